@@ -1,0 +1,155 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <initializer_list>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <copse/context.hpp>
+#include <copse/detail/batch.hpp>
+#include <copse/detail/buffer.hpp>
+#include <copse/detail/type_name.hpp>
+#include <copse/guard.hpp>
+#include <copse/sharing.hpp>
+
+namespace copse {
+
+/// Part of an array, as a kernel argument; read-only if `T` is const. Like an iterator, it is
+/// valid until its array is moved or destroyed.
+template <class T>
+class array_slice {
+ public:
+  [[nodiscard]] std::size_t size() const noexcept { return count_; }
+
+ private:
+  friend detail::internals;
+  array_slice(const detail::buffer& whole, std::size_t first, std::size_t count)
+      : whole_(&whole), first_(first), count_(count) {
+    whole.check_range(first, count);
+  }
+
+  [[nodiscard]] detail::argument as_argument() const {
+    whole_->check_range(first_, count_);
+    return whole_->as_argument(detail::opencl_name<std::remove_const_t<T>>(),
+                               std::is_const_v<T> ? detail::access::read : detail::access::write,
+                               first_);
+  }
+
+  const detail::buffer* whole_;
+  std::size_t first_;
+  std::size_t count_;
+};
+
+/// A vector in shared virtual memory. Kernels use it in place; the host reaches it through guards.
+/// Device use under a `write()` guard, and a device write or a resize under any guard, throw
+/// `usage_error`. Destroying it with work in flight is safe.
+template <class T>
+class array {
+  static_assert(std::is_trivially_copyable_v<T> && !std::is_const_v<T>,
+                "array elements must be trivially copyable and not const");
+  static_assert(alignof(T) <= 128, "OpenCL aligns memory to at most 128 bytes");
+
+ public:
+  using value_type = T;
+
+  explicit array(const copse::context& device) : array(device, 0) {}
+
+  /// `count` elements with every byte zero.
+  template <detail::integer Count>
+  array(const copse::context& device, Count count, sharing level = sharing::coarse)
+      : inner_(device, sizeof(T), detail::exact<std::size_t>(count, "array size"), level) {
+    inner_.zero(0);
+  }
+
+  /// A copy of a host range or of a braced list.
+  template <detail::host_range<T> R>
+  array(const copse::context& device, R&& elements, sharing level = sharing::coarse)
+      : inner_(copy_of(device, detail::batch<T>(elements).get(), level)) {}
+  array(const copse::context& device, std::initializer_list<T> elements,
+        sharing level = sharing::coarse)
+      : inner_(copy_of(device, detail::batch<T>(elements).get(), level)) {}
+
+  [[nodiscard]] std::size_t size() const noexcept { return inner_.size(); }
+  [[nodiscard]] bool empty() const noexcept { return size() == 0; }
+  /// The memory held, with the room kept for growth.
+  [[nodiscard]] std::size_t bytes() const noexcept { return inner_.bytes(); }
+  [[nodiscard]] const copse::context& context() const noexcept { return inner_.owner(); }
+
+  /// Waits for earlier work, then opens the elements to the host. Where the device has memory of
+  /// its own, this copies the range, and so does the end of a `write()` guard.
+  [[nodiscard]] guard<const T> read() const { return read(0, size()); }
+  [[nodiscard]] guard<const T> read(std::size_t first, std::size_t count) const {
+    return detail::internals::make<guard<const T>>(inner_.map(detail::access::read, first, count));
+  }
+  [[nodiscard]] guard<T> write() { return write(0, size()); }
+  [[nodiscard]] guard<T> write(std::size_t first, std::size_t count) {
+    return detail::internals::make<guard<T>>(inner_.map(detail::access::write, first, count));
+  }
+
+  /// Waits for earlier work, then copies the elements out.
+  [[nodiscard]] std::vector<T> to_vector() const {
+    if (inner_.level() == sharing::atomic) {
+      context().wait();
+    }
+    const auto elements = read();
+    return std::vector<T>(elements.begin(), elements.end());
+  }
+
+  /// `count` elements from `first` on, to pass to a kernel.
+  [[nodiscard]] array_slice<T> slice(std::size_t first, std::size_t count) & {
+    return detail::internals::make<array_slice<T>>(inner_, first, count);
+  }
+  [[nodiscard]] array_slice<const T> slice(std::size_t first, std::size_t count) const& {
+    return detail::internals::make<array_slice<const T>>(inner_, first, count);
+  }
+  void slice(std::size_t, std::size_t) const&& = delete;
+
+  /// New elements are zero. Growth is geometric, and copies on the device.
+  void resize(std::size_t count) { inner_.resize(count); }
+  /// Adds a host range, a braced list or an array, which may be this one.
+  void append(const detail::batch<T>& elements) { inner_.append(elements.get()); }
+  template <std::same_as<T> One>
+  void append(const One& element) {
+    inner_.append({&element, nullptr, 1});
+  }
+
+  [[nodiscard]] array clone() const {
+    return array(copy_of(context(), detail::batch<T>(*this).get(), inner_.level()));
+  }
+
+ private:
+  friend detail::internals;
+  explicit array(detail::buffer elements) : inner_(std::move(elements)) {}
+
+  static detail::buffer copy_of(const copse::context& device, detail::column elements,
+                                sharing level) {
+    detail::buffer copy(device, sizeof(T), elements.size, level);
+    copy.copy_in(0, elements);
+    return copy;
+  }
+
+  [[nodiscard]] detail::argument as_argument() {
+    return inner_.as_argument(detail::opencl_name<T>(), detail::access::write, 0);
+  }
+  [[nodiscard]] detail::argument as_argument() const {
+    return inner_.as_argument(detail::opencl_name<T>(), detail::access::read, 0);
+  }
+
+  detail::buffer inner_;
+};
+
+template <std::ranges::input_range R>
+array(const context&, R&&, sharing = sharing::coarse) -> array<std::ranges::range_value_t<R>>;
+
+namespace detail {
+
+/// For a result that a kernel is about to fill.
+template <class T>
+array<T> uninitialized_array(const context& device, std::size_t size) {
+  return internals::make<array<T>>(buffer(device, sizeof(T), size));
+}
+
+}  // namespace detail
+}  // namespace copse

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <copse/arena.hpp>
+#include <copse/array.hpp>
+#include <copse/bst.hpp>
+#include <copse/btree.hpp>
+#include <copse/context.hpp>
+#include <copse/device.hpp>
+#include <copse/error.hpp>
+#include <copse/event.hpp>
+#include <copse/gather.hpp>
+#include <copse/hash_table.hpp>
+#include <copse/kernel.hpp>
+#include <copse/key.hpp>
+#include <copse/map.hpp>
+#include <copse/ndrange.hpp>
+#include <copse/program.hpp>
+#include <copse/reference.hpp>
+#include <copse/sorted_index.hpp>
+#include <copse/version.hpp>

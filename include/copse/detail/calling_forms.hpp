@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <type_traits>
+#include <vector>
+
+#include <copse/array.hpp>
+#include <copse/detail/any_index.hpp>
+#include <copse/detail/batch.hpp>
+#include <copse/detail/exact.hpp>
+
+namespace copse::detail {
+
+template <query Asked>
+using answer_type = std::conditional_t<Asked == query::contains, std::uint8_t, std::uint32_t>;
+
+template <class Keys, class K>
+concept one_key = single<std::remove_cvref_t<Keys>, K>;
+
+template <class Out, class T>
+concept device_output = std::same_as < Out,
+        array<T>
+& > ;
+
+/// Whether `Keys`, with or without an output, is one of the calling forms of a query.
+template <class Keys, class K, query Asked, class... Out>
+concept calling_form = (sizeof...(Out) == 0 && (one_key<Keys, K> || any_range<Keys, K>)) ||
+                       (sizeof...(Out) == 1 &&
+                        ((host_range<Keys, K> && (host_output<Out, answer_type<Asked>> && ...)) ||
+                         (device_range<Keys, K> &&
+                          (device_output<Out, answer_type<Asked>> && ...))));
+
+/// Whether both bounds of a range are single keys, both host ranges or both arrays.
+template <class Low, class High, class K>
+concept same_form = (one_key<Low, K> && one_key<High, K>) ||
+                    (host_range<Low, K> && host_range<High, K>) ||
+                    (device_range<Low, K> && device_range<High, K>);
+
+/// Every calling form of every query: `ask<K, query>(index, keys...)(out...)`.
+template <class K, query Asked, class... Keys>
+auto ask(const any_index& index, Keys&... keys) {
+  return [&](auto&... out) {
+    using answer = answer_type<Asked>;
+    if constexpr ((one_key<Keys, K> && ...)) {
+      const std::array<K, sizeof...(keys)> values{exact<K>(keys)...};
+      return static_cast<answer>(index.answer_one(Asked, values.data()));
+    } else {
+      const auto run = [&](const auto&... batches) {
+        const std::array<column, sizeof...(keys)> columns{batches.get()...};
+        if constexpr (sizeof...(out) == 1) {
+          return index.answer(Asked, columns, output_of<answer>(out...));
+        } else if constexpr ((device_range<Keys, K> && ...)) {
+          auto result = uninitialized_array<answer>(index.owner(), columns[0].size);
+          index.answer(Asked, columns, output_of<answer>(result));
+          return result;
+        } else {
+          std::vector<answer> result(columns[0].size);
+          index.answer(Asked, columns, output_of<answer>(result));
+          return result;
+        }
+      };
+      return run(batch<K>(keys)...);
+    }
+  };
+}
+
+}  // namespace copse::detail

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <concepts>
+#include <filesystem>
+#include <optional>
+
+#include <copse/index.hpp>
+
+namespace copse {
+
+struct sorted_index_options {
+  /// Slower, but takes under 20% more memory than the keys and rows, in place of up to 20 bytes
+  /// a key.
+  bool compact = false;
+};
+
+/// The fastest ordered search, over keys that do not change. Equal keys all stay, in input order.
+/// On smooth keys a search reads one bucket; on any keys, at most a few and then one node per level
+/// of a tree. Keys that arrive sorted store no rows. Its other members are in <copse/index.hpp>.
+template <detail::key K>
+class sorted_index
+    : public detail::ordered_index<
+          detail::basic_index<sorted_index<K>, K, detail::index_kind::sorted_index>> {
+  using base = typename sorted_index::ordered_index;
+  using query = detail::query;
+
+ public:
+  using base::base;
+
+  // A template, so that a braced list of one row is not taken for options.
+  template <std::same_as<sorted_index_options> Options = sorted_index_options>
+  sorted_index(const copse::context& device, const detail::batch<K>& keys, Options options)
+      : base(detail::any_index(device, kind(options), detail::key_type_of<K>(), keys.get(), {})) {}
+  sorted_index(const copse::context& device, const detail::batch<K>& keys,
+               const detail::batch<row>& rows, sorted_index_options options)
+      : base(detail::any_index(device, kind(options), detail::key_type_of<K>(), keys.get(),
+                               rows.get())) {}
+
+  [[nodiscard]] static sorted_index load(const copse::context& device,
+                                         const std::filesystem::path& path,
+                                         sorted_index_options options = {}) {
+    return sorted_index(
+        detail::any_index::load(device, kind(options), detail::key_type_of<K>(), path));
+  }
+
+  /// For each query, the number of keys that are less.
+  template <class Keys = detail::braced<K>, class... Out>
+  requires detail::calling_form<Keys, K, query::lower_bound, Out...>
+  auto lower_bound(Keys&& keys, Out&&... out) const {
+    return detail::ask<K, query::lower_bound>(detail::internals::of(*this), keys)(out...);
+  }
+
+  /// For each query, the number of keys that are not greater.
+  template <class Keys = detail::braced<K>, class... Out>
+  requires detail::calling_form<Keys, K, query::upper_bound, Out...>
+  auto upper_bound(Keys&& keys, Out&&... out) const {
+    return detail::ask<K, query::upper_bound>(detail::internals::of(*this), keys)(out...);
+  }
+
+  /// For each query, the number of equal keys.
+  template <class Keys = detail::braced<K>, class... Out>
+  requires detail::calling_form<Keys, K, query::count, Out...>
+  auto count(Keys&& keys, Out&&... out) const {
+    return detail::ask<K, query::count>(detail::internals::of(*this), keys)(out...);
+  }
+
+  /// For each query, the rows of all equal keys, in input order: `range(keys, keys)`.
+  template <detail::any_range<K> Keys = std::initializer_list<K>>
+  [[nodiscard]] auto find_all(Keys&& keys) const {
+    const detail::batch<K> wanted(keys);
+    return this->template collect<Keys>(wanted.get(), wanted.get());
+  }
+
+ private:
+  static detail::index_kind kind(sorted_index_options options) {
+    return options.compact ? detail::index_kind::compact_index : detail::index_kind::sorted_index;
+  }
+};
+
+}  // namespace copse

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+
+#include <copse/context.hpp>
+
+namespace copse::detail {
+
+/// Where a context changes from one way of working to another. Tests and the benchmark change these
+/// before use, to take every path on any device and with little data.
+struct tuning {
+  /// Whether kernels read host batches where they lie. Set where host and device share memory.
+  bool search_host_memory = false;
+  /// Smaller pieces of a host batch leave the bus idle between copies.
+  std::size_t staging_bytes = std::size_t{4} << 20;
+
+  /// Whether large batches are grouped, so that neighbours search the same part of an index.
+  /// Set on all but CPUs, where the extra passes cost more than they save.
+  bool group_queries = false;
+  /// A smaller index stays in a GPU's cache without grouping.
+  std::size_t group_min_index_bytes = std::size_t{40} << 20;
+  /// A smaller batch does not pay for three more launches.
+  std::size_t group_min_queries = std::size_t{1} << 22;
+  /// Queries grouped at a time. This bounds the scratch memory.
+  std::size_t group_max_queries = std::size_t{1} << 27;
+
+  /// Reading one B+ tree node from the device takes about as long as mapping this many bytes.
+  std::size_t bytes_per_node_fetch = std::size_t{256} << 10;
+};
+
+tuning& tuning_of(const context& device);
+
+}  // namespace copse::detail
