@@ -1,1 +1,42 @@
+find_package(Catch2 REQUIRED)
+find_package(OpenCL REQUIRED)
+find_package(Threads REQUIRED)
 
+# Linking this gives a test program its main function and the shared context.
+add_library(copse-test-harness OBJECT harness/run_listener.cpp harness/test_device.cpp)
+target_include_directories(copse-test-harness PUBLIC
+  ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/kernels)
+target_compile_definitions(copse-test-harness
+  PUBLIC COPSE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}"
+  PRIVATE COPSE_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")
+# Optimising assertions any harder takes longer than running them.
+target_compile_options(copse-test-harness PUBLIC $<$<NOT:$<CONFIG:Debug>>:-O1>)
+target_link_libraries(copse-test-harness PUBLIC copse::copse Catch2::Catch2WithMain Threads::Threads)
+
+add_executable(copse-tests)
+target_link_libraries(copse-tests PRIVATE copse-test-harness)
+
+foreach(folder runtime memory launch algorithms io index reliability driver)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    continue()
+  endif()
+  add_library(copse-${folder}-cases OBJECT ${sources})
+  target_link_libraries(copse-${folder}-cases PRIVATE copse-test-harness)
+  target_link_libraries(copse-tests PRIVATE copse-${folder}-cases)
+
+  # For work on one layer, without compiling the tests of the others.
+  add_executable(copse-tests-${folder} EXCLUDE_FROM_ALL)
+  target_link_libraries(copse-tests-${folder} PRIVATE copse-${folder}-cases copse-test-harness)
+
+  # Catch2 tags each test with its file's name. Naming a tag would bring in hidden tests too.
+  list(TRANSFORM sources REPLACE "^.*/(.*)\\.cpp$" "[#\\1]~[.]~[large]~[soak]")
+  list(JOIN sources "," filter)
+  add_test(NAME ${folder} COMMAND copse-tests --filenames-as-tags ${filter})
+endforeach()
+
+foreach(folder launch package mpi docs)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

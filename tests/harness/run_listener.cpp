@@ -1,0 +1,40 @@
+#if __has_include(<catch2/catch_test_macros.hpp>)
+#include <catch2/reporters/catch_reporter_event_listener.hpp>
+#include <catch2/reporters/catch_reporter_registrars.hpp>
+using listener_base = Catch::EventListenerBase;
+#else
+#define CATCH_CONFIG_EXTERNAL_INTERFACES
+#include <catch2/catch.hpp>
+using listener_base = Catch::TestEventListenerBase;
+#endif
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "harness/catch.hpp"
+#include "harness/test_device.hpp"
+
+namespace {
+
+class run_listener : public listener_base {
+ public:
+  using listener_base::listener_base;
+
+  void testRunStarting(const Catch::TestRunInfo& run) override {
+    listener_base::testRunStarting(run);
+    // Drivers keep their own caches under this folder too.
+    std::filesystem::create_directories(COPSE_TEST_CACHE);
+    ::setenv("XDG_CACHE_HOME", COPSE_TEST_CACHE, 1);
+    // Asking PoCL for a program's binary compiles every kernel in it, used or not.
+    ::setenv("COPSE_CACHE", "off", 0);
+  }
+
+  void testRunEnded(const Catch::TestRunStats& run) override {
+    copse::test::release_test_device();
+    listener_base::testRunEnded(run);
+  }
+};
+
+}  // namespace
+
+CATCH_REGISTER_LISTENER(run_listener)
