@@ -2,16 +2,21 @@ find_package(Catch2 REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 
-# Linking this gives a test program its main function and the shared context.
-add_library(copse-test-harness OBJECT harness/run_listener.cpp harness/test_device.cpp)
+# Optimising assertions any harder takes longer than running them.
+add_compile_options($<$<NOT:$<CONFIG:Debug>>:-O1>)
+
+add_subdirectory(driver/layer)
+
+# Linking this gives a test program its main function, the shared context and the strict driver.
+add_library(copse-test-harness OBJECT
+  harness/child_test.cpp harness/run_listener.cpp harness/test_device.cpp)
 target_include_directories(copse-test-harness PUBLIC
   ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/kernels)
 target_compile_definitions(copse-test-harness
   PUBLIC COPSE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}"
   PRIVATE COPSE_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")
-# Optimising assertions any harder takes longer than running them.
-target_compile_options(copse-test-harness PUBLIC $<$<NOT:$<CONFIG:Debug>>:-O1>)
-target_link_libraries(copse-test-harness PUBLIC copse::copse Catch2::Catch2WithMain Threads::Threads)
+target_link_libraries(copse-test-harness PUBLIC
+  copse-strict-driver copse::copse Catch2::Catch2WithMain Threads::Threads)
 
 add_executable(copse-tests)
 target_link_libraries(copse-tests PRIVATE copse-test-harness)
@@ -33,6 +38,9 @@ foreach(folder runtime memory launch algorithms io index reliability driver)
   list(TRANSFORM sources REPLACE "^.*/(.*)\\.cpp$" "[#\\1]~[.]~[large]~[soak]")
   list(JOIN sources "," filter)
   add_test(NAME ${folder} COMMAND copse-tests --filenames-as-tags ${filter})
+  add_test(NAME ${folder}-on-lesser-device COMMAND copse-tests --filenames-as-tags ${filter})
+  set_tests_properties(${folder}-on-lesser-device PROPERTIES LABELS posed
+    ENVIRONMENT COPSE_TEST_POSE=discrete,little-memory,small-groups)
 endforeach()
 
 foreach(folder launch package mpi docs)

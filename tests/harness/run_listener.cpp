@@ -11,6 +11,7 @@ using listener_base = Catch::TestEventListenerBase;
 #include <cstdlib>
 #include <filesystem>
 
+#include "driver/strict_driver.hpp"
 #include "harness/catch.hpp"
 #include "harness/test_device.hpp"
 
@@ -29,6 +30,15 @@ class run_listener : public listener_base {
     ::setenv("COPSE_CACHE", "off", 0);
   }
 
+  // The whole of a test case is a section too.
+  void sectionEnded(const Catch::SectionStats& section) override {
+    for (const std::string& breach : copse::test::strict::take_breaches()) {
+      FAIL_CHECK("strict driver: " << breach);
+    }
+    listener_base::sectionEnded(section);
+  }
+
+  // The strict driver looks for leaks at exit.
   void testRunEnded(const Catch::TestRunStats& run) override {
     copse::test::release_test_device();
     listener_base::testRunEnded(run);
