@@ -1,1 +1,23 @@
+find_package(benchmark REQUIRED)
+find_package(Boost REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
 
+add_executable(copse-bench
+  builds.cpp cpu_peers.cpp device_peers.cpp edits.cpp fixture.cpp keys.cpp main.cpp parallel.cpp
+  plan.cpp scenario.cpp searches.cpp workload.cpp)
+copse_embed(copse-bench NAME bench::peer_sources FILES peers.cl)
+copse_embed(copse-bench NAME bench::user_sources FILES user_find.cl)
+target_include_directories(copse-bench PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(copse-bench PRIVATE
+  copse::copse benchmark::benchmark Boost::headers CLI11::CLI11 fmt::fmt OpenMP::OpenMP_CXX)
+
+include(thrust.cmake)
+
+if(COPSE_BUILD_TESTS)
+  add_test(NAME bench.smoke
+    COMMAND copse-bench --quick --max-log2-keys 10 --queries 4096 --benchmark_out=smoke.json)
+  set_tests_properties(bench.smoke PROPERTIES LABELS bench
+    ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
+endif()

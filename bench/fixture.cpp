@@ -1,0 +1,40 @@
+#include "fixture.hpp"
+
+#include <copse/program.hpp>
+
+#include "parallel.hpp"
+#include "peer_sources.hpp"
+
+namespace bench {
+namespace {
+
+// Neither a rank nor `npos`.
+constexpr u32 no_answer = copse::npos - 1;
+
+}  // namespace
+
+copse::kernel fixture::peer_kernel(const std::string& name) const {
+  return {copse::program::from_sources(device_, peer_sources()), name};
+}
+
+bool fixture::holds_container_of(const scenario& task) const {
+  return container_ && container_of(task) == container_of(container_task_);
+}
+
+copse::array<u32>& fixture::device_answers() {
+  if (!device_answers_) {
+    device_answers_.emplace(device_, query_count_);
+  }
+  peer_kernel("wipe")(copse::at_least(query_count_), *device_answers_, no_answer,
+                      static_cast<u32>(query_count_));
+  return *device_answers_;
+}
+
+std::span<u32> fixture::host_answers(std::size_t count) {
+  host_answers_.resize(query_count_);
+  const std::span<u32> answers(host_answers_.data(), count);
+  parallel_fill(answers, [](std::size_t) { return no_answer; });
+  return answers;
+}
+
+}  // namespace bench

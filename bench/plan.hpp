@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include <copse/device.hpp>
+
+#include "scenario.hpp"
+
+namespace bench {
+
+struct plan_options {
+  bool quick = false;
+  /// Larger sizes are cut down to this.
+  unsigned max_log2_keys = 28;
+  std::size_t queries = 0;
+  /// 0 without the IP table.
+  std::size_t ip_keys = 0;
+  bool thrust = false;
+};
+
+/// The benchmarks that `device` has the memory for, ordered so that each set of keys and each
+/// container is made once.
+std::vector<scenario> make_plan(const copse::device_info& device, const plan_options& options);
+
+}  // namespace bench
