@@ -1,0 +1,3 @@
+#include "awkward text.h"
+
+uint twice(uint value) { return 2 * value; }
