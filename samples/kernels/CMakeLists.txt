@@ -1,0 +1,15 @@
+foreach(name IN ITEMS ndrange square vector_add linked_trie concurrent_insert)
+  copse_add_sample(${name} ${name}.cpp TEST)
+endforeach()
+
+copse_embed(ndrange NAME ndrange_sources FILES ndrange.cl)
+copse_embed(square NAME square_sources FILES square.cl)
+copse_embed(vector_add NAME vector_add_sources FILES weighted_sum.cl vector_add.cl)
+copse_embed(linked_trie NAME linked_trie_sources FILES linked_trie.cl)
+copse_embed(concurrent_insert NAME concurrent_insert_sources FILES concurrent_insert.cl)
+
+find_package(Threads REQUIRED)
+target_link_libraries(concurrent_insert PRIVATE Threads::Threads)
+if(COPSE_BUILD_TESTS)
+  set_tests_properties(sample.concurrent_insert PROPERTIES SKIP_RETURN_CODE 77)
+endif()
