@@ -1,0 +1,63 @@
+# Leaves an unchanged file alone, so that editing a page's prose compiles as little as it can.
+function(copse_write_example path text)
+  file(WRITE "${path}.new" "${text}")
+  file(COPY_FILE "${path}.new" "${path}" ONLY_IF_DIFFERENT)
+  file(REMOVE "${path}.new")
+endfunction()
+
+# copse_extract_examples(<folder> <names variable> [WITH_MPI] PAGES <page>...)
+#
+# Writes each ```cpp block that has "int main(" to <folder>/<page>-<n>.cpp, and lists those names.
+# The other blocks go to <folder>/declarations.cpp, each in a namespace of its own. Blocks that
+# include <copse/mpi/...> need WITH_MPI. Code is never held in a list, which would split it at ";".
+function(copse_extract_examples folder names_variable)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "WITH_MPI" "" "PAGES")
+  set(names "")
+  set(includes "#include <copse/copse.hpp>\n")
+  set(declarations "")
+  foreach(page IN LISTS arg_PAGES)
+    get_filename_component(stem "${page}" NAME_WE)
+    string(MAKE_C_IDENTIFIER "${stem}" stem)
+    file(READ "${page}" rest)
+    string(PREPEND rest "\n")
+    set(line 0)
+    set(number 0)
+    # A block may be indented, as in a list.
+    while(rest MATCHES "\n *```cpp[ \r]*\n")
+      set(fence "${CMAKE_MATCH_0}")
+      string(FIND "${rest}" "${fence}" start)
+      string(LENGTH "${fence}" length)
+      math(EXPR start "${start} + ${length}")
+      string(SUBSTRING "${rest}" 0 ${start} passed)
+      string(SUBSTRING "${rest}" ${start} -1 rest)
+      string(REGEX MATCHALL "\n" line_ends "${passed}")
+      list(LENGTH line_ends count)
+      math(EXPR line "${line} + ${count}")
+
+      string(FIND "${rest}" "```" end)
+      if(end EQUAL -1)
+        message(FATAL_ERROR "${page}:${line}: this block of C++ has no closing fence")
+      endif()
+      string(SUBSTRING "${rest}" 0 ${end} code)
+      set(mark "#line ${line} \"${page}\"\n")
+
+      if(code MATCHES "#include <copse/mpi/" AND NOT arg_WITH_MPI)
+        continue()
+      elseif(code MATCHES "int main\\(")
+        math(EXPR number "${number} + 1")
+        list(APPEND names ${stem}-${number})
+        copse_write_example("${folder}/${stem}-${number}.cpp" "${mark}${code}")
+      else()
+        # Inside the namespace, include guards then make the block's own lines do nothing, and the
+        # block is compiled unchanged. <copse/*.h> is for kernels, so it stands in a string.
+        string(REGEX MATCHALL "#include <[^>\n]+>" own "${code}")
+        list(FILTER own EXCLUDE REGEX "<copse/[^>]*\\.h>")
+        list(JOIN own "\n" own)
+        string(APPEND includes "${mark}${own}\n")
+        string(APPEND declarations "namespace ${stem}_${line} {\n${mark}${code}}\n")
+      endif()
+    endwhile()
+  endforeach()
+  copse_write_example("${folder}/declarations.cpp" "${includes}${declarations}")
+  set(${names_variable} ${names} PARENT_SCOPE)
+endfunction()
