@@ -12,6 +12,7 @@
 
 #include <copse/array.hpp>
 
+#include "driver/strict_driver.hpp"
 #include "memory/sharing_levels.hpp"
 #include "runtime/gate.hpp"
 #include "runtime/number_kernels.hpp"
@@ -252,12 +253,23 @@ TEST_CASE("more arrays than the pool keeps are released safely with work in flig
   CHECK(results.to_vector() == counting(200));
 }
 
-TEST_CASE("released memory is used again") {
-  const context device(test_device().device());
-  const auto address = [&] { return number_array(device, 1'000'000).read().data(); };
-  const auto* first = address();
-  const number_array other_size(device, 500'000);
-  CHECK(address() == first);
+TEST_CASE("released memory is used again, up to a bound, and freed with its context") {
+  const device_info info = test_device().device();
+  const std::size_t before = strict::held().allocations;
+  {
+    const context device(info);
+    for (std::size_t count = 100'001; count < 100'010; ++count) {
+      static_cast<void>(number_array(device, count));
+      CHECK(strict::held().allocations == before + 1);
+    }
+    std::vector<number_array> many;
+    while (many.size() < 200) {
+      many.emplace_back(device, 1);
+    }
+    many.clear();
+    CHECK(strict::held().allocations == before + 128);
+  }
+  CHECK(strict::held().allocations == before);
 }
 
 TEST_CASE("a sharing level that the device lacks is refused by name") {

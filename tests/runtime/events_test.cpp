@@ -78,13 +78,14 @@ TEST_CASE("an event's duration waits, and is the time between the driver's own s
 }
 
 TEST_CASE("waiting for the user's failed event is a device error that names the call") {
-  cl_event native = clCreateUserEvent(test_device().native(), nullptr);
+  const context device(test_device().device());
+  cl_event native = clCreateUserEvent(device.native(), nullptr);
   const event failed(native);
   clSetUserEventStatus(native, CL_OUT_OF_RESOURCES);
   clReleaseEvent(native);
   CHECK(failed.done());
   CHECK_REFUSED(device_error, failed.wait(), "clWaitForEvents", "CL_");
-  CHECK_NOTHROW(test_device().wait());
+  CHECK_NOTHROW(device.wait());
 }
 
 }  // namespace
