@@ -129,7 +129,7 @@ TEST_CASE("pairs and rows are checked as built-in types are") {
   const kernel pairs = taking("pairs");
   pairs(ndrange{1}, out, key{3, -4}, npos);
   CHECK((out.read()[1] == key{3, -4}));
-  CHECK_REFUSED(usage_error, pairs(ndrange{1}, out, pair(3, 4L), npos), "'in'",
+  CHECK_REFUSED(usage_error, pairs(ndrange{1}, out, pair{3, 4L}, npos), "'in'",
                 "copse_pair_i32_i64", "copse_pair_u32_i64");
   CHECK_REFUSED(usage_error, pairs(ndrange{1}, out, key{}, -1), "'row'", "of int");
 }
