@@ -23,7 +23,7 @@ std::shared_ptr<arena_lease> open_arena(const std::shared_ptr<arena_state>& aren
 /// Zeroed memory for `count` objects.
 void* allocate_in(arena_lease* lease, std::size_t count, std::size_t bytes, std::size_t alignment);
 void check_in_arena(const arena_state* arena, const void* object, std::size_t bytes);
-argument arena_argument(const arena_state& arena, const void* object, std::string type,
+argument arena_argument(const arena_state* arena, const void* object, std::string type,
                         access allowed);
 
 }  // namespace detail
@@ -41,7 +41,7 @@ class arena_pointer {
 
   [[nodiscard]] detail::argument as_argument() const {
     return detail::arena_argument(
-        *arena_, object_, detail::opencl_name<std::remove_const_t<T>>(),
+        arena_.get(), object_, detail::opencl_name<std::remove_const_t<T>>(),
         std::is_const_v<T> ? detail::access::read : detail::access::write);
   }
 

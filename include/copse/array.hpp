@@ -59,9 +59,8 @@ class array {
   /// `count` elements with every byte zero.
   template <detail::integer Count>
   array(const copse::context& device, Count count, sharing level = sharing::coarse)
-      : inner_(device, sizeof(T), detail::exact<std::size_t>(count, "array size"), level) {
-    inner_.zero(0);
-  }
+      : inner_(detail::buffer::zeroed(device, sizeof(T),
+                                      detail::exact<std::size_t>(count, "array size"), level)) {}
 
   /// A copy of a host range or of a braced list.
   template <detail::host_range<T> R>

@@ -3,6 +3,8 @@
 #include <cstddef>
 
 #include <copse/context.hpp>
+#include <copse/event.hpp>
+#include <map>
 
 namespace copse::detail {
 
@@ -24,10 +26,19 @@ struct tuning {
   /// Queries grouped at a time. This bounds the scratch memory.
   std::size_t group_max_queries = std::size_t{1} << 27;
 
+  /// Keys that a hash table edits at a time. This bounds the scratch memory.
+  std::size_t edit_max_keys = std::size_t{1} << 27;
+
+  std::size_t x_tile_bytes = 32768, x_items = 512, x_group_bytes = 8 << 20, x_per_member = 4,
+              x_team = 32, x_search_items = 256;
+  int x_steps = -1;
+
   /// Reading one B+ tree node from the device takes about as long as mapping this many bytes.
   std::size_t bytes_per_node_fetch = std::size_t{256} << 10;
 };
 
+inline thread_local std::vector<event> x_events;
+inline std::map<std::string, std::string> x_defines;
 tuning& tuning_of(const context& device);
 
 }  // namespace copse::detail

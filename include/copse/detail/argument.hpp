@@ -2,8 +2,8 @@
 
 #include <cstddef>
 #include <memory>
-#include <span>
 #include <string>
+#include <vector>
 
 namespace copse::detail {
 
@@ -23,7 +23,7 @@ struct argument {
   /// The size of the value or of the local memory.
   std::size_t bytes = 0;
   /// Every allocation that the kernel can reach through `data`.
-  std::span<const std::shared_ptr<allocation>> memory{};
+  std::vector<std::shared_ptr<allocation>> memory{};
   access allowed = access::write;
   /// The elements have no known type, so any will do.
   bool untyped = false;

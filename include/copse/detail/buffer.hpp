@@ -33,6 +33,9 @@ class buffer {
   buffer(const context& owner, std::size_t element_bytes, std::size_t size,
          sharing level = sharing::coarse);
 
+  static buffer zeroed(const context& owner, std::size_t element_bytes, std::size_t size,
+                       sharing level);
+
   buffer(buffer&&) noexcept = default;
   buffer& operator=(buffer&&) noexcept = default;
   ~buffer() = default;
@@ -50,8 +53,8 @@ class buffer {
   void check_range(std::size_t first, std::size_t count) const;
   [[nodiscard]] argument as_argument(std::string type, access allowed, std::size_t first) const;
 
-  void zero(std::size_t first);
   void copy_in(std::size_t first, column source);
+  /// New elements are zero.
   void resize(std::size_t size);
   void append(column source);
 

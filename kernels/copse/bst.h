@@ -1,0 +1,77 @@
+// The layout of a bst and its searches. Read once for each width of word: see portable.h.
+#include <copse/query.h>
+#include <copse/word.h>
+
+#undef COPSE_INDEX
+#define COPSE_INDEX copse_bst
+
+typedef struct __attribute__((aligned(16))) COPSE_OWN(node) {
+  COPSE_WORD key;
+  copse_row row;
+  // The nodes in this subtree. It gives both the ranks and the balance.
+  copse_u32 size;
+  COPSE_GLOBAL struct COPSE_OWN(node) * children[2] __attribute__((aligned(16)));
+} COPSE_OWN(node);
+
+typedef struct {
+  copse_u32 size;
+  COPSE_GLOBAL COPSE_OWN(node) * root;
+} COPSE_OWN(header);
+
+COPSE_FUNCTION copse_u32 COPSE_OWN(size_of)(const COPSE_GLOBAL COPSE_OWN(node) * subtree) {
+  return subtree ? subtree->size : 0;
+}
+
+COPSE_FUNCTION copse_u32 COPSE_OWN(answer)(const COPSE_GLOBAL COPSE_OWN(header) * index,
+                                           copse_u32 query, COPSE_WORD key) {
+  copse_row nearest = COPSE_NPOS;
+  for (const COPSE_GLOBAL COPSE_OWN(node)* at = index->root; at;) {
+    const COPSE_OWN(node) here = *at;
+    if (COPSE_EQUAL(here.key, key)) {
+      return here.row;
+    }
+    const bool right = COPSE_LESS(here.key, key);
+    nearest = right == (query == COPSE_FLOOR) ? here.row : nearest;
+    at = right ? here.children[1] : here.children[0];
+  }
+  return query <= COPSE_CONTAINS ? COPSE_NPOS : nearest;
+}
+
+COPSE_FUNCTION copse_u32 COPSE_OWN(rank)(const COPSE_GLOBAL COPSE_OWN(header) * index,
+                                         COPSE_WORD key) {
+  copse_u32 less = 0;
+  for (const COPSE_GLOBAL COPSE_OWN(node)* at = index->root; at;) {
+    const bool right = COPSE_LESS(at->key, key);
+    less += right ? at->size - COPSE_OWN(size_of)(at->children[1]) : 0;
+    at = at->children[right ? 1 : 0];
+  }
+  return less;
+}
+
+#include <copse/ordered.h>
+
+// The row and the key at a position in key order.
+COPSE_FUNCTION copse_row COPSE_OWN(entry)(const COPSE_GLOBAL COPSE_OWN(header) * index,
+                                          copse_u32 position, COPSE_WORD* key) {
+  for (const COPSE_GLOBAL COPSE_OWN(node)* at = index->root;;) {
+    const copse_u32 left = COPSE_OWN(size_of)(at->children[0]);
+    if (position == left) {
+      *key = at->key;
+      return at->row;
+    }
+    at = at->children[position > left ? 1 : 0];
+    position -= position > left ? left + 1 : 0;
+  }
+}
+
+// Which of 2^bits parts of the index a search for `key` reads.
+COPSE_FUNCTION copse_u32 COPSE_OWN(group)(const COPSE_GLOBAL COPSE_OWN(header) * index,
+                                          COPSE_WORD key, copse_u32 bits) {
+  copse_u32 path = 0;
+  for (const COPSE_GLOBAL COPSE_OWN(node)* at = index->root; at && bits != 0; --bits) {
+    const copse_u32 side = COPSE_LESS(at->key, key) ? 1U : 0U;
+    path = 2 * path + side;
+    at = at->children[side];
+  }
+  return path << bits;
+}

@@ -1,0 +1,127 @@
+// The layout of a btree and its searches. Read once for each width of word: see portable.h.
+//
+// The allocation is an array of nodes, the first of which holds the header. A leaf has keys and
+// rows. An inner node has each child's largest key and number, and is followed by its tally, a node
+// whose value i is the number of entries in children 0 to i. Unused slots have all bits set.
+#include <copse/query.h>
+#include <copse/word.h>
+
+#undef COPSE_INDEX
+#define COPSE_INDEX copse_btree
+
+// With 32-bit keys, a node of this many slots fills a GPU's 128-byte cache line.
+#define COPSE_BTREE_SLOTS 16U
+
+typedef struct __attribute__((aligned(16))) {
+  COPSE_WORD keys[COPSE_BTREE_SLOTS];
+  copse_u32 values[COPSE_BTREE_SLOTS];
+} COPSE_OWN(node);
+
+typedef struct __attribute__((aligned(16))) {
+  copse_u32 size;
+  copse_u32 root;
+  copse_u32 inner_levels;
+  COPSE_WORD largest;
+} COPSE_OWN(header);
+
+#include <copse/node_search.h>
+
+COPSE_FUNCTION const COPSE_GLOBAL COPSE_OWN(node) *
+    COPSE_OWN(node_at)(const COPSE_GLOBAL COPSE_OWN(header) * index, copse_u32 number) {
+  return (const COPSE_GLOBAL COPSE_OWN(node)*)index + number;
+}
+
+// The first slot whose key is not less. There must be one.
+COPSE_FUNCTION copse_u32 COPSE_OWN(slot_for)(const COPSE_GLOBAL COPSE_OWN(node) * at,
+                                             COPSE_WORD key) {
+  const copse_u32 skipped = COPSE_LESS(at->keys[7], key) ? 8U : 0U;
+  return skipped + COPSE_OWN(less_of_eight)(at->keys + skipped, key);
+}
+
+COPSE_FUNCTION copse_u32 COPSE_OWN(answer)(const COPSE_GLOBAL COPSE_OWN(header) * index,
+                                           copse_u32 query, COPSE_WORD key) {
+  const COPSE_OWN(header) tree = *index;
+  const bool beyond = COPSE_LESS(tree.largest, key);
+  if (tree.size == 0 || (beyond && query != COPSE_FLOOR)) {
+    return COPSE_NPOS;
+  }
+  if (beyond) {
+    key = tree.largest;
+  }
+  // A floor in the leaf before takes a second descent, for the last key passed on the first.
+  for (;;) {
+    const COPSE_GLOBAL COPSE_WORD* passed = (const COPSE_GLOBAL COPSE_WORD*)index;
+    const COPSE_GLOBAL COPSE_OWN(node)* at = COPSE_OWN(node_at)(index, tree.root);
+    copse_u32 slot = COPSE_OWN(slot_for)(at, key);
+    for (copse_u32 level = tree.inner_levels; level != 0; --level) {
+      passed = slot != 0 ? at->keys + slot - 1 : passed;
+      at = COPSE_OWN(node_at)(index, at->values[slot]);
+      slot = COPSE_OWN(slot_for)(at, key);
+    }
+    const copse_row row = at->values[slot];
+    if (query == COPSE_CEILING || COPSE_EQUAL(at->keys[slot], key)) {
+      return row;
+    }
+    if (query == COPSE_FLOOR && slot != 0) {
+      return at->values[slot - 1];
+    }
+    if (query != COPSE_FLOOR || passed == (const COPSE_GLOBAL COPSE_WORD*)index) {
+      return COPSE_NPOS;
+    }
+    key = *passed;
+  }
+}
+
+COPSE_FUNCTION copse_u32 COPSE_OWN(rank)(const COPSE_GLOBAL COPSE_OWN(header) * index,
+                                         COPSE_WORD key) {
+  if (index->size == 0 || COPSE_LESS(index->largest, key)) {
+    return index->size;
+  }
+  copse_u32 less = 0;
+  const COPSE_GLOBAL COPSE_OWN(node)* at = COPSE_OWN(node_at)(index, index->root);
+  for (copse_u32 level = index->inner_levels; level != 0; --level) {
+    const copse_u32 slot = COPSE_OWN(slot_for)(at, key);
+    less += slot != 0 ? at[1].values[slot - 1] : 0;
+    at = COPSE_OWN(node_at)(index, at->values[slot]);
+  }
+  return less + COPSE_OWN(slot_for)(at, key);
+}
+
+#include <copse/ordered.h>
+
+// The row and the key at a position in key order.
+COPSE_FUNCTION copse_row COPSE_OWN(entry)(const COPSE_GLOBAL COPSE_OWN(header) * index,
+                                          copse_u32 position, COPSE_WORD* key) {
+  const COPSE_GLOBAL COPSE_OWN(node)* at = COPSE_OWN(node_at)(index, index->root);
+  for (copse_u32 level = index->inner_levels; level != 0; --level) {
+    copse_u32 slot = 0;
+    for (copse_u32 step = COPSE_BTREE_SLOTS / 2; step != 0; step /= 2) {
+      slot += at[1].values[slot + step - 1] <= position ? step : 0;
+    }
+    position -= slot != 0 ? at[1].values[slot - 1] : 0;
+    at = COPSE_OWN(node_at)(index, at->values[slot]);
+  }
+  *key = at->keys[position];
+  return at->values[position];
+}
+
+// Which of 2^bits parts of the index a search for `key` reads: its rank, roughly, scaled.
+COPSE_FUNCTION copse_u32 COPSE_OWN(group)(const COPSE_GLOBAL COPSE_OWN(header) * index,
+                                          COPSE_WORD key, copse_u32 bits) {
+  const COPSE_OWN(header) tree = *index;
+  if (COPSE_LESS(tree.largest, key)) {
+    key = tree.largest;
+  }
+  const copse_u32 part = (tree.size >> bits) + 1;
+  const COPSE_GLOBAL COPSE_OWN(node)* at = COPSE_OWN(node_at)(index, tree.root);
+  copse_u32 less = 0;
+  copse_u32 within = tree.size;
+  for (copse_u32 level = tree.inner_levels; level != 0 && within > 2 * part; --level) {
+    const copse_u32 slot = COPSE_OWN(slot_for)(at, key);
+    const copse_u32 before = slot != 0 ? at[1].values[slot - 1] : 0;
+    less += before;
+    within = at[1].values[slot] - before;
+    at = COPSE_OWN(node_at)(index, at->values[slot]);
+  }
+  return less / part;
+}

@@ -1,0 +1,27 @@
+// Copse's indexes inside your own kernels.
+//
+//   #include <copse/device.h>
+//   kernel void tag(global const copse_hash_table_u64* table, global const ulong* keys,
+//                   global copse_row* rows) {
+//     rows[get_global_id(0)] = copse_hash_table_u64_find(table, keys[get_global_id(0)]);
+//   }
+//
+// An index's type is copse_<index>_<key>. <index> is bst, btree, hash_table or sorted_index. <key>
+// is u32, i32, u64, i64, f32 or f64; or two of them, such as u32_i64, for the struct
+// copse_pair_u32_i64 with the members first and second. Its functions are <type>_<name>:
+//
+//   every index      size(index), find(index, key), contains(index, key)
+//   ordered indexes  floor(index, key), ceiling(index, key), count_range(index, low, high)
+//   sorted_index     lower_bound(index, key), upper_bound(index, key), count(index, key)
+//
+// They answer as the members of the same names do on the host. Other names that start with copse_
+// or COPSE_ are internal.
+#ifndef COPSE_DEVICE_H
+#define COPSE_DEVICE_H
+
+#include <copse/query.h>
+
+// Written by copse::program, with only the types that the program names.
+#include <copse/instances.h>
+
+#endif

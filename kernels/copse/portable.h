@@ -1,0 +1,54 @@
+// The few words in which OpenCL C and C++ differ. The layouts are written in the rest.
+//
+// A layout's header is read once for each width of word. The device sets COPSE_BITS, and every name
+// gets that suffix. The host reads it inside a class template, where names need none.
+#ifndef COPSE_PORTABLE_H
+#define COPSE_PORTABLE_H
+
+#define COPSE_PASTE(a, b) a##_##b
+#define COPSE_JOIN(a, b) COPSE_PASTE(a, b)
+
+#ifdef __OPENCL_VERSION__
+
+typedef uint copse_u32;
+typedef ulong copse_u64;
+typedef uint4 copse_quad;
+
+#define COPSE_GLOBAL global
+#define COPSE_NULL 0
+#define COPSE_UNROLL _Pragma("unroll")
+#define COPSE_FUNCTION static inline __attribute__((unused))
+#define COPSE_FOR(name, bits) COPSE_JOIN(name, bits)
+#define COPSE_OWN(name) COPSE_JOIN(COPSE_JOIN(COPSE_INDEX, name), COPSE_BITS)
+#define COPSE_WORD COPSE_JOIN(copse_word, COPSE_BITS)
+#define COPSE_LEADING_ZEROS(value) ((copse_u32)clz(value))
+
+// Some drivers form get_global_id in 32 bits.
+#define COPSE_ITEM ((ulong)get_group_id(0) * get_local_size(0) + get_local_id(0))
+
+#else
+
+#include <bit>
+#include <cstdint>
+
+using copse_u32 = std::uint32_t;
+using copse_u64 = std::uint64_t;
+struct alignas(16) copse_quad {
+  copse_u32 x, y, z, w;
+};
+
+#define COPSE_GLOBAL
+#define COPSE_NULL nullptr
+#define COPSE_UNROLL
+#define COPSE_FUNCTION [[maybe_unused]] static inline
+#define COPSE_FOR(name, bits) name
+#define COPSE_OWN(name) name
+#define COPSE_WORD Word
+#define COPSE_LEADING_ZEROS(value) ((copse_u32)std::countl_zero(value))
+
+#endif
+
+// The version of an operation on words that suits the current width.
+#define COPSE_W(name) COPSE_FOR(name, COPSE_BITS)
+
+#endif

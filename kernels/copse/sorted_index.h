@@ -1,0 +1,219 @@
+// The layout of a sorted_index and its searches. Read once for each width of word: see portable.h.
+//
+// Above the sorted keys stand a tree of eight-key nodes and a few thousand splitters. A compact
+// index is just that. Otherwise the first splitters lead to a link: a linear scale from a run of
+// keys to buckets of 32 bytes. The scale gives each key a bucket and a 16-bit fraction within it.
+// A bucket is one of
+//   a leaf:  the rank of its first key, then up to 14 fractions in order, then 0xFFFF;
+//   a link:  where more keys fell in it, a finer scale for just those;
+//   a run:   where links are no help or too deep, the keys' ranks, to be searched in the tree.
+#include <copse/query.h>
+#include <copse/word.h>
+
+#undef COPSE_INDEX
+#define COPSE_INDEX copse_sorted_index
+
+#define COPSE_LEAF_KEYS 14U
+// 8^11 exceeds the largest number of keys.
+#define COPSE_TREE_LEVELS 11
+
+// A link is {npos, its first bucket, its last bucket << 8 | shift, scale}, then its first key.
+// A run is {npos, npos, its first rank, its end}, then its first key.
+typedef struct {
+  copse_quad head;
+  union {
+    copse_quad fractions;
+    COPSE_WORD first;
+  } tail;
+} COPSE_OWN(bucket);
+
+typedef struct __attribute__((aligned(16))) {
+  copse_u32 size;
+  // The splitters that a search passes before the tree or a link, and how many levels there are.
+  copse_u32 steps;
+  copse_u32 splitter_levels;
+  // The level of the tree below the splitters.
+  copse_u32 top_level;
+  COPSE_WORD largest;
+  // Whether the first links suit nearly all keys.
+  copse_u32 smooth;
+  // In Eytzinger order: the children of i are 2i and 2i + 1.
+  const COPSE_GLOBAL COPSE_WORD* splitters;
+  // Null if compact. The first 2^steps are the links below the splitters.
+  const COPSE_GLOBAL COPSE_OWN(bucket) * buckets;
+  // Null if each key's row is its rank.
+  const COPSE_GLOBAL copse_row* rows;
+  // Level 0 has the keys, and each other the last key of every node below, padded to whole nodes.
+  const COPSE_GLOBAL COPSE_WORD* levels[COPSE_TREE_LEVELS];
+} COPSE_OWN(header);
+
+#include <copse/node_search.h>
+
+// Which of 2^steps runs of equal length holds the first key that is not less.
+COPSE_FUNCTION copse_u32 COPSE_OWN(split)(const COPSE_GLOBAL COPSE_WORD* splitters, copse_u32 steps,
+                                          COPSE_WORD key) {
+  copse_u32 at = 1;
+  for (copse_u32 step = 0; step < steps; ++step) {
+    at = 2 * at + (COPSE_LESS(splitters[at], key) ? 1U : 0U);
+  }
+  return at - (1U << steps);
+}
+
+// The rank of the first key that is not less, which must lie under the given node.
+COPSE_FUNCTION copse_u32 COPSE_OWN(descend)(const COPSE_GLOBAL COPSE_OWN(header) * index,
+                                            copse_u32 level, copse_u32 node, COPSE_WORD key) {
+  do {
+    const copse_u32 first = 8 * node;
+    node = first + COPSE_OWN(less_of_eight)(index->levels[level] + first, key);
+  } while (level-- != 0);
+  return node;
+}
+
+typedef struct {
+  // Counted from the link's first bucket.
+  copse_u32 bucket;
+  copse_u32 fraction;
+  // Whether only this very key can have the same bucket and fraction.
+  bool exact;
+} COPSE_OWN(place);
+
+// Larger keys never get an earlier place. Keys outside the link get its first or its last.
+COPSE_FUNCTION COPSE_OWN(place)
+    COPSE_OWN(place_in)(copse_quad link, COPSE_WORD first, COPSE_WORD key) {
+  const copse_u32 last = link.z >> 8;
+  const copse_u32 shift = sizeof(COPSE_WORD) == 4 ? 0 : link.z & 0xFF;
+  const COPSE_WORD distance = COPSE_MINUS(key, first);
+  const bool below = COPSE_LESS(key, first);
+  const bool far = sizeof(COPSE_WORD) != 4 && COPSE_W(copse_width)(distance) > shift + 32;
+  const copse_u32 offset = below ? 0 : COPSE_W(copse_bits_from)(distance, shift);
+  // The scale is stored less one, so that it can reach 2^32: a bucket for every value.
+  const copse_u64 scaled = (copse_u64)offset * link.w + offset;
+  const bool above = !below && (far || (copse_u32)(scaled >> 32) > last);
+  COPSE_OWN(place) found;
+  found.bucket = above ? last : (copse_u32)(scaled >> 32);
+  found.fraction = above ? 0xFFFF : (copse_u32)scaled >> 16;
+  found.exact = !below && shift == 0 && link.w >= 0xFFFF && found.fraction != 0xFFFF;
+  return found;
+}
+
+// How many of a leaf's fractions are less, and the first that is not: a binary search in registers.
+COPSE_FUNCTION copse_u32 COPSE_OWN(search_leaf)(copse_quad head, copse_quad tail,
+                                                copse_u32 fraction, copse_u32* next) {
+  // A part holds two fractions, and is below this if the later one is less.
+  const copse_u32 bar = fraction << 16;
+  const bool past_4 = tail.x < bar;
+  const copse_u32 middle = past_4 ? tail.z : head.z;
+  const bool past_2 = middle < bar;
+  const copse_u32 near = past_2 ? (past_4 ? tail.w : head.w) : (past_4 ? tail.y : head.y);
+  const bool past_1 = near < bar;
+  const copse_u32 part = !past_1 ? near : !past_2 ? middle : !past_4 ? tail.x : 0xFFFFFFFFU;
+  const bool later = part << 16 < bar;
+  *next = later ? part >> 16 : part & 0xFFFF;
+  return (past_4 ? 8U : 0U) + (past_2 ? 4U : 0U) + (past_1 ? 2U : 0U) + (later ? 1U : 0U);
+}
+
+COPSE_FUNCTION copse_u32 COPSE_OWN(search_run)(const COPSE_GLOBAL COPSE_OWN(header) * index,
+                                               copse_u32 begin, copse_u32 end, COPSE_WORD key) {
+  if (COPSE_LESS(index->levels[0][end - 1], key)) {
+    return end;
+  }
+  // Start from the lowest node that spans the run.
+  const copse_u32 level = (31 - COPSE_LEADING_ZEROS((begin ^ (end - 1)) | 1U)) / 3;
+  return COPSE_OWN(descend)(index, level, begin >> 3 * level >> 3, key);
+}
+
+// The rank of the first key that is not less. With `equal_only`, npos unless that key is equal.
+COPSE_FUNCTION copse_u32 COPSE_OWN(search)(const COPSE_GLOBAL COPSE_OWN(header) * index,
+                                           COPSE_WORD key, bool equal_only) {
+  const copse_u32 size = index->size;
+  const copse_u32 steps = index->steps;
+  const COPSE_GLOBAL COPSE_OWN(bucket)* buckets = index->buckets;
+  const COPSE_GLOBAL COPSE_WORD* splitters = index->splitters;
+  if (COPSE_LESS(index->largest, key) | (size == 0)) {
+    return equal_only ? COPSE_NPOS : size;
+  }
+  const copse_u32 segment = COPSE_OWN(split)(splitters, steps, key);
+  copse_u32 rank = 0;
+  if (!buckets) {
+    rank = COPSE_OWN(descend)(index, index->top_level, segment, key);
+  } else {
+    COPSE_OWN(bucket) at;
+    at.head = buckets[segment].head;
+    at.tail.first = buckets[segment].tail.first;
+    COPSE_OWN(place) spot;
+    do {
+      spot = COPSE_OWN(place_in)(at.head, at.tail.first, key);
+      const COPSE_GLOBAL COPSE_OWN(bucket)* chosen = buckets + (at.head.y + spot.bucket);
+      at.head = chosen->head;
+      at.tail.fractions = chosen->tail.fractions;
+    } while (at.head.x == COPSE_NPOS && at.head.y != COPSE_NPOS);
+
+    if (at.head.x != COPSE_NPOS) {
+      copse_u32 next = 0;
+      rank = at.head.x + COPSE_OWN(search_leaf)(at.head, at.tail.fractions, spot.fraction, &next);
+      if (next != spot.fraction || spot.exact) {
+        return equal_only && next != spot.fraction ? COPSE_NPOS : rank;
+      }
+      // The keys must settle a tie. Those of the next bucket are all greater.
+      for (const COPSE_GLOBAL COPSE_WORD* keys = index->levels[0];; ++rank) {
+        const COPSE_WORD found = keys[rank];
+        if (!COPSE_LESS(found, key)) {
+          return equal_only && !COPSE_EQUAL(found, key) ? COPSE_NPOS : rank;
+        }
+      }
+    }
+    if (!COPSE_LESS(at.tail.first, key)) {
+      return equal_only && !COPSE_EQUAL(at.tail.first, key) ? COPSE_NPOS : at.head.z;
+    }
+    rank = COPSE_OWN(search_run)(index, at.head.z, at.head.w, key);
+  }
+  return equal_only && !COPSE_EQUAL(index->levels[0][rank], key) ? COPSE_NPOS : rank;
+}
+
+COPSE_FUNCTION copse_u32 COPSE_OWN(rank)(const COPSE_GLOBAL COPSE_OWN(header) * index,
+                                         COPSE_WORD key) {
+  return COPSE_OWN(search)(index, key, false);
+}
+
+#include <copse/ordered.h>
+
+// The row and the key at a position in key order.
+COPSE_FUNCTION copse_row COPSE_OWN(entry)(const COPSE_GLOBAL COPSE_OWN(header) * index,
+                                          copse_u32 position, COPSE_WORD* key) {
+  *key = index->levels[0][position];
+  return index->rows ? index->rows[position] : position;
+}
+
+COPSE_FUNCTION copse_u32 COPSE_OWN(answer)(const COPSE_GLOBAL COPSE_OWN(header) * index,
+                                           copse_u32 query, COPSE_WORD key) {
+  if (query == COPSE_COUNT) {
+    return COPSE_OWN(count_range)(index, key, key);
+  }
+  const bool upper = query == COPSE_FLOOR || query == COPSE_UPPER_BOUND;
+  const copse_u32 rank = upper ? COPSE_OWN(upper_rank)(index, key)
+                               : COPSE_OWN(search)(index, key, query <= COPSE_CONTAINS);
+  if (query >= COPSE_LOWER_BOUND || query == COPSE_CONTAINS) {
+    return rank;
+  }
+  const copse_u32 position = upper ? rank - 1 : rank;
+  return position < index->size ? COPSE_OWN(entry)(index, position, &key) : COPSE_NPOS;
+}
+
+// Which of 2^bits parts of the index a search for `key` reads.
+COPSE_FUNCTION copse_u32 COPSE_OWN(group)(const COPSE_GLOBAL COPSE_OWN(header) * index,
+                                          COPSE_WORD key, copse_u32 bits) {
+  const bool by_scale = index->smooth && index->steps < bits;
+  const copse_u32 most = by_scale ? index->steps : index->splitter_levels;
+  const copse_u32 steps = most < bits ? most : bits;
+  const copse_u32 segment = COPSE_OWN(split)(index->splitters, steps, key);
+  copse_u32 part = 0;
+  if (by_scale) {
+    const copse_quad link = index->buckets[segment].head;
+    const copse_u32 number =
+        COPSE_OWN(place_in)(link, index->buckets[segment].tail.first, key).bucket;
+    const copse_u32 parts = 1U << (bits - steps);
+    part = (copse_u32)((float)number * (float)parts / (float)((link.z >> 8) + 1));
+    part = part < parts ? part : parts - 1;
+  }
+  return segment << (bits - steps) | part;
+}

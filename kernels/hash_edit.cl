@@ -1,0 +1,174 @@
+// Batch edits of copse/hash_table.h, which comes before this file.
+//
+// A kernel works on `count` keys of a batch from `first` on; null `rows` mean that each row is its
+// position in the batch. To act as if in order, equal keys elect a leader: the first of them for an
+// insert, the last for an assignment.
+#include <copse/codec.h>
+#include <copse/tally.h>
+
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+
+#define BATCH const global COPSE_WORD *keys, uint codec, ulong first, uint count
+#define KEY(i) COPSE_ENCODE(keys[first + (i)], codec)
+#define ROW(i) (rows ? rows[first + (i)] : (uint)(first + (i)))
+#define NOWHERE (~0UL)
+
+// Adds an entry, unless a narrow key is present. A wide key must be absent and come only once,
+// since other work-items can see its slot before it is written.
+COPSE_FUNCTION bool add_entry(global COPSE_OWN(header) * table, COPSE_WORD key, uint row) {
+  const uint buckets = table->buckets;
+  for (uint number = COPSE_OWN(home)(key, buckets);; number = COPSE_OWN(next)(number, buckets)) {
+    global COPSE_OWN(bucket)* at = COPSE_OWN(bucket_at)(table, number);
+#if COPSE_BITS == 32
+    // A slot changes only once, so this copy can be wrong only in showing one as empty.
+    const uint8 seen = *(global uint8*)at;
+    if (any((seen.even == key) & (seen.odd != COPSE_NPOS))) {
+      return false;
+    }
+    const int4 taken = (seen.even & seen.odd) != ~0U;
+    for (uint slot = !taken.x   ? 0
+                     : !taken.y ? 1
+                     : !taken.z ? 2
+                     : !taken.w ? 3
+                                : 4;
+         slot < 4; ++slot) {
+      const ulong old = atom_cmpxchg((global ulong*)at + slot, ~0UL, upsample(row, key));
+      if (old == ~0UL || ((uint)old == key && old >> 32 != COPSE_NPOS)) {
+        return old == ~0UL;
+      }
+    }
+#else
+    for (uint slot = 0; slot < COPSE_OWN(slots); ++slot) {
+      if (COPSE_OWN(is_empty)(at, slot) &&
+          atomic_cmpxchg(COPSE_OWN(row_in)(at, slot), COPSE_NPOS, row) == COPSE_NPOS) {
+        *COPSE_OWN(key_in)(at, slot) = key;
+        return true;
+      }
+    }
+#endif
+  }
+}
+
+// `ballot` is a hash table of 2 * count positions in the batch, all npos at first.
+kernel void elect_leaders(BATCH, uint last_leads, global uint* ballot) {
+  const uint i = (uint)COPSE_ITEM;
+  if (i >= count) {
+    return;
+  }
+  const COPSE_WORD key = KEY(i);
+  for (uint at = COPSE_OWN(home)(key, 2 * count);; at = COPSE_OWN(next)(at, 2 * count)) {
+    const uint rival = atomic_cmpxchg(ballot + at, COPSE_NPOS, i);
+    if (rival == COPSE_NPOS) {
+      return;
+    }
+    if (COPSE_EQUAL(KEY(rival), key)) {
+      if (last_leads && i > rival) {
+        atomic_max(ballot + at, i);
+      } else if (!last_leads && i < rival) {
+        atomic_min(ballot + at, i);
+      }
+      return;
+    }
+  }
+}
+
+COPSE_FUNCTION uint leader_of(BATCH, const global uint* ballot, COPSE_WORD key) {
+  uint at = COPSE_OWN(home)(key, 2 * count);
+  while (!COPSE_EQUAL(KEY(ballot[at]), key)) {
+    at = COPSE_OWN(next)(at, 2 * count);
+  }
+  return ballot[at];
+}
+
+kernel void choose_new(const global COPSE_OWN(header) * table, BATCH, const global uint* ballot,
+                       global uchar* adds) {
+  const uint i = (uint)COPSE_ITEM;
+  if (i < count) {
+    adds[i] = leader_of(keys, codec, first, count, ballot, KEY(i)) == i &&
+              COPSE_OWN(answer)(table, COPSE_FIND, KEY(i)) == COPSE_NPOS;
+  }
+}
+
+// Wide keys are added where `adds` says. Narrow keys all try, and `adds` records which succeeded.
+kernel void add_keys(global COPSE_OWN(header) * table, BATCH, const global uint* rows,
+                     global uchar* adds, global uint* not_added) {
+  const uint i = (uint)COPSE_ITEM;
+  if (i < count) {
+    const bool added = (COPSE_OWN(narrow) || adds[i]) && add_entry(table, KEY(i), ROW(i));
+    adds[i] = added;
+    if (!added) {
+      COPSE_TALLY(not_added);
+    }
+  }
+}
+
+// Gives keys their leader's row: every key if `assign`, or else those just added.
+kernel void settle_rows(global COPSE_OWN(header) * table, BATCH, const global uint* rows,
+                        const global uint* ballot, const global uchar* adds, uint assign) {
+  const uint i = (uint)COPSE_ITEM;
+  if (i >= count || !(assign || adds[i])) {
+    return;
+  }
+  const uint leader = leader_of(keys, codec, first, count, ballot, KEY(i));
+  if (assign ? leader == i : leader != i) {
+    *COPSE_OWN(locate)(table, KEY(i)) = ROW(leader);
+  }
+}
+
+kernel void count_absent(const global COPSE_OWN(header) * table, BATCH, global uint* absent) {
+  if (COPSE_ITEM < count && COPSE_OWN(answer)(table, COPSE_FIND, KEY(COPSE_ITEM)) == COPSE_NPOS) {
+    COPSE_TALLY(absent);
+  }
+}
+
+// Erasing takes two kernels, since a slot that is half erased would mislead other searches.
+kernel void find_places(const global COPSE_OWN(header) * table, BATCH, global ulong* places) {
+  if (COPSE_ITEM < count) {
+    const global uint* row = COPSE_OWN(locate)(table, KEY(COPSE_ITEM));
+    places[COPSE_ITEM] = row ? (ulong)(row - COPSE_OWN(bucket_at)(table, 0)->parts) : NOWHERE;
+  }
+}
+
+kernel void erase_places(global COPSE_OWN(header) * table, const global ulong* places, uint count,
+                         global uint* erased) {
+  if (COPSE_ITEM >= count || places[COPSE_ITEM] == NOWHERE) {
+    return;
+  }
+  global uint* row = (global uint*)COPSE_OWN(bucket_at)(table, 0) + places[COPSE_ITEM];
+  if (atomic_xchg(row, COPSE_NPOS) != COPSE_NPOS) {
+    COPSE_OWN(bury)(table, row);
+    COPSE_TALLY(erased);
+  }
+}
+
+// These two have one work-item for each bucket of `source`.
+kernel void rehash(const global COPSE_OWN(header) * source, global COPSE_OWN(header) * table) {
+  if (COPSE_ITEM >= source->buckets) {
+    return;
+  }
+  global COPSE_OWN(bucket)* at = COPSE_OWN(bucket_at)(source, (uint)COPSE_ITEM);
+  for (uint slot = 0; slot < COPSE_OWN(slots); ++slot) {
+    if (*COPSE_OWN(row_in)(at, slot) != COPSE_NPOS) {
+      add_entry(table, *COPSE_OWN(key_in)(at, slot), *COPSE_OWN(row_in)(at, slot));
+    }
+  }
+}
+
+kernel void list_unordered(const global COPSE_OWN(header) * source, global uint* listed,
+                           global COPSE_WORD* keys, global uint* rows) {
+  if (COPSE_ITEM >= source->buckets) {
+    return;
+  }
+  global COPSE_OWN(bucket)* at = COPSE_OWN(bucket_at)(source, (uint)COPSE_ITEM);
+  uint live = 0;
+  for (uint slot = 0; slot < COPSE_OWN(slots); ++slot) {
+    live += *COPSE_OWN(row_in)(at, slot) != COPSE_NPOS;
+  }
+  uint place = atomic_add(listed, live);
+  for (uint slot = 0; slot < COPSE_OWN(slots); ++slot) {
+    if (*COPSE_OWN(row_in)(at, slot) != COPSE_NPOS) {
+      keys[place] = *COPSE_OWN(key_in)(at, slot);
+      rows[place++] = *COPSE_OWN(row_in)(at, slot);
+    }
+  }
+}

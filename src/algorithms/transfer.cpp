@@ -1,0 +1,62 @@
+#include "algorithms/transfer.hpp"
+
+#include <cstdint>
+#include <cstring>
+
+#include "launch/library_program.hpp"
+
+namespace copse::detail {
+namespace {
+
+/// The widest load that divides the element.
+std::size_t unit_bytes(std::size_t element_bytes) {
+  return element_bytes % 16 == 0 ? 16 : element_bytes % 4 == 0 ? 4 : 1;
+}
+
+std::uint32_t units_in(std::size_t element_bytes) {
+  return static_cast<std::uint32_t>(element_bytes / unit_bytes(element_bytes));
+}
+
+library_program program_for(const region& memory, std::size_t element_bytes) {
+  return {memory.owner(), {"transfer.cl"}, {{"UNIT_BYTES", unit_bytes(element_bytes)}}};
+}
+
+}  // namespace
+
+gatherer::gatherer(region values, std::size_t size, std::size_t element_bytes, const void* fallback)
+    : values_(std::move(values)),
+      size_(size),
+      element_bytes_(element_bytes),
+      long_fallback_(values_.owner()) {
+  if (fallback != nullptr && element_bytes <= sizeof(short_fallback_)) {
+    std::memcpy(&short_fallback_, fallback, element_bytes);
+  } else if (fallback != nullptr) {
+    long_fallback_ = region::of(values_.owner(), {fallback, nullptr, 1}, element_bytes);
+  }
+}
+
+event gatherer::operator()(const region& rows, std::size_t count, const region& out,
+                           cl_command_queue queue) const {
+  const std::uint32_t units = units_in(element_bytes_);
+  return program_for(out, element_bytes_)["gather"](at_least_on(queue, count * units), values_,
+                                                    size_, rows, count, units, short_fallback_,
+                                                    long_fallback_, out);
+}
+
+void scatter(const region& values, const region& rows, std::size_t count, std::size_t element_bytes,
+             const region& out) {
+  const std::uint32_t units = units_in(element_bytes);
+  program_for(out, element_bytes)["scatter"](at_least(count * units), values, rows, count, units,
+                                             out);
+}
+
+void copy(const region& source, std::size_t count, std::size_t element_bytes, const region& out,
+          std::size_t first) {
+  const std::uint32_t units = units_in(element_bytes);
+  if (count != 0) {
+    program_for(out, element_bytes)["copy"](at_least(count * units), source, count * units, out,
+                                            first * units);
+  }
+}
+
+}  // namespace copse::detail

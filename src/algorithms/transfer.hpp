@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+
+#include <copse/event.hpp>
+
+#include "memory/region.hpp"
+
+namespace copse::detail {
+
+/// `out[i] = values[rows[i]]`, or `*fallback` past `size`. A null queue is the context's.
+class gatherer {
+ public:
+  gatherer(region values, std::size_t size, std::size_t element_bytes, const void* fallback);
+
+  event operator()(const region& rows, std::size_t count, const region& out,
+                   cl_command_queue queue = nullptr) const;
+
+ private:
+  region values_;
+  std::size_t size_;
+  std::size_t element_bytes_;
+  cl_uint4 short_fallback_{};
+  region long_fallback_;
+};
+
+/// `out[rows[i]] = values[i]`.
+void scatter(const region& values, const region& rows, std::size_t count, std::size_t element_bytes,
+             const region& out);
+
+/// Copies between any two regions, to `out` from its element `first` on.
+void copy(const region& source, std::size_t count, std::size_t element_bytes, const region& out,
+          std::size_t first = 0);
+
+}  // namespace copse::detail

@@ -1,0 +1,119 @@
+#include "index/batch_search.hpp"
+
+#include <vector>
+
+#include <fmt/core.h>
+
+#include <copse/error.hpp>
+
+#include "algorithms/scan.hpp"
+#include "index/grouping.hpp"
+#include "memory/allocation.hpp"
+#include "memory/staging.hpp"
+
+namespace copse::detail {
+namespace {
+
+void check_bounds(column low, column high) {
+  if (low.size != high.size) {
+    throw usage_error(fmt::format("{} low bounds came with {} high bounds; give as many of each",
+                                  low.size, high.size));
+  }
+}
+
+bool overlap(column keys, std::size_t key_bytes, output_column out, std::size_t out_bytes) {
+  if (keys.device != nullptr) {
+    return keys.device == out.device;
+  }
+  const auto from = reinterpret_cast<std::uintptr_t>(keys.host);
+  const auto to = reinterpret_cast<std::uintptr_t>(out.host);
+  return from < to + out.size * out_bytes && to < from + keys.size * key_bytes;
+}
+
+event search_directly(const index_core& index, query asked, const staged_piece& piece) {
+  const ndrange range = at_least_on(piece.queue, piece.count);
+  if (asked == query::count_range) {
+    return index.kernels("range.cl")["count_range"](range, index, index.codec(), piece.inputs[0],
+                                                    piece.inputs[1], piece.count, piece.output);
+  }
+  return index.kernels("search.cl")["search"](range, index, index.codec(), asked, piece.inputs[0],
+                                              piece.count, piece.output);
+}
+
+event search_arrays(const index_core& index, query asked, std::span<const column> keys,
+                    output_column out) {
+  std::vector<region> inputs;
+  for (const column& one : keys) {
+    inputs.push_back(region::of(index.owner(), one, index.word_bytes()));
+  }
+  out.device->memory()->lend(index.owner(), access::write);
+  const region output(out.device->memory(), 0);
+  if (const auto grouped = search_grouped(index, asked, inputs[0], out.size, output)) {
+    return *grouped;
+  }
+  return search_directly(index, asked, {inputs, output, out.size, nullptr});
+}
+
+event search_host(const index_core& index, query asked, std::span<const column> keys,
+                  output_column out) {
+  std::vector<host_input> inputs;
+  for (const column& one : keys) {
+    inputs.push_back({one.host, index.word_bytes()});
+  }
+  // The pieces go to other queues, so the index must be back on the device before the first.
+  for (const auto& block : index.as_argument().memory) {
+    block->lend(index.owner(), access::read);
+  }
+  return stream_batch(
+      index.owner(), inputs, {out.host, answer_bytes(asked)}, out.size,
+      [&](const staged_piece& piece) { return search_directly(index, asked, piece); });
+}
+
+}  // namespace
+
+event search_batch(const index_core& index, query asked, std::span<const column> keys,
+                   output_column out) {
+  check_bounds(keys.front(), keys.back());
+  if (out.size != keys[0].size) {
+    throw usage_error(
+        fmt::format("the batch has {} queries, but the output has room for {}; "
+                    "give it the same size",
+                    keys[0].size, out.size));
+  }
+  for (const column& one : keys) {
+    if (overlap(one, index.word_bytes(), out, answer_bytes(asked))) {
+      throw usage_error("the output overlaps the batch; give it memory of its own");
+    }
+  }
+  return out.device != nullptr ? search_arrays(index, asked, keys, out)
+                               : search_host(index, asked, keys, out);
+}
+
+match_buffers search_ranges(const index_core& index, column low, column high) {
+  check_bounds(low, high);
+  const context& device = index.owner();
+  const std::size_t count = low.size;
+  const library_program kernels = index.kernels("range.cl");
+
+  const region lows = region::of(device, low, index.word_bytes());
+  const bool same = low.host == high.host && low.device == high.device;
+  const region highs = same ? lows : region::of(device, high, index.word_bytes());
+  const region firsts = region::scratch(device, count, sizeof(std::uint32_t));
+  buffer offsets(device, sizeof(std::uint64_t), count + 1);
+  const region starts(offsets.memory(), 0);
+  kernels["measure_ranges"](at_least(count + 1), index, index.codec(), lows, highs, count, firsts,
+                            starts);
+  const std::uint64_t total = scan_with_total(starts, count);
+
+  try {
+    buffer rows(device, sizeof(row), total);
+    kernels["list_matches"](at_least(total), index, firsts, starts, count, total,
+                            region(rows.memory(), 0));
+    device.wait();
+    return {std::move(offsets), std::move(rows)};
+  } catch (const out_of_memory& cause) {
+    throw out_of_memory(fmt::format("the batch has {} matches: {}", total, cause.what()));
+  }
+}
+
+}  // namespace copse::detail

@@ -1,0 +1,204 @@
+#include <algorithm>
+#include <atomic>
+#include <vector>
+
+#include "algorithms/transfer.hpp"
+#include "index/btree/editor.hpp"
+#include "index/entries.hpp"
+#include "index/index_core.hpp"
+#include "memory/host_view.hpp"
+#include "runtime/arithmetic.hpp"
+#include "runtime/tuning.hpp"
+
+namespace copse::detail {
+namespace {
+
+// A bulk build leaves two slots of each node free, so that few of the first inserts split one.
+constexpr std::size_t bulk_fill = 14;
+// It also leaves this share of the allocation free, so that those splits do not move the tree.
+constexpr std::size_t spare_share = 16;
+// Editing one key on the host takes about as long as merging this many on the device.
+constexpr std::size_t merged_per_edit = 256;
+// A merge has a fixed cost of about this many edits.
+constexpr std::size_t edits_per_merge = 1024;
+
+template <class Word>
+class btree_core final : public layout_core<btree_layout<Word>, Word> {
+  using layout = btree_layout<Word>;
+  using node = typename layout::node;
+
+ public:
+  btree_core(const context& device, index_kind kind, key_type type, word_entries input)
+      : btree_core::layout_core(device, kind, type) {
+    build(distinct(sort(std::move(input))));
+  }
+
+  [[nodiscard]] argument as_argument() const override {
+    trips_since_search_ = 0;
+    return this->memory_.as_argument();
+  }
+
+  std::size_t apply(edit change, column keys, column rows) override {
+    const std::size_t before = this->size_;
+    if (keys.size > std::max(edits_per_merge, before / merged_per_edit)) {
+      merge(change, keys, rows);
+    } else {
+      edit_nodes(change, keys, rows);
+    }
+    return std::max(before, this->size_) - std::min(before, this->size_);
+  }
+
+  void verify() const override {
+    const auto lock = this->memory_.read_on_host();
+    const typename layout::header& tree = *this->header();
+    walk state;
+    state.places = 1 + ledger_.released[0].size() + 2 * ledger_.released[1].size();
+    this->require(
+        verify_node(tree.root, tree.inner_levels, state) == this->size_ && tree.size == this->size_,
+        "its size is the number of its entries");
+    this->require(state.previous == nullptr || copse_equal(*state.previous, tree.largest),
+                  "it knows its largest key");
+    this->require(state.places == ledger_.end, "every node is in the tree or released");
+  }
+
+ private:
+  void build(const word_entries& entries) {
+    const context& device = this->owner();
+    std::vector<std::size_t> level_sizes{
+        std::max<std::size_t>(divide_up(entries.size, bulk_fill), 1)};
+    std::size_t places = 1 + level_sizes[0];
+    while (level_sizes.back() > 1) {
+      level_sizes.push_back(divide_up(level_sizes.back(), bulk_fill));
+      places += 2 * level_sizes.back();
+    }
+    const auto block =
+        std::make_shared<allocation>(device, (places + places / spare_share) * sizeof(node));
+    const region nodes(block, 0);
+
+    typename layout::header tree{static_cast<std::uint32_t>(entries.size), 1, 0, {}};
+    if (entries.size == 0) {
+      nodes.fill(0xFF, block->bytes());
+    } else {
+      tree.root = fill_levels(entries, level_sizes, nodes);
+      tree.inner_levels = static_cast<std::uint32_t>(level_sizes.size() - 1);
+      tree.largest = entries.words.element<Word>(entries.size - 1);
+    }
+    nodes.upload(&tree, sizeof(tree));
+    this->memory_.replace({block});
+    this->size_ = entries.size;
+    ledger_ = {places, {}};
+  }
+
+  /// Gives the root's number.
+  [[nodiscard]] std::uint32_t fill_levels(const word_entries& entries,
+                                          const std::vector<std::size_t>& level_sizes,
+                                          const region& nodes) const {
+    const kernel fill_nodes = this->kernels("btree_build.cl")["fill_nodes"];
+    region ends_below(this->owner());
+    auto items = static_cast<std::uint32_t>(entries.size);
+    std::uint32_t first_below = 0;
+    std::uint32_t step_below = 0;
+    std::uint32_t first = 1;
+    for (const std::size_t size : level_sizes) {
+      const auto count = static_cast<std::uint32_t>(size);
+      const region ends = region::scratch(this->owner(), count, sizeof(std::uint32_t));
+      fill_nodes(at_least(size * btree_slots), entries.words, entries.rows, items, ends_below,
+                 first_below, step_below, count, first, ends, nodes);
+      step_below = ends_below.null() ? 1 : 2;
+      first_below = std::exchange(first, first + count * step_below);
+      items = count;
+      ends_below = ends;
+    }
+    return first_below;
+  }
+
+  /// Sorts the batch behind the entries, and builds anew from the one that counts for each key.
+  void merge(edit change, column keys, column rows) {
+    const context& device = this->owner();
+    const std::size_t size = this->size_ + keys.size;
+    check_entry_count(size);
+    word_entries all{region::scratch(device, size, sizeof(Word)),
+                     region::scratch(device, size, sizeof(row)), size, sizeof(Word)};
+    const auto append = [&](const word_entries& part, std::size_t first) {
+      copy(part.words, part.size, sizeof(Word), all.words, first);
+      if (!part.rows.null()) {
+        copy(part.rows, part.size, sizeof(row), all.rows, first);
+      }
+    };
+    all.rows.fill(0xFF, size * sizeof(row));  // A key to erase comes with npos.
+    append(this->entries(), 0);
+    append(encode_entries(device, this->type(), keys,
+                          change == edit::erase ? std::nullopt : std::optional(rows)),
+           this->size_);
+    build(distinct(sort(std::move(all)), change != edit::insert));
+  }
+
+  void edit_nodes(edit change, column keys, column rows) {
+    const host_view raw(this->owner(), keys);
+    const host_view values(this->owner(), rows);
+    std::vector<Word> words(keys.size);
+    for (std::size_t i = 0; i < keys.size; ++i) {
+      words[i] = encoded<Word>(raw.data(), i, this->codec());
+    }
+
+    // Once the trips since the last search have cost as much as a map of it all, map it all.
+    const std::size_t trip_bytes = tuning_of(this->owner()).bytes_per_node_fetch;
+    if (trip_bytes >= this->bytes() / (trips_since_search_ + 1)) {
+      this->memory_.write_on_host();
+    }
+    node_draft draft(this->memory_, ledger_, sizeof(node));
+    btree_editor<Word> editor(draft);
+    editor.prefetch(words);
+    for (std::size_t i = 0; i < keys.size; ++i) {
+      editor.apply(change, words[i], change == edit::erase ? npos : values.data<row>()[i]);
+      check_entry_count(editor.size());
+    }
+    draft.commit();
+    this->size_ = editor.size();
+    trips_since_search_ += draft.trips();
+  }
+
+  struct walk {
+    const Word* previous = nullptr;
+    std::size_t places = 0;
+  };
+
+  std::size_t verify_node(std::uint32_t number, std::uint32_t level, walk& state) const {
+    const std::size_t places = level == 0 ? 1 : 2;
+    this->require(number != 0 && number + places <= ledger_.end, "its nodes are in its memory");
+    state.places += places;
+    const node* at = layout::node_at(this->header(), number);
+    std::size_t entries = 0;
+    std::uint32_t slot = 0;
+    for (; slot < btree_slots && at->values[slot] != npos; ++slot) {
+      if (level == 0) {
+        this->require(state.previous == nullptr || copse_less(*state.previous, at->keys[slot]),
+                      "its keys ascend");
+        state.previous = &at->keys[slot];
+        ++entries;
+      } else {
+        entries += verify_node(at->values[slot], level - 1, state);
+        this->require(copse_equal(at->keys[slot], *state.previous) && at[1].values[slot] == entries,
+                      "each inner node has its children's largest keys and counts");
+      }
+    }
+    this->require(slot >= btree_min_fill || number == this->header()->root,
+                  "its nodes are full enough");
+    for (; slot < btree_slots; ++slot) {
+      this->require(at->values[slot] == npos && copse_equal(at->keys[slot], COPSE_LARGEST),
+                    "unused slots are padded");
+    }
+    return entries;
+  }
+
+  node_ledger ledger_;
+  mutable std::atomic<std::size_t> trips_since_search_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<index_core> make_btree(key_type type, word_entries entries) {
+  return make_core<btree_core>(index_kind::btree, type, std::move(entries));
+}
+
+}  // namespace copse::detail

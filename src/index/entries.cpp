@@ -1,0 +1,115 @@
+#include "index/entries.hpp"
+
+#include <cstdint>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include <copse/error.hpp>
+
+#include "algorithms/scan.hpp"
+#include "index/words.hpp"
+#include "io/entry_file.hpp"
+#include "launch/library_program.hpp"
+#include "runtime/arithmetic.hpp"
+
+namespace copse::detail {
+namespace {
+
+// The bits that survey_rows sets.
+constexpr std::uint32_t found_npos = 1;
+constexpr std::uint32_t found_displaced = 2;
+
+library_program entry_kernels(const context& device, std::size_t word_bytes) {
+  return {device, {"entries.cl"}, {{"COPSE_BITS", word_bytes * 8}}};
+}
+
+std::uint32_t survey_rows(const context& device, column rows) {
+  if (rows.device == nullptr) {
+    std::uint32_t found = 0;
+    for (std::size_t i = 0; i < rows.size; ++i) {
+      const row value = static_cast<const row*>(rows.host)[i];
+      found |= (value == npos ? found_npos : 0) | (value != i ? found_displaced : 0);
+    }
+    return found;
+  }
+  // Enough that the one atomic of each work-item costs nothing.
+  constexpr std::uint32_t per_item = 128;
+  const region source = region::of(device, rows, sizeof(row));
+  const region report = region::zeroed(device, 1, sizeof(std::uint32_t));
+  entry_kernels(device, sizeof(row))["survey_rows"](at_least(divide_up(rows.size, per_item)),
+                                                    source, rows.size, per_item, report);
+  return report.element<std::uint32_t>();
+}
+
+}  // namespace
+
+void check_entry_count(std::size_t size) {
+  if (size > max_entries) {
+    throw usage_error(fmt::format("{} entries asked for, but an index holds at most {}; split them",
+                                  size, max_entries));
+  }
+}
+
+bool check_rows(const context& device, column rows, std::size_t keys) {
+  if (rows.size != keys) {
+    throw usage_error(
+        fmt::format("{} keys came with {} rows; give one row for each key", keys, rows.size));
+  }
+  const std::uint32_t found = survey_rows(device, rows);
+  if ((found & found_npos) != 0) {
+    throw usage_error(fmt::format("npos ({}) means no answer, so it cannot be a key's row", npos));
+  }
+  return found == 0;
+}
+
+word_entries encode_entries(const context& device, key_type type, column keys,
+                            std::optional<column> rows) {
+  const std::size_t width = bytes_of(type);
+  const region raw = region::of(device, keys, width);
+  const region words = keys.device != nullptr ? region::scratch(device, keys.size, width) : raw;
+  if (keys.size != 0) {
+    entry_kernels(device, width)["encode"](at_least(keys.size), raw, keys.size, codec_of(type),
+                                           words);
+  }
+  return {words, rows ? region::of(device, *rows, sizeof(row)) : region(device), keys.size, width};
+}
+
+word_entries distinct(word_entries sorted, bool keep_last) {
+  if (sorted.size == 0) {
+    return sorted;
+  }
+  const context& device = sorted.words.owner();
+  const library_program kernels = entry_kernels(device, sorted.word_bytes);
+  const region places = region::scratch(device, sorted.size + 1, sizeof(std::uint64_t));
+  kernels["mark_distinct"](at_least(sorted.size + 1), sorted.words, sorted.rows, sorted.size,
+                           std::uint32_t{keep_last}, places);
+  const std::size_t size = scan_with_total(places, sorted.size);
+  if (size == sorted.size) {
+    return sorted;
+  }
+  word_entries kept{region::scratch(device, size, sorted.word_bytes),
+                    region::scratch(device, size, sizeof(row)), size, sorted.word_bytes};
+  kernels["keep_marked"](at_least(sorted.size), sorted.words, sorted.rows, sorted.size, places,
+                         kept.words, kept.rows);
+  return kept;
+}
+
+void decode_entries(const word_entries& entries, key_type type, void* keys, row* rows) {
+  if (entries.size != 0) {
+    entry_kernels(entries.words.owner(), entries.word_bytes)["decode"](
+        at_least(entries.size), entries.words, entries.size, codec_of(type));
+  }
+  entries.words.download(keys, entries.size * entries.word_bytes);
+  download_rows(entries, rows);
+}
+
+void download_rows(const word_entries& entries, row* rows) {
+  if (entries.rows.null()) {
+    std::iota(rows, rows + entries.size, row{0});
+  } else {
+    entries.rows.download(rows, entries.size * sizeof(row));
+  }
+}
+
+}  // namespace copse::detail

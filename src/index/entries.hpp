@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include <copse/detail/buffer.hpp>
+#include <copse/detail/type_name.hpp>
+#include <copse/key.hpp>
+
+#include "algorithms/sort.hpp"
+
+namespace copse::detail {
+
+/// Throws `usage_error` if an index cannot hold this many entries.
+void check_entry_count(std::size_t size);
+
+/// Throws `usage_error` unless there is one row for each key and none is `npos`. Gives whether each
+/// row is its position.
+bool check_rows(const context& device, column rows, std::size_t keys);
+
+/// Keys as words. The rows must have been checked.
+word_entries encode_entries(const context& device, key_type type, column keys,
+                            std::optional<column> rows);
+
+/// Of sorted entries, the first or the last of each key, unless its row is `npos`.
+word_entries distinct(word_entries sorted, bool keep_last = false);
+
+/// Copies keys and rows to the host. This uses up the words.
+void decode_entries(const word_entries& entries, key_type type, void* keys, row* rows);
+
+/// Copies the rows to the host, stored or not.
+void download_rows(const word_entries& entries, row* rows);
+
+}  // namespace copse::detail

@@ -1,0 +1,52 @@
+#include "index/index_core.hpp"
+
+#include <array>
+
+#include <fmt/core.h>
+
+#include <copse/error.hpp>
+
+namespace copse::detail {
+
+static_assert(COPSE_NPOS == npos && COPSE_COUNT == static_cast<unsigned>(query::count) &&
+              COPSE_F64 == static_cast<unsigned>(scalar::f64));
+
+std::string_view index_core::name() const noexcept {
+  constexpr std::array names{"bst", "btree", "hash_table", "sorted_index", "sorted_index"};
+  return names[static_cast<std::size_t>(kind_)];
+}
+
+std::string index_core::layout_file() const { return fmt::format("copse/{}.h", name()); }
+
+library_program index_core::kernels(std::string_view file) const {
+  return {owner(), {layout_file(), file}, {{"COPSE_BITS", word_bytes() * 8}}};
+}
+
+word_entries index_core::entry_scratch() const {
+  return {region::scratch(owner(), size_, word_bytes()),
+          region::scratch(owner(), size_, sizeof(row)), size_, word_bytes()};
+}
+
+word_entries index_core::entries() const {
+  word_entries listed = entry_scratch();
+  if (size_ != 0) {
+    kernels("range.cl")["list_entries"](at_least(size_), *this, listed.words, listed.rows);
+  }
+  return listed;
+}
+
+std::size_t index_core::apply_one(edit change, const void* key, row value) {
+  return apply(change, {key, nullptr, 1}, {&value, nullptr, 1});
+}
+
+std::size_t index_core::apply(edit /*change*/, column /*keys*/, column /*rows*/) {
+  throw usage_error(fmt::format("a {} cannot be edited; build a new one", name()));
+}
+
+void index_core::require(bool holds, const char* invariant) const {
+  if (!holds) {
+    throw error(fmt::format("this {} is corrupt: it is not so that {}", name(), invariant));
+  }
+}
+
+}  // namespace copse::detail

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include <copse/detail/any_index.hpp>
+
+#include "algorithms/sort.hpp"
+#include "index/index_memory.hpp"
+#include "index/words.hpp"
+#include "launch/library_program.hpp"
+
+namespace copse::detail {
+
+/// What a container adds to the plumbing that all share: its layout, on the host.
+class index_core {
+ public:
+  index_core(const context& device, index_kind kind, key_type type)
+      : kind_(kind), type_(type), memory_(device) {}
+  index_core(const index_core&) = delete;
+  index_core& operator=(const index_core&) = delete;
+  virtual ~index_core() = default;
+
+  [[nodiscard]] const context& owner() const noexcept { return memory_.owner(); }
+  [[nodiscard]] index_kind kind() const noexcept { return kind_; }
+  [[nodiscard]] key_type type() const noexcept { return type_; }
+  [[nodiscard]] std::uint32_t codec() const noexcept { return codec_of(type_); }
+  [[nodiscard]] std::size_t word_bytes() const noexcept { return bytes_of(type_); }
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] std::size_t bytes() const noexcept { return memory_.bytes(); }
+
+  /// As in the name of its layout's header and of its types in kernels.
+  [[nodiscard]] std::string_view name() const noexcept;
+  [[nodiscard]] std::string layout_file() const;
+  /// The kernels of `file`, on this layout and width.
+  [[nodiscard]] library_program kernels(std::string_view file) const;
+  [[nodiscard]] virtual argument as_argument() const { return memory_.as_argument(); }
+
+  [[nodiscard]] virtual std::uint32_t answer_one(query asked, const void* keys) const = 0;
+  virtual void verify() const = 0;
+  /// In key order if the index has one.
+  [[nodiscard]] virtual word_entries entries() const;
+
+  /// For editable indexes. Rows have been checked, and a batch is not empty.
+  virtual std::size_t apply_one(edit change, const void* key, row value);
+  virtual std::size_t apply(edit change, column keys, column rows);
+  virtual void reserve(std::size_t /*entries*/) {}
+
+  /// An edit failed in the driver, and may be half done.
+  bool broken = false;
+
+ protected:
+  /// For `verify`.
+  void require(bool holds, const char* invariant) const;
+  /// Room for `size()` entries.
+  [[nodiscard]] word_entries entry_scratch() const;
+
+  index_kind kind_;
+  key_type type_;
+  index_memory memory_;
+  std::size_t size_ = 0;
+};
+
+/// The host's searches, by the functions that kernels use.
+template <class Layout, class Word>
+class layout_core : public index_core {
+ public:
+  using index_core::index_core;
+
+  [[nodiscard]] std::uint32_t answer_one(query asked, const void* keys) const override {
+    const auto lock = memory_.read_on_host();
+    const Word key = encoded<Word>(keys, 0, codec());
+    if constexpr (requires { Layout::count_range(header(), key, key); }) {
+      if (asked == query::count_range) {
+        return Layout::count_range(header(), key, encoded<Word>(keys, 1, codec()));
+      }
+    }
+    const std::uint32_t answer = Layout::answer(header(), static_cast<std::uint32_t>(asked), key);
+    return asked == query::contains ? std::uint32_t{answer != npos} : answer;
+  }
+
+ protected:
+  /// The memory must be on the host.
+  [[nodiscard]] typename Layout::header* header() const {
+    return reinterpret_cast<typename Layout::header*>(memory_.start());
+  }
+};
+
+/// `Core` for the width of the entries' words.
+template <template <class> class Core>
+std::unique_ptr<index_core> make_core(index_kind kind, key_type type, word_entries entries) {
+  const context device = entries.words.owner();
+  return with_word(entries.word_bytes, [&](auto word) -> std::unique_ptr<index_core> {
+    return std::make_unique<Core<decltype(word)>>(device, kind, type, std::move(entries));
+  });
+}
+
+/// Each takes entries in any order.
+std::unique_ptr<index_core> make_bst(key_type type, word_entries entries);
+std::unique_ptr<index_core> make_btree(key_type type, word_entries entries);
+std::unique_ptr<index_core> make_hash_table(key_type type, word_entries entries);
+std::unique_ptr<index_core> make_sorted_index(index_kind kind, key_type type, word_entries entries);
+
+}  // namespace copse::detail

@@ -1,0 +1,110 @@
+#include "index/sorted_index/buckets.hpp"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "algorithms/transfer.hpp"
+#include "index/sorted_index/layout.hpp"
+#include "memory/allocation.hpp"
+#include "runtime/arithmetic.hpp"
+#include "runtime/tuning.hpp"
+
+namespace copse::detail {
+namespace {
+
+constexpr std::size_t bucket_bytes = 32;
+constexpr std::size_t job_bytes = 16;
+// More links than this no longer stay in a GPU's first cache.
+constexpr std::uint32_t step_limit = 10;
+// A link has at most 2^24 buckets, which suits 2^27 keys.
+constexpr std::uint32_t longest_run_shift = 27;
+// Enough to know the share of overflows to within 1%.
+constexpr std::uint32_t overflow_samples = 4096;
+// Following a link to a second bucket takes about as long as passing this many splitters.
+constexpr std::uint32_t steps_per_link = 32;
+// Past this many buckets in a row, the tree is as quick.
+constexpr std::size_t most_levels = 4;
+
+/// The number of splitter steps that makes a search cheapest, judged on a sample of the keys.
+built_buckets choose_steps(const library_program& kernels, const word_entries& sorted,
+                           std::uint32_t whole_shift, std::uint32_t most_steps) {
+  using counts = std::array<std::uint32_t, step_limit + 1>;
+  most_steps = std::min(most_steps, step_limit);
+  const region report = region::zeroed(sorted.words.owner(), 1, sizeof(counts));
+  kernels["count_overflows"](at_least(overflow_samples, most_steps + 1), sorted.words,
+                             static_cast<std::uint32_t>(sorted.size), whole_shift, overflow_samples,
+                             most_steps, report);
+  const auto overflows = report.element<counts>();
+  const auto cost = [&](std::uint32_t steps) {
+    return steps * overflow_samples + overflows.at(steps) * steps_per_link;
+  };
+  std::uint32_t best = std::max(whole_shift, longest_run_shift) - longest_run_shift;
+  for (std::uint32_t steps = best + 1; steps <= most_steps; ++steps) {
+    best = cost(steps) < cost(best) ? steps : best;
+  }
+  if (int x = tuning_of(sorted.words.owner()).x_steps; x >= 0)
+    best = std::min<std::uint32_t>(static_cast<std::uint32_t>(x), most_steps);
+  return {nullptr, best, overflows.at(best) < overflow_samples / 8};
+}
+
+struct bucket_level {
+  region buckets;
+  std::uint32_t count;
+};
+
+/// The jobs that one level leaves for the next. The kernels add to both counts at once.
+struct job_totals {
+  std::uint32_t buckets;
+  std::uint32_t jobs;
+};
+
+}  // namespace
+
+built_buckets build_buckets(const library_program& kernels, const word_entries& sorted,
+                            std::uint32_t whole_shift, std::uint32_t most_steps,
+                            std::size_t most_bytes) {
+  const context& device = sorted.words.owner();
+  built_buckets result = choose_steps(kernels, sorted, whole_shift, most_steps);
+  const std::uint32_t shift = whole_shift - result.steps;
+  const auto segments = static_cast<std::uint32_t>(divide_up(sorted.size, std::size_t{1} << shift));
+
+  std::vector<bucket_level> levels{{region::scratch(device, segments, bucket_bytes), segments}};
+  region jobs = region::scratch(device, segments, job_bytes);
+  const region totals = region::zeroed(device, 1, sizeof(job_totals));
+  kernels["link_segments"](at_least(segments), sorted.words,
+                           static_cast<std::uint32_t>(sorted.size), shift, segments, totals, jobs,
+                           levels[0].buckets);
+
+  const std::size_t most_buckets =
+      std::min(most_bytes, device.device().max_allocation) / bucket_bytes;
+  std::uint32_t made = segments;
+  for (auto due = totals.element<job_totals>(); due.jobs != 0;) {
+    levels.push_back({region::scratch(device, due.buckets, bucket_bytes), due.buckets});
+    made += due.buckets;
+    const auto fill = [&](const region& next_jobs) {
+      totals.fill(0, sizeof(job_totals));
+      kernels["fill_buckets"](at_least(due.buckets), sorted.words, jobs, due.jobs, due.buckets,
+                              made, totals, next_jobs, levels.back().buckets);
+      return totals.element<job_totals>();
+    };
+    const std::size_t most_jobs = std::min<std::size_t>(due.buckets, sorted.size / COPSE_LEAF_KEYS);
+    const region next_jobs = levels.size() <= most_levels
+                                 ? region::scratch(device, most_jobs, job_bytes)
+                                 : region(device);
+    const job_totals next = fill(next_jobs);
+    due = next.jobs == 0 || std::size_t{made} + next.buckets <= most_buckets ? next
+                                                                             : fill(region(device));
+    jobs = next_jobs;
+  }
+
+  result.memory = std::make_shared<allocation>(device, made * bucket_bytes);
+  std::size_t first = 0;
+  for (const bucket_level& level : levels) {
+    copy(level.buckets, level.count, bucket_bytes, region(result.memory, 0), first);
+    first += level.count;
+  }
+  return result;
+}
+
+}  // namespace copse::detail

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "index/words.hpp"
+
+namespace copse::detail {
+
+/// The header that kernels use, as members for one width of word.
+template <class Word>
+struct sorted_index_layout {
+#include <copse/sorted_index.h>
+};
+
+}  // namespace copse::detail

@@ -1,0 +1,150 @@
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+#include "algorithms/transfer.hpp"
+#include "index/index_core.hpp"
+#include "index/sorted_index/buckets.hpp"
+#include "index/sorted_index/layout.hpp"
+#include "memory/allocation.hpp"
+#include "runtime/arithmetic.hpp"
+
+namespace copse::detail {
+namespace {
+
+// Splitters stand above at least 64 keys each, so that they add little memory.
+constexpr std::uint32_t least_splitter_shift = 6;
+// More splitters than this no longer stay in a GPU's first cache.
+constexpr std::size_t most_splitters = 4096;
+// The most that an index takes above its keys and rows, for each key.
+constexpr std::size_t most_bytes_per_key = 20;
+
+/// Where the header, the splitters and the tree's levels lie in the first allocation.
+struct tree_shape {
+  struct level {
+    std::size_t offset;
+    std::size_t words;
+  };
+
+  tree_shape(std::size_t size, std::size_t header_bytes, std::size_t word_bytes) {
+    while (divide_up(size, std::size_t{1} << shift) > most_splitters) {
+      shift += 3;
+    }
+    splitter_levels = static_cast<std::uint32_t>(
+        std::countr_zero(std::bit_ceil(divide_up(size, std::size_t{1} << shift))));
+    const auto place = [&](std::size_t words) {
+      return level{std::exchange(bytes, round_up(bytes + words * word_bytes, 128)), words};
+    };
+    bytes = round_up(header_bytes, 128);
+    splitters = place(std::size_t{1} << splitter_levels);
+    // A run of keys may straddle splitters, so the tree goes on above them, to one node.
+    for (std::size_t words = size; levels.size() < shift / 3 || words > 1;
+         words = divide_up(words, 8)) {
+      levels.push_back(place(round_up(words, 8)));
+    }
+  }
+
+  /// There is one splitter for every 2^shift keys.
+  std::uint32_t shift = least_splitter_shift;
+  std::uint32_t splitter_levels;
+  level splitters{};
+  std::vector<level> levels;
+  std::size_t bytes = 0;
+};
+
+template <class Word>
+class sorted_core final : public layout_core<sorted_index_layout<Word>, Word> {
+  using layout = sorted_index_layout<Word>;
+
+ public:
+  sorted_core(const context& device, index_kind kind, key_type type, word_entries input)
+      : sorted_core::layout_core(device, kind, type) {
+    const word_entries sorted = sort(std::move(input));
+    typename layout::header head{};
+    const tree_shape shape(sorted.size, sizeof(head), sizeof(Word));
+    const auto tree = std::make_shared<allocation>(device, shape.bytes);
+    std::shared_ptr<allocation> rows;
+    built_buckets buckets{};
+    if (sorted.size != 0) {
+      const library_program kernels = this->kernels("sorted_build.cl");
+      head = fill_tree(kernels, sorted, shape, tree);
+      if (kind == index_kind::sorted_index) {
+        const std::size_t allowed = sorted.size * (most_bytes_per_key + sizeof(Word));
+        buckets = build_buckets(kernels, sorted, shape.shift + shape.splitter_levels,
+                                shape.splitter_levels, allowed - std::min(allowed, shape.bytes));
+        head.buckets = reinterpret_cast<const typename layout::bucket*>(buckets.memory->data());
+        head.steps = buckets.steps;
+        head.smooth = buckets.smooth ? 1 : 0;
+      }
+      if (!sorted.rows.null()) {
+        rows = std::make_shared<allocation>(device, sorted.size * sizeof(row));
+        copy(sorted.rows, sorted.size, sizeof(row), region(rows, 0));
+        head.rows = reinterpret_cast<const row*>(rows->data());
+      }
+    }
+    region(tree, 0).upload(&head, sizeof(head));
+    this->memory_.replace({tree, buckets.memory, rows});
+    this->size_ = sorted.size;
+    has_rows_ = rows != nullptr;
+  }
+
+  [[nodiscard]] word_entries entries() const override {
+    word_entries listed = index_core::entries();
+    if (!has_rows_) {
+      listed.rows = region(this->owner());
+    }
+    return listed;
+  }
+
+  /// Searches for every key and for the value after it, which passes every part of the layout.
+  void verify() const override {
+    const auto lock = this->memory_.read_on_host();
+    const typename layout::header* index = this->header();
+    this->require(index->size == this->size_, "its header has its size");
+    const Word* keys = index->levels[0];
+    for (std::uint32_t first = 0, end = 0; first < index->size; first = end) {
+      for (; end < index->size && copse_equal(keys[end], keys[first]); ++end) {
+        this->require(index->rows == nullptr || index->rows[end] != npos, "every key has a row");
+      }
+      this->require(end == index->size || copse_less(keys[first], keys[end]), "its keys ascend");
+      this->require(layout::search(index, keys[first], true) == first &&
+                        layout::upper_rank(index, keys[first]) == end,
+                    "a search finds each key at its rank");
+    }
+  }
+
+ private:
+  static typename layout::header fill_tree(const library_program& kernels,
+                                           const word_entries& sorted, const tree_shape& shape,
+                                           const std::shared_ptr<allocation>& tree) {
+    const auto address = [&](tree_shape::level part) {
+      return reinterpret_cast<const Word*>(tree->data() + part.offset);
+    };
+    typename layout::header head{};
+    head.size = static_cast<std::uint32_t>(sorted.size);
+    head.steps = head.splitter_levels = shape.splitter_levels;
+    head.top_level = shape.shift / 3 - 1;
+    head.largest = sorted.words.element<Word>(sorted.size - 1);
+    head.splitters = address(shape.splitters);
+    kernels["fill_splitters"](at_least(shape.splitters.words), sorted.words, head.size, shape.shift,
+                              shape.splitter_levels, region(tree, shape.splitters.offset));
+    for (std::uint32_t number = 0; number < shape.levels.size(); ++number) {
+      const tree_shape::level part = shape.levels[number];
+      head.levels[number] = address(part);
+      kernels["fill_level"](at_least(part.words), sorted.words, head.size, 3 * number, part.words,
+                            region(tree, part.offset));
+    }
+    return head;
+  }
+
+  bool has_rows_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<index_core> make_sorted_index(index_kind kind, key_type type,
+                                              word_entries entries) {
+  return make_core<sorted_core>(kind, type, std::move(entries));
+}
+
+}  // namespace copse::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <vector>
+
+#include <copse/detail/type_name.hpp>
+#include <copse/key.hpp>
+
+namespace copse::detail {
+
+/// An index holds at most this many entries, so that neither a rank nor a count is `npos`.
+inline constexpr std::size_t max_entries = npos - 1;
+
+/// The content of a file in the format of docs/file-format.md.
+struct saved_entries {
+  std::size_t size = 0;
+  /// Laid out as the key type is in memory.
+  std::vector<std::byte> keys;
+  /// Empty if each row is its position.
+  std::vector<row> rows;
+};
+
+/// Replaces the file atomically. Throws `file_error`.
+void write_entries(const std::filesystem::path& path, key_type type, saved_entries entries);
+
+/// Throws `file_error` unless the file is whole and holds keys of this type.
+saved_entries read_entries(const std::filesystem::path& path, key_type type);
+
+}  // namespace copse::detail

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <copse/program.hpp>
+
+#include "launch/expansion.hpp"
+#include "launch/signature.hpp"
+#include "launch/work_size.hpp"
+#include "runtime/clhpp.hpp"
+
+namespace copse::detail {
+
+struct kernel_state {
+  cl::Kernel native;
+  signature expected;
+  kernel_limits limits;
+
+  /// Held from the first argument to the enqueue: a `cl_kernel` has one set of arguments.
+  std::mutex mutex;
+  bool has_indirect_pointers = false;
+};
+
+/// A compiled program and its kernels.
+class built_program {
+ public:
+  built_program(cl::Program native, cl_device_id device, const std::vector<signature>& signatures);
+
+  [[nodiscard]] cl_program native() const noexcept { return native_(); }
+  [[nodiscard]] std::vector<std::string> kernel_names() const;
+  /// Throws `usage_error` if there is none of this name.
+  [[nodiscard]] std::shared_ptr<kernel_state> kernel_named(std::string_view name) const;
+
+ private:
+  cl::Program native_;
+  std::map<std::string, std::shared_ptr<kernel_state>, std::less<>> kernels_;
+};
+
+/// From the context's own programs, the disk cache or the compiler, whichever has it first.
+std::shared_ptr<built_program> build_program(const context& device, const expanded_source& source,
+                                             const program_options& options);
+
+}  // namespace copse::detail

@@ -1,0 +1,101 @@
+#include "launch/disk_cache.hpp"
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+#include <string_view>
+
+#include <fmt/core.h>
+#include <zlib.h>
+
+#include <copse/error.hpp>
+
+#include "runtime/atomic_file.hpp"
+
+namespace copse::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+fs::path cache_folder() {
+  const fs::path base = variable("XDG_CACHE_HOME");
+  const fs::path home = variable("HOME");
+  return base.is_absolute() ? base / "copse" : home.empty() ? home : home / ".cache" / "copse";
+}
+
+fs::path entry_path(const std::string& key) {
+  return cache_folder() / fmt::format("{:016x}.bin", std::hash<std::string>{}(key));
+}
+
+/// An entry is this line, then the key itself, then the signatures and the binary.
+std::string checksum_line(std::string_view body) {
+  return fmt::format("copse program 1 {:08x}\n",
+                     crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size()));
+}
+
+}  // namespace
+
+bool disk_cache_enabled() { return variable("COPSE_CACHE") != "off" && !cache_folder().empty(); }
+
+std::optional<cached_binary> load_binary(const std::string& key) {
+  std::ostringstream content;
+  content << std::ifstream(entry_path(key), std::ios::binary).rdbuf();
+  const std::string_view all = content.view();
+  const std::string_view body = all.substr(all.find('\n') + 1);
+  const std::string start = key + '\0';
+  if (!all.starts_with(checksum_line(body)) || !body.starts_with(start)) {
+    return std::nullopt;
+  }
+
+  std::istringstream in(std::string(body.substr(start.size())));
+  cached_binary entry;
+  std::size_t kernels = 0;
+  in >> kernels;
+  entry.signatures.resize(kernels);
+  for (signature& kernel : entry.signatures) {
+    std::size_t count = 0;
+    in >> kernel.name >> count;
+    kernel.parameters.resize(count);
+    for (parameter& one : kernel.parameters) {
+      int place = 0;
+      in >> std::quoted(one.name) >> std::quoted(one.type) >> place >> one.read_only;
+      one.place = static_cast<parameter::space>(place);
+    }
+  }
+  in.ignore();
+  entry.binary.assign(std::istreambuf_iterator<char>(in), {});
+  return entry;
+}
+
+void store_binary(const std::string& key, const cached_binary& entry) {
+  std::ostringstream out;
+  out.imbue(std::locale::classic());
+  out << key << '\0' << entry.signatures.size() << '\n';
+  for (const signature& kernel : entry.signatures) {
+    out << kernel.name << ' ' << kernel.parameters.size() << '\n';
+    for (const parameter& one : kernel.parameters) {
+      out << std::quoted(one.name) << ' ' << std::quoted(one.type) << ' '
+          << static_cast<int>(one.place) << ' ' << one.read_only << '\n';
+    }
+  }
+  out << entry.binary;
+  const std::string whole = checksum_line(out.view()).append(out.view());
+
+  std::error_code ignored;
+  fs::create_directories(cache_folder(), ignored);
+  try {
+    atomic_file file(entry_path(key));
+    file.write(whole.data(), whole.size());
+    file.commit();
+  } catch (const file_error&) {
+    // A read-only or full cache folder must not stop the program.
+  }
+}
+
+}  // namespace copse::detail

@@ -1,0 +1,84 @@
+#include "launch/instances.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "launch/source_text.hpp"
+#include "runtime/key_type.hpp"
+
+namespace copse::detail {
+namespace {
+
+/// The identifiers of a program that start with "copse_".
+class mentions {
+ public:
+  explicit mentions(std::string_view code) {
+    for (std::size_t at = 0; (at = code.find("copse_", at)) != std::string_view::npos;) {
+      const std::size_t end = std::min(code.find_first_not_of(identifier_letters, at), code.size());
+      const std::size_t next = std::min(code.find_first_not_of(" \t", end), code.size());
+      (code.substr(next).starts_with("##") ? pasted_ : whole_).insert(code.substr(at, end - at));
+      at = end;
+    }
+  }
+
+  /// Whether the program uses `name` or one of its functions, or a macro could form it.
+  [[nodiscard]] bool include(std::string_view name) const {
+    const auto extends = [&](std::string_view found) { return found.starts_with(name); };
+    return std::ranges::any_of(whole_, extends) || std::ranges::any_of(pasted_, extends) ||
+           std::ranges::any_of(pasted_, [&](auto start) { return name.starts_with(start); });
+  }
+
+ private:
+  std::set<std::string_view> whole_;
+  std::set<std::string_view> pasted_;
+};
+
+std::vector<key_type> all_key_types() {
+  std::vector<key_type> types;
+  for (auto first = 1; first <= static_cast<int>(scalar::f64); ++first) {
+    for (auto second = 0; second <= static_cast<int>(scalar::f64); ++second) {
+      types.push_back({static_cast<scalar>(first), static_cast<scalar>(second)});
+    }
+  }
+  return types;
+}
+
+}  // namespace
+
+std::string instances_for(std::string_view code) {
+  constexpr std::array indexes{"bst", "btree", "hash_table", "sorted_index"};
+  const mentions used(code);
+  std::set<std::string> layouts;
+  std::string declarations;
+  for (const key_type type : all_key_types()) {
+    const std::string key = name_of(type);
+    const std::size_t bits = bytes_of(type) * 8;
+    std::string faces;
+    for (const char* index : indexes) {
+      if (used.include(fmt::format("copse_{}_{}", index, key))) {
+        layouts.insert(fmt::format(
+            "#define COPSE_BITS {}\n#include <copse/{}.h>\n#undef COPSE_BITS\n", bits, index));
+        faces += fmt::format("COPSE_FACE_{0}(copse_{0}_{1}, {2}, {3}, COPSE_CODEC({4}, {5}))\n",
+                             index, key, opencl_name(type), bits, static_cast<int>(type.first),
+                             static_cast<int>(type.second));
+      }
+    }
+    if (type.second != scalar::none && (!faces.empty() || used.include(opencl_name(type)))) {
+      declarations += fmt::format("typedef struct {{ {} first; {} second; }} {};\n",
+                                  opencl_name(key_type{type.first}),
+                                  opencl_name(key_type{type.second}), opencl_name(type));
+    }
+    declarations += faces;
+  }
+  std::string text = layouts.empty() ? "" : "#include <copse/faces.h>\n";
+  for (const std::string& layout : layouts) {
+    text += layout;
+  }
+  return text + declarations;
+}
+
+}  // namespace copse::detail

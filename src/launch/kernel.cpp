@@ -1,0 +1,136 @@
+#include <copse/kernel.hpp>
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include <copse/error.hpp>
+
+#include "launch/built_program.hpp"
+#include "memory/allocation.hpp"
+#include "runtime/event_state.hpp"
+
+namespace copse {
+namespace detail {
+namespace {
+
+void set_argument(const kernel_state& state, cl_uint position, const argument& given,
+                  std::size_t group_items) {
+  cl_kernel native = state.native();
+  switch (given.kind) {
+    case argument::form::svm:
+      return check(clSetKernelArgSVMPointer(native, position, given.data),
+                   "clSetKernelArgSVMPointer");
+    case argument::form::buffer:
+      return check(clSetKernelArg(native, position, sizeof(cl_mem), given.data), "clSetKernelArg");
+    case argument::form::local:
+    case argument::form::local_per_item: {
+      // OpenCL refuses local memory of no size.
+      const std::size_t bytes = std::max<std::size_t>(local_bytes(given, group_items), 1);
+      return check(clSetKernelArg(native, position, bytes, nullptr), "clSetKernelArg");
+    }
+    case argument::form::value:
+      break;
+  }
+  const cl_int status = clSetKernelArg(native, position, given.bytes, given.data);
+  if (status == CL_INVALID_ARG_SIZE) {
+    throw usage_error(
+        fmt::format("{}: a value of {} bytes given, but {} has another size; lay both out alike",
+                    describe_argument(state.expected, position), given.bytes,
+                    state.expected.parameters[position].type));
+  }
+  check(status, "clSetKernelArg");
+}
+
+/// Tells the driver of the allocations that the kernel reaches only by following pointers.
+void declare_memory(kernel_state& state, std::span<const argument> arguments) {
+  std::vector<void*> pointers;
+  bool indirect = false;
+  for (const argument& given : arguments) {
+    indirect = indirect || given.memory.size() > 1;
+    for (const auto& memory : given.memory) {
+      pointers.push_back(memory->data());
+    }
+  }
+  // The list outlives the launch, so one that may name freed memory must be replaced.
+  if (!indirect && !state.has_indirect_pointers) {
+    return;
+  }
+  const cl_int status = clSetKernelExecInfo(state.native(), CL_KERNEL_EXEC_INFO_SVM_PTRS,
+                                            pointers.size() * sizeof(void*), pointers.data());
+  if (!pointers.empty()) {  // Older drivers have no way to empty the list.
+    check(status, "clSetKernelExecInfo");
+  }
+  state.has_indirect_pointers = !pointers.empty();
+}
+
+std::vector<cl_event> wait_list(const context& device, const std::vector<event>& earlier) {
+  std::vector<cl_event> list;
+  for (const event& one : earlier) {
+    if (one.native() == nullptr) {
+      continue;
+    }
+    if (internals::of(one)->last.getInfo<CL_EVENT_CONTEXT>()() == device.native()) {
+      list.push_back(one.native());
+    } else {
+      one.wait();
+    }
+  }
+  return list;
+}
+
+}  // namespace
+}  // namespace detail
+
+kernel::kernel(const program& source, std::string_view name)
+    : kernel(source.device_, source.inner_->kernel_named(name)) {}
+
+event kernel::launch(const ndrange& range, std::span<const detail::argument> arguments) const {
+  using namespace detail;
+  const launch_request& request = internals::of(range);
+  check_arguments(device_, inner_->expected, arguments);
+  const work_size size =
+      choose_work_size(device_.device(), inner_->expected, inner_->limits, request, arguments);
+  const std::vector<cl_event> earlier = wait_list(device_, request.after);
+  if (std::ranges::count(size.global, 0) != 0) {
+    return {};
+  }
+
+  const auto enqueue = [&](cl_command_queue queue, cl_event* done) {
+    return clEnqueueNDRangeKernel(
+        queue, native(), request.global.dimensions, nullptr, size.global.data(), size.local.data(),
+        static_cast<cl_uint>(earlier.size()), earlier.empty() ? nullptr : earlier.data(), done);
+  };
+  cl::Event done;
+  const std::lock_guard lock(inner_->mutex);
+  for (cl_uint position = 0; position < arguments.size(); ++position) {
+    set_argument(*inner_, position, arguments[position], size.group_items());
+  }
+  declare_memory(*inner_, arguments);
+  if (request.queue != nullptr) {
+    check(enqueue(request.queue, &done()), "clEnqueueNDRangeKernel");
+  } else {
+    done = state_of(device_).submit("clEnqueueNDRangeKernel", enqueue);
+    // Without this, a driver may hold the kernel back until someone waits.
+    check(clFlush(device_.native_queue()), "clFlush");
+  }
+  return make_event({internals::of(device_), done, done, {}, size.group_items()});
+}
+
+const std::string& kernel::name() const noexcept { return inner_->expected.name; }
+
+std::size_t kernel::max_work_group_size() const noexcept {
+  return inner_->limits.max_work_group_size;
+}
+
+std::size_t kernel::preferred_multiple() const noexcept {
+  return inner_->limits.preferred_multiple;
+}
+
+std::size_t kernel::local_memory() const noexcept { return inner_->limits.local_memory; }
+
+std::size_t kernel::private_memory() const noexcept { return inner_->limits.private_memory; }
+
+cl_kernel kernel::native() const noexcept { return inner_->native(); }
+
+}  // namespace copse

@@ -1,0 +1,67 @@
+#include "launch/library_program.hpp"
+
+#include <algorithm>
+
+#include "launch/built_program.hpp"
+#include "library_sources.hpp"
+#include "runtime/context_state.hpp"
+#include "runtime/tuning.hpp"
+
+namespace copse::detail {
+namespace {
+
+/// Finds a program by its short description, without expanding its source again.
+struct library_programs {
+  explicit library_programs(const context_state& /*state*/) {}
+
+  std::mutex mutex;
+  std::map<std::string, std::shared_ptr<built_program>> by_description;
+};
+
+}  // namespace
+
+library_program::library_program(const context& device,
+                                 std::initializer_list<std::string_view> files,
+                                 std::initializer_list<number> defines)
+    : device_(device) {
+  std::string description;
+  for (const std::string_view name : files) {
+    description.append(name).push_back(' ');
+  }
+  for (const number& define : defines) {
+    description.append(define.name).append(std::to_string(define.value)).push_back(' ');
+  }
+  for (auto& [k, v] : x_defines)
+    description += k + v;
+  auto& known = state_of(device).part<library_programs>();
+  std::unique_lock lock(known.mutex);
+  built_ = known.by_description[description];
+  lock.unlock();
+  if (built_) {
+    return;
+  }
+
+  const std::vector<source_file> all = library_sources();
+  std::vector<source_file> chosen;
+  for (const std::string_view name : files) {
+    chosen.push_back(*std::ranges::find(all, name, &source_file::name));
+  }
+  program_options options;
+  // Drivers for CPUs keep their own cache, and asking them for a binary compiles every kernel
+  // twice.
+  options.disk_cache = device.device().kind != device_kind::cpu;
+  for (const number& define : defines) {
+    options.defines.emplace(define.name, std::to_string(define.value));
+  }
+  for (auto& [k, v] : x_defines)
+    options.defines[k] = v;
+  built_ = build_program(device, expand(chosen, all, options), options);
+  lock.lock();
+  known.by_description[description] = built_;
+}
+
+kernel library_program::operator[](std::string_view name) const {
+  return internals::make<kernel>(device_, built_->kernel_named(name));
+}
+
+}  // namespace copse::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+
+#include <copse/context.hpp>
+#include <copse/event.hpp>
+
+#include "memory/region.hpp"
+
+namespace copse::detail {
+
+struct host_input {
+  const void* data;
+  std::size_t element_bytes;
+};
+
+struct host_output_column {
+  void* data;
+  std::size_t element_bytes;
+};
+
+/// A piece of a host batch, where a kernel can reach it.
+struct staged_piece {
+  std::span<const region> inputs;
+  const region& output;
+  std::size_t count;
+  /// The queue that the kernel must go to.
+  cl_command_queue queue;
+};
+
+/// Streams `count` elements of each input through the device and fills the output, in bounded
+/// memory, after all work enqueued so far. Blocks. `launch` may be called from several threads.
+event stream_batch(const context& device, std::span<const host_input> inputs,
+                   host_output_column output, std::size_t count,
+                   const std::function<event(const staged_piece&)>& launch);
+
+}  // namespace copse::detail

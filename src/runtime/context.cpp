@@ -1,0 +1,86 @@
+#include <copse/context.hpp>
+
+#include <limits>
+
+#include <fmt/core.h>
+
+#include <copse/error.hpp>
+
+#include "runtime/context_state.hpp"
+#include "runtime/discovery.hpp"
+#include "runtime/tuning.hpp"
+
+namespace copse {
+namespace detail {
+namespace {
+
+void require_usable(const device_info& device) {
+  if (device.native == nullptr) {
+    throw usage_error("this device_info names no device; take one from copse::devices()");
+  }
+  if (!device.why_unusable.empty()) {
+    throw no_device(fmt::format("{} is unusable: {}", device.name, device.why_unusable));
+  }
+}
+
+struct device_tuning : tuning {
+  explicit device_tuning(const context_state& state) {
+    search_host_memory = state.device().shares_host_memory;
+    group_queries = state.device().kind != device_kind::cpu;
+    if (state.device().shares_host_memory) {
+      bytes_per_node_fetch = std::numeric_limits<std::size_t>::max();
+    }
+  }
+};
+
+}  // namespace
+
+tuning& tuning_of(const context& device) { return state_of(device).part<device_tuning>(); }
+
+}  // namespace detail
+
+context::context() : context(select_device()) {}
+
+context::context(std::string_view selector) : context(select_device(selector)) {}
+
+context::context(const device_info& device) {
+  namespace cl = detail::cl;
+  detail::require_usable(device);
+  cl_int status = CL_SUCCESS;
+  const cl::Context native(cl::Device(device.native, true), nullptr, nullptr, nullptr, &status);
+  detail::check(status, "clCreateContext");
+  inner_ = std::make_shared<detail::context_state>(device, native,
+                                                   detail::make_queue(native, device.native, true));
+}
+
+context::context(cl_context native, cl_command_queue queue) {
+  namespace cl = detail::cl;
+  if (native == nullptr || queue == nullptr) {
+    throw usage_error("a context cannot wrap a null cl_context or cl_command_queue");
+  }
+  const cl::CommandQueue wrapped(queue, true);
+  if (wrapped.getInfo<CL_QUEUE_CONTEXT>()() != native) {
+    throw usage_error("the cl_command_queue belongs to another cl_context than the one given");
+  }
+  if ((wrapped.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
+    throw usage_error("the cl_command_queue is out of order; Copse needs an in-order queue");
+  }
+  device_info device = detail::describe_device(wrapped.getInfo<CL_QUEUE_DEVICE>()());
+  for (const device_info& listed : devices()) {
+    if (listed.native == device.native) {
+      device.number = listed.number;
+    }
+  }
+  detail::require_usable(device);
+  inner_ = std::make_shared<detail::context_state>(device, cl::Context(native, true), wrapped);
+}
+
+const device_info& context::device() const noexcept { return inner_->device(); }
+
+void context::wait() const { inner_->finish(); }
+
+cl_context context::native() const noexcept { return inner_->native()(); }
+
+cl_command_queue context::native_queue() const noexcept { return inner_->queue()(); }
+
+}  // namespace copse

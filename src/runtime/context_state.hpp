@@ -1,0 +1,90 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <typeindex>
+#include <utility>
+#include <vector>
+
+#include <copse/context.hpp>
+
+#include "runtime/clhpp.hpp"
+#include "runtime/status.hpp"
+
+namespace copse::detail {
+
+/// What the copies of a `context` share.
+class context_state {
+ public:
+  context_state(device_info info, cl::Context native, cl::CommandQueue queue);
+  context_state(const context_state&) = delete;
+  context_state& operator=(const context_state&) = delete;
+  ~context_state();
+
+  [[nodiscard]] const device_info& device() const noexcept { return device_; }
+  [[nodiscard]] const cl::Context& native() const noexcept { return native_; }
+  [[nodiscard]] const cl::CommandQueue& queue() const noexcept { return queue_; }
+
+  /// Calls `enqueue(queue, &event)`, the OpenCL function `call`, and keeps watch on the event.
+  template <class Enqueue>
+  cl::Event submit(const char* call, Enqueue enqueue) {
+    const std::lock_guard lock(work_mutex_);
+    retire();
+    cl::Event done;
+    check(enqueue(queue_(), &done()), call);
+    pending_.push_back({done, call});
+    return done;
+  }
+
+  /// Waits for the event. Then throws `device_error` if it or any work before it has failed; from
+  /// then on, every wait throws, since nothing in the context's memory can be trusted.
+  void await(const cl::Event& done, const char* call);
+  void finish();
+
+  /// The context's one object of a higher layer's type, made on first use from this state. It must
+  /// not hold a `context`, which would keep both alive for ever.
+  template <class Part>
+  Part& part() {
+    const std::lock_guard lock(parts_mutex_);
+    for (const auto& [type, object] : parts_) {
+      if (type == typeid(Part)) {
+        return *static_cast<Part*>(object.get());
+      }
+    }
+    auto object = std::make_shared<Part>(*this);
+    parts_.emplace_back(typeid(Part), object);
+    return *object;
+  }
+
+ private:
+  struct work {
+    cl::Event done;
+    const char* call;
+  };
+
+  void retire();
+  void record(cl_int status, const char* call);
+  void throw_if_failed();
+
+  device_info device_;
+  cl::Context native_;
+  cl::CommandQueue queue_;
+
+  std::mutex work_mutex_;
+  std::deque<work> pending_;
+  cl_int failure_ = CL_SUCCESS;
+  const char* failed_call_ = nullptr;
+
+  std::mutex parts_mutex_;
+  std::vector<std::pair<std::type_index, std::shared_ptr<void>>> parts_;
+};
+
+inline context_state& state_of(const context& device) { return *internals::of(device); }
+
+cl::CommandQueue make_queue(const cl::Context& native, cl_device_id device, bool profiling);
+
+/// The command's execution status; an error in asking counts as the command's own.
+cl_int status_of(const cl::Event& done);
+
+}  // namespace copse::detail

@@ -1,0 +1,114 @@
+#include "runtime/discovery.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "runtime/clhpp.hpp"
+#include "runtime/status.hpp"
+
+namespace copse {
+namespace detail {
+namespace {
+
+/// A driver too old to know a property leaves it zero.
+template <class T>
+T property(const cl::Device& device, cl_device_info name) {
+  T value{};
+  device.getInfo(name, &value);
+  return value;
+}
+
+std::string obstacle(const cl::Device& device, const device_info& info) {
+  if (!info.coarse_grained_svm) {
+    return "it has no shared virtual memory (SVM)";
+  }
+  const auto address_bits = property<cl_uint>(device, CL_DEVICE_ADDRESS_BITS);
+  if (address_bits != sizeof(void*) * CHAR_BIT) {
+    return fmt::format("its addresses have {} bits, and the host's {}", address_bits,
+                       sizeof(void*) * CHAR_BIT);
+  }
+  if (property<cl_bool>(device, CL_DEVICE_ENDIAN_LITTLE) == CL_FALSE) {
+    return "it is big-endian";
+  }
+  if (property<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) == CL_FALSE) {
+    return "it has no compiler";
+  }
+  if (property<cl_bool>(device, CL_DEVICE_AVAILABLE) == CL_FALSE) {
+    return "its driver reports it as unavailable";
+  }
+  return {};
+}
+
+}  // namespace
+
+device_info describe_device(cl_device_id native) {
+  const cl::Device device(native, true);
+  device_info info;
+  info.native = native;
+  check(device.getInfo(CL_DEVICE_NAME, &info.name), "clGetDeviceInfo");
+  info.platform = cl::Platform(property<cl_platform_id>(device, CL_DEVICE_PLATFORM))
+                      .getInfo<CL_PLATFORM_NAME>();
+  info.version = property<std::string>(device, CL_DEVICE_VERSION);
+  info.driver = property<std::string>(device, CL_DRIVER_VERSION);
+
+  const auto type = property<cl_device_type>(device, CL_DEVICE_TYPE);
+  info.kind = (type & CL_DEVICE_TYPE_GPU) != 0   ? device_kind::gpu
+              : (type & CL_DEVICE_TYPE_CPU) != 0 ? device_kind::cpu
+                                                 : device_kind::other;
+
+  const auto svm = property<cl_device_svm_capabilities>(device, CL_DEVICE_SVM_CAPABILITIES);
+  info.coarse_grained_svm = (svm & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) != 0;
+  info.fine_grained_svm = (svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) != 0;
+  info.svm_atomics = info.fine_grained_svm && (svm & CL_DEVICE_SVM_ATOMICS) != 0;
+  info.shares_host_memory = property<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE;
+
+  info.memory = property<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
+  info.max_allocation = property<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  info.local_memory = property<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE);
+  info.compute_units = property<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS);
+  info.max_work_group_size = property<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  auto sizes = property<std::vector<std::size_t>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  sizes.resize(info.max_work_item_sizes.size(), 1);
+  std::ranges::copy(sizes, info.max_work_item_sizes.begin());
+
+  info.why_unusable = obstacle(device, info);
+  return info;
+}
+
+std::string language_option(cl_device_id native) {
+  const cl::Device device(native, true);
+  cl_version newest = 0;
+  for (const cl_name_version& language :
+       property<std::vector<cl_name_version>>(device, CL_DEVICE_OPENCL_C_ALL_VERSIONS)) {
+    newest = std::max(newest, language.version);
+  }
+  if (newest != 0) {
+    return fmt::format("-cl-std=CL{}.{}", CL_VERSION_MAJOR(newest), CL_VERSION_MINOR(newest));
+  }
+  // Before OpenCL 3.0 there is only a string, "OpenCL C <major>.<minor> <anything>".
+  const auto version = property<std::string>(device, CL_DEVICE_OPENCL_C_VERSION);
+  return "-cl-std=CL" + version.substr(std::string_view("OpenCL C ").size(), 3);
+}
+
+}  // namespace detail
+
+std::vector<device_info> devices() {
+  // A loader without drivers, and a platform without devices, report errors: both mean "none".
+  std::vector<detail::cl::Platform> platforms;
+  detail::cl::Platform::get(&platforms);
+  std::vector<device_info> found;
+  for (const auto& platform : platforms) {
+    std::vector<detail::cl::Device> members;
+    platform.getDevices(CL_DEVICE_TYPE_ALL, &members);
+    for (const auto& device : members) {
+      found.push_back(detail::describe_device(device()));
+      found.back().number = found.size() - 1;
+    }
+  }
+  return found;
+}
+
+}  // namespace copse

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include <copse/device.hpp>
+
+namespace copse::detail {
+
+/// Everything but the device's number.
+device_info describe_device(cl_device_id native);
+
+/// The compiler option for the newest OpenCL C that the device reports, such as "-cl-std=CL3.0".
+std::string language_option(cl_device_id native);
+
+}  // namespace copse::detail
