@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <cmath>
 #include <csignal>
 #include <cstddef>
 #include <cstdint>
@@ -12,6 +13,8 @@
 #include <limits>
 #include <string>
 #include <vector>
+
+#include <copse/sorted_index.hpp>
 
 #include "harness/catch.hpp"
 #include "harness/scratch_folder.hpp"
@@ -63,6 +66,58 @@ std::string refusal_of(const std::string& bytes, key_type type = sample_type,
   std::string message = message_of<file_error>([&] { return loaded(kind, type, path); });
   REQUIRE_THAT(message, ContainsSubstring(path));
   return message.erase(message.find(path), path.size());
+}
+
+std::string little_endian(std::uint64_t value, std::size_t bytes) {
+  std::string text;
+  for (std::size_t i = 0; i < bytes; ++i) {
+    text += static_cast<char>(value >> 8 * i);
+  }
+  return text;
+}
+
+std::string words_of(const std::vector<std::uint32_t>& values) {
+  std::string text;
+  for (const std::uint32_t value : values) {
+    text += little_endian(value, 4);
+  }
+  return text;
+}
+
+/// Not zlib's, so that the format is checked by other code than wrote it.
+std::string crc32_of(const std::string& bytes) {
+  std::uint32_t sum = ~0U;
+  for (const char byte : bytes) {
+    sum ^= static_cast<std::uint8_t>(byte);
+    for (int bit = 0; bit < 8; ++bit) {
+      sum = sum >> 1 ^ (sum & 1) * 0xedb88320;
+    }
+  }
+  return little_endian(~sum, 4);
+}
+
+/// A file as another program would write it from docs/file-format.md.
+struct handmade_file {
+  std::uint32_t version = 1;
+  std::uint8_t first = 1;
+  std::uint8_t second = 0;
+  std::uint16_t flags = 0;
+  std::uint64_t count = 1;
+  std::vector<std::uint32_t> body{7};
+
+  [[nodiscard]] std::string bytes() const {
+    const std::string header = "\211COPSE\r\n" + little_endian(version, 4) +
+                               little_endian(first, 1) + little_endian(second, 1) +
+                               little_endian(flags, 2) + little_endian(count, 8) +
+                               crc32_of(words_of(body));
+    return header + crc32_of(header) + words_of(body);
+  }
+};
+
+template <class K>
+entry_list<K> fixture_entries(const char* name) {
+  return sorted_index<K>::load(test_device(), fs::path(COPSE_TEST_DATA) / "fixtures" / name)
+      .entries();
 }
 
 /// Makes writes past `bytes` into any file fail, as on a full disk.
@@ -156,12 +211,97 @@ TEST_CASE("a file depends on the entries alone, not on the index, padding or spe
   }
 }
 
+TEST_CASE("a saved file has the documented bytes") {
+  const scratch_folder folder;
+  const auto saved = [&](const key_column& keys) {
+    subject::build(index_kind::sorted_index, keys).index.save(folder / "saved");
+    return content_of(folder / "saved");
+  };
+  CHECK(crc32_of("123456789") == little_endian(0xcbf43926, 4));
+  CHECK(saved(key_column(std::vector<std::uint32_t>{10, 20})) ==
+        handmade_file{.count = 2, .body = {10, 20}}.bytes());
+  CHECK(saved(key_column(std::vector<float>{-std::nanf("1"), -0.F})) ==
+        handmade_file{.first = 3, .flags = 1, .count = 2, .body = {0, 0x7fc00000, 1, 0}}.bytes());
+  CHECK(saved(key_column(std::vector<pair<std::int32_t, std::uint64_t>>{{-1, 2}})) ==
+        handmade_file{.first = 2, .second = 4, .body = {0xffffffff, 2, 0}}.bytes());
+}
+
+TEST_CASE("a file from another program may have its keys in any order and any spelling") {
+  const scratch_folder folder;
+  constexpr key_type type{scalar::f32};
+  const place zero{place_of_zero(type.first), 0};
+  const places keys{last_place(type), zero, last_place(type), zero};
+  handmade_file file{.first = 3, .count = 4, .body = {0xffc00001, 0x80000000, 0x7f800001, 0}};
+  write_content(folder / "without rows", file.bytes());
+  const std::vector<row> rows{9, 8, 7, 6};
+  file.flags = 1;
+  file.body.insert(file.body.end(), rows.begin(), rows.end());
+  write_content(folder / "with rows", file.bytes());
+  random_bits random(75);
+  for (const index_kind kind : all_kinds) {
+    CHECK(compare(loaded(kind, type, folder / "without rows"), oracle_for(kind, oracle(keys)),
+                  random) == same);
+    CHECK(compare(loaded(kind, type, folder / "with rows"), oracle_for(kind, {keys, rows}),
+                  random) == same);
+  }
+}
+
+TEST_CASE("the files of format version 1 still load, with their content") {
+  const auto sorted = fixture_entries<std::uint32_t>("v1_u32_without_rows.copse");
+  CHECK(sorted.keys == std::vector<std::uint32_t>{0, 10, 10, 0xffffffff});
+  CHECK(sorted.rows == std::vector<row>{0, 1, 2, 3});
+
+  using wide = std::numeric_limits<std::int64_t>;
+  const auto signs = fixture_entries<std::int64_t>("v1_i64_with_rows.copse");
+  CHECK(signs.keys == std::vector<std::int64_t>{wide::min(), -1, 5, 5, wide::max()});
+  CHECK(signs.rows == std::vector<row>{7, npos - 1, 3, 0, 42});
+
+  auto floats = fixture_entries<float>("v1_f32.copse");
+  REQUIRE(floats.rows == std::vector<row>{4, 3, 2, 0, 1});
+  CHECK(std::isnan(floats.keys.back()));
+  floats.keys.pop_back();
+  CHECK(floats.keys == std::vector{-std::numeric_limits<float>::infinity(), -2.5F, 0.F, 1.5F});
+
+  using key = pair<std::uint32_t, double>;
+  const auto pairs = fixture_entries<key>("v1_u32_f64.copse");
+  CHECK((pairs.keys == std::vector<key>{{1, -0.25}, {1, 1e300}, {2, 0.5}}));
+  CHECK(pairs.rows == std::vector<row>{2, 1, 0});
+}
+
+TEST_CASE("a newer file is refused as newer, whatever follows its version") {
+  CHECK_THAT(refusal_of(handmade_file{.version = 2}.bytes()), ContainsSubstring("newer"));
+  CHECK_THAT(refusal_of(handmade_file{.version = 70, .first = 9, .flags = 6, .count = 99}.bytes()),
+             ContainsSubstring("newer") && ContainsSubstring("70"));
+}
+
+TEST_CASE("a huge count in a small file is refused without allocating for it") {
+  const auto why = [](std::uint64_t count) {
+    return refusal_of(
+        handmade_file{.first = 4, .second = 4, .count = count, .body = {1, 2, 3, 4}}.bytes(),
+        {scalar::u64, scalar::u64});
+  };
+  CHECK_THAT(why(npos - 1), ContainsSubstring("cut short"));
+  // The size that the last two imply wraps round to the file's own.
+  for (const std::uint64_t count : {1ULL * npos, ~0ULL, (1ULL << 60) + 1, (1ULL << 63) + 1}) {
+    CHECK_THAT(why(count), ContainsSubstring("damaged"));
+  }
+}
+
+TEST_CASE("a file with right checksums but impossible content is refused as damaged") {
+  for (const handmade_file& file :
+       {handmade_file{.version = 0}, handmade_file{.first = 0}, handmade_file{.first = 7},
+        handmade_file{.second = 7}, handmade_file{.flags = 2}, handmade_file{.count = 0},
+        handmade_file{.flags = 1, .body = {7, npos}}}) {
+    CHECK_THAT(refusal_of(file.bytes()), ContainsSubstring("damaged"));
+  }
+}
+
 TEST_CASE("a file cut at any length is refused as cut") {
   const std::string whole = sample_content();
   for (std::size_t length = 0; length < whole.size(); ++length) {
     CAPTURE(length);
     CHECK_THAT(refusal_of(whole.substr(0, length), sample_type, all_kinds[length % 5]),
-               ContainsSubstring("cut"));
+               ContainsSubstring("cut short"));
   }
 }
 
@@ -172,10 +312,7 @@ TEST_CASE("a file with any bit changed is refused") {
     std::string bytes = whole;
     bytes[bit / 8] = static_cast<char>(bytes[bit / 8] ^ (1 << bit % 8));
     const std::string why = refusal_of(bytes, sample_type, all_kinds[bit % 5]);
-    // The first bytes say whose file it is and of which version, so damage there passes for that.
-    if (bit / 8 >= 12) {
-      CHECK_THAT(why, ContainsSubstring("damaged"));
-    }
+    CHECK_THAT(why, ContainsSubstring(bit < 64 ? "not a Copse file" : "damaged"));
   }
   CHECK_THAT(refusal_of(whole + '\0'), ContainsSubstring("damaged"));
 }
@@ -183,7 +320,7 @@ TEST_CASE("a file with any bit changed is refused") {
 TEST_CASE("a foreign file is refused as foreign, however short") {
   for (const std::string& bytes :
        {std::string("1\n2\n"), std::string(4096, '\0'), std::string(100, 'x')}) {
-    CHECK_THAT(refusal_of(bytes), ContainsSubstring("not a Copse"));
+    CHECK_THAT(refusal_of(bytes), ContainsSubstring("not a Copse file"));
   }
 }
 
