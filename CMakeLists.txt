@@ -9,6 +9,7 @@ project(copse VERSION ${copse_version} LANGUAGES CXX
 option(COPSE_BUILD_SAMPLES "Build the samples and tools" ${PROJECT_IS_TOP_LEVEL})
 option(COPSE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(COPSE_BUILD_BENCH "Build the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(COPSE_BUILD_MPI "Build copse::mpi, if MPI is found" ${PROJECT_IS_TOP_LEVEL})
 option(COPSE_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

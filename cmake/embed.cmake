@@ -35,5 +35,7 @@ function(copse_embed target)
     COMMENT "Embedding the OpenCL sources of ${arg_NAME}"
     VERBATIM)
   target_sources(${target} PRIVATE "${stem}.cpp")
+  # The file turns a warning off, which must not reach the sources of a unity build.
+  set_source_files_properties("${stem}.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_include_directories(${target} PRIVATE "${folder}")
 endfunction()

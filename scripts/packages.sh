@@ -1,0 +1,40 @@
+# shellcheck shell=bash disable=SC2034  # The lists are for the scripts that source this file.
+# The Debian and Ubuntu packages that each job needs. "a|b" stands for either.
+
+demo_packages=(g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
+  libfmt-dev zlib1g-dev libcli11-dev)
+test_packages=("${demo_packages[@]}" "libcatch2-dev|catch2" libbenchmark-dev libboost-dev
+  libcsv-dev libopenmpi-dev openmpi-bin python3 git "pkgconf|pkg-config" dpkg-dev file)
+clang_packages=(clang libclang-rt-dev libomp-dev)
+lint_packages=("${test_packages[@]}" "${clang_packages[@]}" clang-format clang-tidy shellcheck
+  flake8 mypy)
+
+# install_missing <package>...
+install_missing() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu; assuming that you have the equivalents of: $*" >&2
+    return
+  fi
+  local package choices missing=()
+  for package in "$@"; do
+    IFS='|' read -ra choices <<<"$package"
+    if [[ $(dpkg-query -Wf '<${db:Status-Status}>' "${choices[@]}" 2>&1) != *'<installed>'* ]]; then
+      missing+=("$package")
+    fi
+  done
+  if ((${#missing[@]} == 0)); then
+    return
+  fi
+
+  echo "Installing ${missing[*]}" >&2
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q)
+  if ((EUID != 0)); then
+    apt=(sudo "${apt[@]}")
+  fi
+  # An unrelated source that is out of reach fails the update, but not the installation.
+  "${apt[@]}" update || true
+  if ! "${apt[@]}" satisfy -y --no-install-recommends "${missing[@]}"; then
+    echo "Could not install them. As root, run: apt-get satisfy ${missing[*]@Q}" >&2
+    return 1
+  fi
+}
