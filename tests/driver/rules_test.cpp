@@ -136,9 +136,12 @@ TEST_CASE_METHOD(raw_device, "a host write outside a write map is caught", "[dri
 }
 
 TEST_CASE_METHOD(raw_device, "a map that discards does not show the old content", "[driver]") {
+  const cl_bool blocking = GENERATE(as<cl_bool>{}, CL_TRUE, CL_FALSE);
   int* memory = allocate();
   REQUIRE(fill(memory, 4) == CL_SUCCESS);
-  REQUIRE(map(memory, 4, CL_MAP_WRITE_INVALIDATE_REGION) == CL_SUCCESS);
+  REQUIRE(clEnqueueSVMMap(queue, blocking, CL_MAP_WRITE_INVALIDATE_REGION, memory, sizeof(int), 0,
+                          nullptr, nullptr) == CL_SUCCESS);
+  REQUIRE(clFinish(queue) == CL_SUCCESS);
   CHECK(memory[0] != 0);
   REQUIRE(unmap(memory) == CL_SUCCESS);
 }

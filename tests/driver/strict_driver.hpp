@@ -99,6 +99,18 @@ class scoped_fault {
 
   /// Whether there has been an `nth` call.
   [[nodiscard]] bool struck() const;
+  /// Fails no more calls. After a failed kernel, its context's kernels still do not run.
+  void disarm();
+};
+
+/// While this lives, a source is compiled once for each `cl_context`, with the first options given.
+/// A test can then afford a new `copse::context` around the same one for every fault.
+class scoped_program_reuse {
+ public:
+  scoped_program_reuse();
+  scoped_program_reuse(const scoped_program_reuse&) = delete;
+  scoped_program_reuse& operator=(const scoped_program_reuse&) = delete;
+  ~scoped_program_reuse();
 };
 
 }  // namespace copse::test::strict

@@ -13,10 +13,13 @@ struct fault_plan {
   fault kind;
   std::size_t nth;
   bool lasting;
+  bool armed = true;
   std::size_t calls = 0;
   cl_context failed_context = nullptr;
 
-  bool count(fault made) { return made == kind && (++calls == nth || (lasting && calls > nth)); }
+  bool count(fault made) {
+    return armed && made == kind && (++calls == nth || (lasting && calls > nth));
+  }
 };
 
 struct fault_state {
@@ -43,6 +46,10 @@ scoped_fault::~scoped_fault() {
 
 bool scoped_fault::struck() const {
   return with_plan([](auto& plan) { return plan->calls >= plan->nth; });
+}
+
+void scoped_fault::disarm() {
+  with_plan([](auto& plan) { plan->armed = false; });
 }
 
 bool strikes(fault kind) {

@@ -95,6 +95,14 @@ void ledger::find_links(svm_allocation& allocation, std::span<const std::byte> w
 
 void ledger::see_end_of(const moment& commands) {
   ended_.include(commands);
+  std::erase_if(to_poison_, [&](const auto& entry) {
+    const auto& [map, range] = entry.second;
+    const bool open = map.within(ended_);
+    if (open) {
+      poison(range);
+    }
+    return open;
+  });
   std::erase_if(unsettled_, [&](const allocation_ptr& each) {
     const bool idle = each->calls_under_way == 0 && each->used.within(ended_);
     if (idle) {
@@ -102,6 +110,11 @@ void ledger::see_end_of(const moment& commands) {
     }
     return idle;
   });
+}
+
+void ledger::poison_after(const moment& map, std::span<std::byte> range) {
+  to_poison_[range.data()] = {map, range};
+  see_end_of({});
 }
 
 void ledger::unsettle(const allocation_ptr& allocation) {

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "breaches.hpp"
@@ -63,6 +64,9 @@ class ledger {
   /// The commands that the host has seen end.
   [[nodiscard]] const moment& ended() const { return ended_; }
   void see_end_of(const moment& commands);
+  /// Poisons a mapped range just before the host learns that the map has ended.
+  void poison_after(const moment& map, std::span<std::byte> range);
+  void cancel_poison(const void* start) { to_poison_.erase(start); }
   /// Stops watching for host writes until the work on the allocation is seen to end.
   void unsettle(const allocation_ptr& allocation);
 
@@ -75,6 +79,7 @@ class ledger {
   driver_object blank_;
   std::map<std::uintptr_t, allocation_ptr> allocations_;
   std::vector<allocation_ptr> unsettled_;
+  std::map<const void*, std::pair<moment, std::span<std::byte>>> to_poison_;
   std::uint64_t commands_ = 0;
   moment ended_;
 };
@@ -92,5 +97,14 @@ class open_ledger : public std::unique_lock<std::mutex> {
     ledger content;
   };
 };
+
+/// Counts a new reference, unless the handle is null.
+template <class Handle>
+Handle made(Handle handle, const char* kind) {
+  if (handle != nullptr) {
+    open_ledger()->retain(handle, kind);
+  }
+  return handle;
+}
 
 }  // namespace copse::test::strict

@@ -11,14 +11,6 @@ using namespace copse::test::strict;
 
 namespace {
 
-template <class Handle>
-Handle made(Handle handle, const char* kind) {
-  if (handle != nullptr) {
-    open_ledger()->retain(handle, kind);
-  }
-  return handle;
-}
-
 bool has_room(cl_context context, size_t bytes) {
   const pose lesser = current_pose();
   return bytes <= lesser.max_allocation &&
@@ -138,27 +130,6 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_devic
                                                     cl_int* status) {
   return made(REAL(clCreateCommandQueueWithProperties)(context, device, properties, status),
               "a queue");
-}
-
-cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** texts,
-                                     const size_t* lengths, cl_int* status) {
-  return made(REAL(clCreateProgramWithSource)(context, count, texts, lengths, status), "a program");
-}
-
-cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl_device_id* devices,
-                                     const size_t* lengths, const unsigned char** binaries,
-                                     cl_int* statuses, cl_int* status) {
-  return made(
-      REAL(clCreateProgramWithBinary)(context, count, devices, lengths, binaries, statuses, status),
-      "a program");
-}
-
-cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices,
-                      const char* options, void(CL_CALLBACK* notify)(cl_program, void*),
-                      void* data) {
-  return strikes(fault::build)
-             ? CL_OUT_OF_RESOURCES
-             : REAL(clBuildProgram)(program, count, devices, options, notify, data);
 }
 
 cl_kernel clCreateKernel(cl_program program, const char* name, cl_int* status) {

@@ -51,11 +51,11 @@ cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags fl
     }
     return std::vector<use>{{holder, effect_of(range)}};
   };
-  work.on_success = [&](ledger&) {
+  work.on_success = [&](ledger& books) {
     holder->maps.insert(std::ranges::upper_bound(holder->maps, start_of(range), {}, start_of),
                         range);
-    if (blocking != CL_FALSE && flags == CL_MAP_WRITE_INVALIDATE_REGION) {
-      poison(range.bytes);
+    if (flags == CL_MAP_WRITE_INVALIDATE_REGION) {
+      books.poison_after(holder->written, range.bytes);
     }
   };
   return submit(work, [&] {
@@ -75,6 +75,7 @@ cl_int clEnqueueSVMUnmap(cl_command_queue queue, void* start, cl_uint count, con
       throw breach{"no map of " + holder->name() + " starts at the pointer"};
     }
     if (range->writable) {
+      books.cancel_poison(start);
       holder->expect(range->bytes);
       books.find_links(*holder, range->bytes);
     }
