@@ -66,7 +66,7 @@ std::string asking_kernel(const std::string& name, const std::string& type) {
   return text + "}\n";
 }
 
-kernel searching(const std::string& name) {
+program searches() {
   const std::string source = "#include <copse/device.h>\n" + asking_kernel("u32", "uint") +
                              asking_kernel("i32", "int") + asking_kernel("f32", "float") +
                              asking_kernel("u64", "ulong") + asking_kernel("i64", "long") +
@@ -87,8 +87,10 @@ kernel searching(const std::string& name) {
         *out = copse_bst_u32_find(tree, key);
       }
       kernel void scribble(global copse_bst_u32* tree) {})";
-  return {program(test_device(), source), name};
+  return {test_device(), source};
 }
+
+kernel searching(const std::string& name) { return {searches(), name}; }
 
 /// Mostly from a narrow band round zero, so that keys repeat; sometimes an extreme.
 template <class K>
@@ -191,6 +193,14 @@ TEST_CASE("every query of every index answers inside a user's kernel as the refe
   if (doubles != 0) {
     check_every_call<double>("f64");
   }
+}
+
+TEST_CASE("the device header adds no warning to a user's build") {
+  std::string log(std::size_t{1} << 20, '\0');
+  REQUIRE(clGetProgramBuildInfo(searches().native(), test_device().device().native,
+                                CL_PROGRAM_BUILD_LOG, log.size(), log.data(),
+                                nullptr) == CL_SUCCESS);
+  CHECK_THAT(log.c_str(), !ContainsSubstring("copse/"));
 }
 
 TEST_CASE("one kernel searches several indexes of different key types, and sees their edits") {
