@@ -86,27 +86,26 @@ kernel void count_overflows(const global COPSE_WORD* keys, uint size, uint whole
   }
 }
 
-// Writes a link and adds its job. `totals` counts jobs above buckets, so that one atomic keeps the
-// jobs in the order of their buckets. The next level starts at the bucket `next_level`.
-COPSE_FUNCTION void add_link(const global COPSE_WORD* keys, uint begin, uint end, uint next_level,
-                             global ulong* totals, global uint4* jobs,
-                             global COPSE_OWN(bucket) * out) {
+// Adds a link's job and gives its head. `totals` counts jobs above buckets, so that one atomic
+// keeps the jobs in the order of their buckets. The next level starts at the bucket `next_level`.
+COPSE_FUNCTION copse_quad add_link(const global COPSE_WORD* keys, uint begin, uint end,
+                                   uint next_level, global ulong* totals, global uint4* jobs) {
   copse_quad link = link_for(keys, begin, end);
   const ulong before = atom_add(totals, (1UL << 32) + (link.z >> 8) + 1);
   jobs[before >> 32] = (uint4)((uint)before, begin, end, 0);
   link.y = next_level + (uint)before;
-  out->head = link;
-  out->tail.fractions = 0;
-  out->tail.first = keys[begin];
+  return link;
 }
 
-kernel void link_segments(const global COPSE_WORD* keys, uint size, uint shift, uint segments,
-                          global ulong* totals, global uint4* jobs,
-                          global COPSE_OWN(bucket) * out) {
-  if (COPSE_ITEM < segments) {
-    const ulong begin = COPSE_ITEM << shift;
-    add_link(keys, (uint)begin, (uint)min(begin + (1UL << shift), (ulong)size), segments, totals,
-             jobs, out + COPSE_ITEM);
+kernel void link_segments(const global COPSE_WORD* keys, uint size, uint shift, uint steps,
+                          global ulong* totals, global uint4* jobs, global copse_quad* links) {
+  const ulong begin = COPSE_ITEM << shift;
+  if (begin < size) {
+    copse_quad link = add_link(keys, (uint)begin, (uint)min(begin + (1UL << shift), (ulong)size), 0,
+                               totals, jobs);
+    link.x = COPSE_W(copse_bits_from)(keys[begin], 0);
+    links[COPSE_ITEM] = link;
+    ((global COPSE_WORD*)(links + (1U << steps)))[COPSE_ITEM] = keys[begin];
   }
 }
 
@@ -146,11 +145,9 @@ kernel void fill_buckets(const global COPSE_WORD* keys, const global uint4* jobs
     return;
   }
   const uint end = bucket_start(keys, begin, job.z, link, first, number + 1);
-  if (next_jobs && COPSE_LESS(keys[begin], keys[end - 1])) {
-    add_link(keys, begin, end, next_level, totals, next_jobs, out + i);
-  } else {
-    out[i].head = (copse_quad)(COPSE_NPOS, COPSE_NPOS, begin, end);
-    out[i].tail.fractions = 0;
-    out[i].tail.first = keys[begin];
-  }
+  out[i].head = next_jobs && COPSE_LESS(keys[begin], keys[end - 1])
+                    ? add_link(keys, begin, end, next_level, totals, next_jobs)
+                    : (copse_quad)(COPSE_NPOS, COPSE_NPOS, begin, end);
+  out[i].tail.fractions = 0;
+  out[i].tail.first = keys[begin];
 }

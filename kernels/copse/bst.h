@@ -63,15 +63,3 @@ COPSE_FUNCTION copse_row COPSE_OWN(entry)(const COPSE_GLOBAL COPSE_OWN(header) *
     position -= position > left ? left + 1 : 0;
   }
 }
-
-// Which of 2^bits parts of the index a search for `key` reads.
-COPSE_FUNCTION copse_u32 COPSE_OWN(group)(const COPSE_GLOBAL COPSE_OWN(header) * index,
-                                          COPSE_WORD key, copse_u32 bits) {
-  copse_u32 path = 0;
-  for (const COPSE_GLOBAL COPSE_OWN(node)* at = index->root; at && bits != 0; --bits) {
-    const copse_u32 side = COPSE_LESS(at->key, key) ? 1U : 0U;
-    path = 2 * path + side;
-    at = at->children[side];
-  }
-  return path << bits;
-}

@@ -104,24 +104,3 @@ COPSE_FUNCTION copse_row COPSE_OWN(entry)(const COPSE_GLOBAL COPSE_OWN(header) *
   *key = at->keys[position];
   return at->values[position];
 }
-
-// Which of 2^bits parts of the index a search for `key` reads: its rank, roughly, scaled.
-COPSE_FUNCTION copse_u32 COPSE_OWN(group)(const COPSE_GLOBAL COPSE_OWN(header) * index,
-                                          COPSE_WORD key, copse_u32 bits) {
-  const COPSE_OWN(header) tree = *index;
-  if (COPSE_LESS(tree.largest, key)) {
-    key = tree.largest;
-  }
-  const copse_u32 part = (tree.size >> bits) + 1;
-  const COPSE_GLOBAL COPSE_OWN(node)* at = COPSE_OWN(node_at)(index, tree.root);
-  copse_u32 less = 0;
-  copse_u32 within = tree.size;
-  for (copse_u32 level = tree.inner_levels; level != 0 && within > 2 * part; --level) {
-    const copse_u32 slot = COPSE_OWN(slot_for)(at, key);
-    const copse_u32 before = slot != 0 ? at[1].values[slot - 1] : 0;
-    less += before;
-    within = at[1].values[slot] - before;
-    at = COPSE_OWN(node_at)(index, at->values[slot]);
-  }
-  return less / part;
-}

@@ -115,10 +115,3 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(answer)(const COPSE_GLOBAL COPSE_OWN(header) 
     }
   }
 }
-
-// Which of 2^bits parts of the index a search for `key` reads.
-COPSE_FUNCTION copse_u32 COPSE_OWN(group)(const COPSE_GLOBAL COPSE_OWN(header) * index,
-                                          COPSE_WORD key, copse_u32 bits) {
-  (void)index;
-  return COPSE_OWN(home)(key, 1U << bits);
-}

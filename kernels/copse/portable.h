@@ -8,7 +8,7 @@
 #define COPSE_PASTE(a, b) a##_##b
 #define COPSE_JOIN(a, b) COPSE_PASTE(a, b)
 
-#ifdef __OPENCL_VERSION__
+#ifndef __cplusplus
 
 typedef uint copse_u32;
 typedef ulong copse_u64;
@@ -22,6 +22,13 @@ typedef uint4 copse_quad;
 #define COPSE_OWN(name) COPSE_JOIN(COPSE_JOIN(COPSE_INDEX, name), COPSE_BITS)
 #define COPSE_WORD COPSE_JOIN(copse_word, COPSE_BITS)
 #define COPSE_LEADING_ZEROS(value) ((copse_u32)clz(value))
+
+// Where a layout's header lies: in SVM, unless a kernel has copied it to local memory.
+#ifdef COPSE_LOCAL_HEADER
+#define COPSE_NEAR local
+#else
+#define COPSE_NEAR global
+#endif
 
 // Some drivers form get_global_id in 32 bits.
 #define COPSE_ITEM ((ulong)get_group_id(0) * get_local_size(0) + get_local_id(0))
@@ -38,6 +45,7 @@ struct alignas(16) copse_quad {
 };
 
 #define COPSE_GLOBAL
+#define COPSE_NEAR
 #define COPSE_NULL nullptr
 #define COPSE_UNROLL
 #define COPSE_FUNCTION [[maybe_unused]] static inline

@@ -1,8 +1,8 @@
 // The layout of a sorted_index and its searches. Read once for each width of word: see portable.h.
 //
-// Above the sorted keys stand a tree of eight-key nodes and a few thousand splitters. A compact
-// index is just that. Otherwise the first splitters lead to a link: a linear scale from a run of
-// keys to buckets of 32 bytes. The scale gives each key a bucket and a 16-bit fraction within it.
+// A search first passes splitters, which cut the sorted keys into segments of equal length. In a
+// compact index it then descends a tree of eight-key nodes. Otherwise each segment has a link: a
+// linear scale that gives each key a bucket of 32 bytes and a 16-bit fraction within it.
 // A bucket is one of
 //   a leaf:  the rank of its first key, then up to 14 fractions in order, then 0xFFFF;
 //   a link:  where more keys fell in it, a finer scale for just those;
@@ -12,6 +12,13 @@
 
 #undef COPSE_INDEX
 #define COPSE_INDEX copse_sorted_index
+
+// A kernel that is built for one index can know its steps.
+#ifdef COPSE_FIXED_STEPS
+#define COPSE_STEPS(index) COPSE_FIXED_STEPS
+#else
+#define COPSE_STEPS(index) (index)->steps
+#endif
 
 #define COPSE_LEAF_KEYS 14U
 // 8^11 exceeds the largest number of keys.
@@ -27,19 +34,19 @@ typedef struct {
   } tail;
 } COPSE_OWN(bucket);
 
+// The splitters follow at this offset, in Eytzinger order: the children of i are 2i and 2i + 1.
+// Then come the segments' links and their first keys. A narrow first key is in its link's x too.
+#define COPSE_SPLITTERS_AT 256
+
 typedef struct __attribute__((aligned(16))) {
   copse_u32 size;
-  // The splitters that a search passes before the tree or a link, and how many levels there are.
+  // There are 2^steps segments, some of them empty.
   copse_u32 steps;
-  copse_u32 splitter_levels;
-  // The level of the tree below the splitters.
+  copse_u32 links_at;
+  // The level of the tree whose nodes are the segments, if compact.
   copse_u32 top_level;
   COPSE_WORD largest;
-  // Whether the first links suit nearly all keys.
-  copse_u32 smooth;
-  // In Eytzinger order: the children of i are 2i and 2i + 1.
-  const COPSE_GLOBAL COPSE_WORD* splitters;
-  // Null if compact. The first 2^steps are the links below the splitters.
+  // Null if compact.
   const COPSE_GLOBAL COPSE_OWN(bucket) * buckets;
   // Null if each key's row is its rank.
   const COPSE_GLOBAL copse_row* rows;
@@ -49,18 +56,20 @@ typedef struct __attribute__((aligned(16))) {
 
 #include <copse/node_search.h>
 
-// Which of 2^steps runs of equal length holds the first key that is not less.
-COPSE_FUNCTION copse_u32 COPSE_OWN(split)(const COPSE_GLOBAL COPSE_WORD* splitters, copse_u32 steps,
+// The segment that holds the first key that is not less.
+COPSE_FUNCTION copse_u32 COPSE_OWN(split)(const COPSE_NEAR COPSE_OWN(header) * index,
                                           COPSE_WORD key) {
+  const COPSE_NEAR COPSE_WORD* splitters =
+      (const COPSE_NEAR COPSE_WORD*)((const COPSE_NEAR char*)index + COPSE_SPLITTERS_AT);
   copse_u32 at = 1;
-  for (copse_u32 step = 0; step < steps; ++step) {
+  for (copse_u32 step = 0; step < COPSE_STEPS(index); ++step) {
     at = 2 * at + (COPSE_LESS(splitters[at], key) ? 1U : 0U);
   }
-  return at - (1U << steps);
+  return at - (1U << COPSE_STEPS(index));
 }
 
 // The rank of the first key that is not less, which must lie under the given node.
-COPSE_FUNCTION copse_u32 COPSE_OWN(descend)(const COPSE_GLOBAL COPSE_OWN(header) * index,
+COPSE_FUNCTION copse_u32 COPSE_OWN(descend)(const COPSE_NEAR COPSE_OWN(header) * index,
                                             copse_u32 level, copse_u32 node, COPSE_WORD key) {
   do {
     const copse_u32 first = 8 * node;
@@ -82,6 +91,7 @@ COPSE_FUNCTION COPSE_OWN(place)
     COPSE_OWN(place_in)(copse_quad link, COPSE_WORD first, COPSE_WORD key) {
   const copse_u32 last = link.z >> 8;
   const copse_u32 shift = sizeof(COPSE_WORD) == 4 ? 0 : link.z & 0xFF;
+  bool shifted = shift != 0;
   const COPSE_WORD distance = COPSE_MINUS(key, first);
   const bool below = COPSE_LESS(key, first);
   const bool far = sizeof(COPSE_WORD) != 4 && COPSE_W(copse_width)(distance) > shift + 32;
@@ -92,7 +102,7 @@ COPSE_FUNCTION COPSE_OWN(place)
   COPSE_OWN(place) found;
   found.bucket = above ? last : (copse_u32)(scaled >> 32);
   found.fraction = above ? 0xFFFF : (copse_u32)scaled >> 16;
-  found.exact = !below && shift == 0 && link.w >= 0xFFFF && found.fraction != 0xFFFF;
+  found.exact = !below && link.w >= 0xFFFF && found.fraction != 0xFFFF && !shifted;
   return found;
 }
 
@@ -112,7 +122,7 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(search_leaf)(copse_quad head, copse_quad tail
   return (past_4 ? 8U : 0U) + (past_2 ? 4U : 0U) + (past_1 ? 2U : 0U) + (later ? 1U : 0U);
 }
 
-COPSE_FUNCTION copse_u32 COPSE_OWN(search_run)(const COPSE_GLOBAL COPSE_OWN(header) * index,
+COPSE_FUNCTION copse_u32 COPSE_OWN(search_run)(const COPSE_NEAR COPSE_OWN(header) * index,
                                                copse_u32 begin, copse_u32 end, COPSE_WORD key) {
   if (COPSE_LESS(index->levels[0][end - 1], key)) {
     return end;
@@ -123,23 +133,26 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(search_run)(const COPSE_GLOBAL COPSE_OWN(head
 }
 
 // The rank of the first key that is not less. With `equal_only`, npos unless that key is equal.
-COPSE_FUNCTION copse_u32 COPSE_OWN(search)(const COPSE_GLOBAL COPSE_OWN(header) * index,
+COPSE_FUNCTION copse_u32 COPSE_OWN(search)(const COPSE_NEAR COPSE_OWN(header) * index,
                                            COPSE_WORD key, bool equal_only) {
   const copse_u32 size = index->size;
-  const copse_u32 steps = index->steps;
   const COPSE_GLOBAL COPSE_OWN(bucket)* buckets = index->buckets;
-  const COPSE_GLOBAL COPSE_WORD* splitters = index->splitters;
   if (COPSE_LESS(index->largest, key) | (size == 0)) {
     return equal_only ? COPSE_NPOS : size;
   }
-  const copse_u32 segment = COPSE_OWN(split)(splitters, steps, key);
+  const copse_u32 segment = COPSE_OWN(split)(index, key);
   copse_u32 rank = 0;
   if (!buckets) {
     rank = COPSE_OWN(descend)(index, index->top_level, segment, key);
   } else {
+    const COPSE_NEAR copse_quad* links =
+        (const COPSE_NEAR copse_quad*)((const COPSE_NEAR char*)index + index->links_at);
     COPSE_OWN(bucket) at;
-    at.head = buckets[segment].head;
-    at.tail.first = buckets[segment].tail.first;
+    at.head = links[segment];
+    at.tail.first =
+        sizeof(COPSE_WORD) == 4
+            ? COPSE_FILLED(at.head.x)
+            : ((const COPSE_NEAR COPSE_WORD*)(links + (1U << COPSE_STEPS(index))))[segment];
     COPSE_OWN(place) spot;
     do {
       spot = COPSE_OWN(place_in)(at.head, at.tail.first, key);
@@ -170,7 +183,7 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(search)(const COPSE_GLOBAL COPSE_OWN(header) 
   return equal_only && !COPSE_EQUAL(index->levels[0][rank], key) ? COPSE_NPOS : rank;
 }
 
-COPSE_FUNCTION copse_u32 COPSE_OWN(rank)(const COPSE_GLOBAL COPSE_OWN(header) * index,
+COPSE_FUNCTION copse_u32 COPSE_OWN(rank)(const COPSE_NEAR COPSE_OWN(header) * index,
                                          COPSE_WORD key) {
   return COPSE_OWN(search)(index, key, false);
 }
@@ -178,13 +191,13 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(rank)(const COPSE_GLOBAL COPSE_OWN(header) * 
 #include <copse/ordered.h>
 
 // The row and the key at a position in key order.
-COPSE_FUNCTION copse_row COPSE_OWN(entry)(const COPSE_GLOBAL COPSE_OWN(header) * index,
+COPSE_FUNCTION copse_row COPSE_OWN(entry)(const COPSE_NEAR COPSE_OWN(header) * index,
                                           copse_u32 position, COPSE_WORD* key) {
   *key = index->levels[0][position];
   return index->rows ? index->rows[position] : position;
 }
 
-COPSE_FUNCTION copse_u32 COPSE_OWN(answer)(const COPSE_GLOBAL COPSE_OWN(header) * index,
+COPSE_FUNCTION copse_u32 COPSE_OWN(answer)(const COPSE_NEAR COPSE_OWN(header) * index,
                                            copse_u32 query, COPSE_WORD key) {
   if (query == COPSE_COUNT) {
     return COPSE_OWN(count_range)(index, key, key);
@@ -197,23 +210,4 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(answer)(const COPSE_GLOBAL COPSE_OWN(header) 
   }
   const copse_u32 position = upper ? rank - 1 : rank;
   return position < index->size ? COPSE_OWN(entry)(index, position, &key) : COPSE_NPOS;
-}
-
-// Which of 2^bits parts of the index a search for `key` reads.
-COPSE_FUNCTION copse_u32 COPSE_OWN(group)(const COPSE_GLOBAL COPSE_OWN(header) * index,
-                                          COPSE_WORD key, copse_u32 bits) {
-  const bool by_scale = index->smooth && index->steps < bits;
-  const copse_u32 most = by_scale ? index->steps : index->splitter_levels;
-  const copse_u32 steps = most < bits ? most : bits;
-  const copse_u32 segment = COPSE_OWN(split)(index->splitters, steps, key);
-  copse_u32 part = 0;
-  if (by_scale) {
-    const copse_quad link = index->buckets[segment].head;
-    const copse_u32 number =
-        COPSE_OWN(place_in)(link, index->buckets[segment].tail.first, key).bucket;
-    const copse_u32 parts = 1U << (bits - steps);
-    part = (copse_u32)((float)number * (float)parts / (float)((link.z >> 8) + 1));
-    part = part < parts ? part : parts - 1;
-  }
-  return segment << (bits - steps) | part;
 }

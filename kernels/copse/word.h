@@ -17,7 +17,7 @@ typedef struct __attribute__((aligned(16))) {
 // The word whose every 64-bit half is `bits`.
 #define COPSE_FILLED(bits) COPSE_W(copse_filled)(COPSE_NO_WORD, bits)
 #define COPSE_LARGEST COPSE_FILLED(~(copse_u64)0)
-#ifdef __OPENCL_VERSION__
+#ifndef __cplusplus
 #define COPSE_NO_WORD 0
 #else
 #define COPSE_NO_WORD ((const COPSE_WORD*)nullptr)  // Picks the overload.

@@ -7,7 +7,7 @@
 #include <copse/error.hpp>
 
 #include "algorithms/scan.hpp"
-#include "index/grouping.hpp"
+#include "index/large_batch.hpp"
 #include "memory/allocation.hpp"
 #include "memory/staging.hpp"
 
@@ -48,8 +48,8 @@ event search_arrays(const index_core& index, query asked, std::span<const column
   }
   out.device->memory()->lend(index.owner(), access::write);
   const region output(out.device->memory(), 0);
-  if (const auto grouped = search_grouped(index, asked, inputs[0], out.size, output)) {
-    return *grouped;
+  if (const auto fitted = search_large(index, asked, inputs[0], out.size, output)) {
+    return *fitted;
   }
   return search_directly(index, asked, {inputs, output, out.size, nullptr});
 }

@@ -16,10 +16,10 @@ std::string_view index_core::name() const noexcept {
   return names[static_cast<std::size_t>(kind_)];
 }
 
-std::string index_core::layout_file() const { return fmt::format("copse/{}.h", name()); }
-
-library_program index_core::kernels(std::string_view file) const {
-  return {owner(), {layout_file(), file}, {{"COPSE_BITS", word_bytes() * 8}}};
+library_program index_core::kernels(std::string_view file,
+                                    std::vector<library_program::number> defines) const {
+  defines.push_back({"COPSE_BITS", word_bytes() * 8});
+  return {owner(), {fmt::format("copse/{}.h", name()), file}, defines};
 }
 
 word_entries index_core::entry_scratch() const {

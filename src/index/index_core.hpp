@@ -34,10 +34,17 @@ class index_core {
 
   /// As in the name of its layout's header and of its types in kernels.
   [[nodiscard]] std::string_view name() const noexcept;
-  [[nodiscard]] std::string layout_file() const;
   /// The kernels of `file`, on this layout and width.
-  [[nodiscard]] library_program kernels(std::string_view file) const;
+  [[nodiscard]] library_program kernels(std::string_view file,
+                                        std::vector<library_program::number> defines = {}) const;
   [[nodiscard]] virtual argument as_argument() const { return memory_.as_argument(); }
+
+  /// The start of the index, if every search reads all over it and the layout can search a copy.
+  struct hot_start {
+    std::size_t bytes = 0;
+    std::size_t steps = 0;
+  };
+  [[nodiscard]] virtual hot_start hot() const noexcept { return {}; }
 
   [[nodiscard]] virtual std::uint32_t answer_one(query asked, const void* keys) const = 0;
   virtual void verify() const = 0;

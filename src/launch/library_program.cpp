@@ -22,7 +22,7 @@ struct library_programs {
 
 library_program::library_program(const context& device,
                                  std::initializer_list<std::string_view> files,
-                                 std::initializer_list<number> defines)
+                                 const std::vector<number>& defines)
     : device_(device) {
   std::string description;
   for (const std::string_view name : files) {

@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include <copse/kernel.hpp>
 
@@ -19,7 +20,7 @@ class library_program {
 
   /// `files` are names in kernels/, compiled as one unit after `defines`.
   library_program(const context& device, std::initializer_list<std::string_view> files,
-                  std::initializer_list<number> defines = {});
+                  const std::vector<number>& defines = {});
 
   kernel operator[](std::string_view name) const;
 

@@ -27,6 +27,9 @@ struct device_tuning : tuning {
   explicit device_tuning(const context_state& state) {
     search_host_memory = state.device().shares_host_memory;
     group_queries = state.device().kind != device_kind::cpu;
+    if (state.device().kind == device_kind::cpu) {
+      fitted_min_queries = std::numeric_limits<std::size_t>::max();
+    }
     if (state.device().shares_host_memory) {
       bytes_per_node_fetch = std::numeric_limits<std::size_t>::max();
     }

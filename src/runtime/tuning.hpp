@@ -16,11 +16,17 @@ struct tuning {
   /// Smaller pieces of a host batch leave the bus idle between copies.
   std::size_t staging_bytes = std::size_t{4} << 20;
 
+  /// From this many queries on, a batch in an array gets kernels that are built for its query and
+  /// key type, and that keep the start of the index in local memory. Never on CPUs, where that is
+  /// no faster.
+  std::size_t fitted_min_queries = std::size_t{1} << 22;
+
   /// Whether large batches are grouped, so that neighbours search the same part of an index.
   /// Set on all but CPUs, where the extra passes cost more than they save.
   bool group_queries = false;
-  /// A smaller index stays in a GPU's cache without grouping.
-  std::size_t group_min_index_bytes = std::size_t{40} << 20;
+  /// Most searches of a smaller index hit a GPU's cache without grouping. Trees, which a search
+  /// reads in many places, are grouped from a fraction of this.
+  std::size_t group_min_index_bytes = std::size_t{96} << 20;
   /// A smaller batch does not pay for three more launches.
   std::size_t group_min_queries = std::size_t{1} << 22;
   /// Queries grouped at a time. This bounds the scratch memory.
@@ -29,9 +35,8 @@ struct tuning {
   /// Keys that a hash table edits at a time. This bounds the scratch memory.
   std::size_t edit_max_keys = std::size_t{1} << 27;
 
-  std::size_t x_tile_bytes = 32768, x_items = 512, x_group_bytes = 8 << 20, x_per_member = 4,
-              x_team = 32, x_search_items = 256;
-  int x_steps = -1;
+  std::size_t x_group_bytes = 0, x_items = 512, x_per_item = 32;
+  int x_steps = -1, x_resident = 1;
 
   /// Reading one B+ tree node from the device takes about as long as mapping this many bytes.
   std::size_t bytes_per_node_fetch = std::size_t{256} << 10;

@@ -26,8 +26,20 @@ constexpr std::uint32_t steps_per_link = 32;
 // Past this many buckets in a row, the tree is as quick.
 constexpr std::size_t most_levels = 4;
 
-/// The number of splitter steps that makes a search cheapest, judged on a sample of the keys.
-built_buckets choose_steps(const library_program& kernels, const word_entries& sorted,
+struct bucket_level {
+  region buckets;
+  std::uint32_t count;
+};
+
+/// The jobs that one level leaves for the next. The kernels add to both counts at once.
+struct job_totals {
+  std::uint32_t buckets;
+  std::uint32_t jobs;
+};
+
+}  // namespace
+
+std::uint32_t choose_steps(const library_program& kernels, const word_entries& sorted,
                            std::uint32_t whole_shift, std::uint32_t most_steps) {
   using counts = std::array<std::uint32_t, step_limit + 1>;
   most_steps = std::min(most_steps, step_limit);
@@ -45,40 +57,25 @@ built_buckets choose_steps(const library_program& kernels, const word_entries& s
   }
   if (int x = tuning_of(sorted.words.owner()).x_steps; x >= 0)
     best = std::min<std::uint32_t>(static_cast<std::uint32_t>(x), most_steps);
-  return {nullptr, best, overflows.at(best) < overflow_samples / 8};
+  return best;
 }
 
-struct bucket_level {
-  region buckets;
-  std::uint32_t count;
-};
-
-/// The jobs that one level leaves for the next. The kernels add to both counts at once.
-struct job_totals {
-  std::uint32_t buckets;
-  std::uint32_t jobs;
-};
-
-}  // namespace
-
-built_buckets build_buckets(const library_program& kernels, const word_entries& sorted,
-                            std::uint32_t whole_shift, std::uint32_t most_steps,
-                            std::size_t most_bytes) {
+std::shared_ptr<allocation> build_buckets(const library_program& kernels,
+                                          const word_entries& sorted, std::uint32_t shift,
+                                          std::uint32_t steps, const region& links,
+                                          std::size_t most_bytes) {
   const context& device = sorted.words.owner();
-  built_buckets result = choose_steps(kernels, sorted, whole_shift, most_steps);
-  const std::uint32_t shift = whole_shift - result.steps;
-  const auto segments = static_cast<std::uint32_t>(divide_up(sorted.size, std::size_t{1} << shift));
-
-  std::vector<bucket_level> levels{{region::scratch(device, segments, bucket_bytes), segments}};
+  const std::size_t segments = divide_up(sorted.size, std::size_t{1} << shift);
   region jobs = region::scratch(device, segments, job_bytes);
   const region totals = region::zeroed(device, 1, sizeof(job_totals));
   kernels["link_segments"](at_least(segments), sorted.words,
-                           static_cast<std::uint32_t>(sorted.size), shift, segments, totals, jobs,
-                           levels[0].buckets);
+                           static_cast<std::uint32_t>(sorted.size), shift, steps, totals, jobs,
+                           links);
 
   const std::size_t most_buckets =
       std::min(most_bytes, device.device().max_allocation) / bucket_bytes;
-  std::uint32_t made = segments;
+  std::vector<bucket_level> levels;
+  std::uint32_t made = 0;
   for (auto due = totals.element<job_totals>(); due.jobs != 0;) {
     levels.push_back({region::scratch(device, due.buckets, bucket_bytes), due.buckets});
     made += due.buckets;
@@ -89,7 +86,7 @@ built_buckets build_buckets(const library_program& kernels, const word_entries& 
       return totals.element<job_totals>();
     };
     const std::size_t most_jobs = std::min<std::size_t>(due.buckets, sorted.size / COPSE_LEAF_KEYS);
-    const region next_jobs = levels.size() <= most_levels
+    const region next_jobs = levels.size() < most_levels
                                  ? region::scratch(device, most_jobs, job_bytes)
                                  : region(device);
     const job_totals next = fill(next_jobs);
@@ -98,10 +95,10 @@ built_buckets build_buckets(const library_program& kernels, const word_entries& 
     jobs = next_jobs;
   }
 
-  result.memory = std::make_shared<allocation>(device, made * bucket_bytes);
+  auto result = std::make_shared<allocation>(device, made * bucket_bytes);
   std::size_t first = 0;
   for (const bucket_level& level : levels) {
-    copy(level.buckets, level.count, bucket_bytes, region(result.memory, 0), first);
+    copy(level.buckets, level.count, bucket_bytes, region(result, 0), first);
     first += level.count;
   }
   return result;

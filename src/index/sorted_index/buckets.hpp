@@ -9,16 +9,16 @@
 
 namespace copse::detail {
 
-struct built_buckets {
-  std::shared_ptr<allocation> memory;
-  std::uint32_t steps;
-  bool smooth;
-};
+/// The number of splitter steps that makes a search cheapest, judged on a sample of the keys.
+/// After `steps` of them, a segment has 2^(whole_shift - steps) keys.
+std::uint32_t choose_steps(const library_program& kernels, const word_entries& sorted,
+                           std::uint32_t whole_shift, std::uint32_t most_steps);
 
-/// Builds the links and buckets over sorted keys, within `most_bytes` if the first level allows.
-/// After `steps` splitters, up to `most_steps`, a run has 2^(whole_shift - steps) keys.
-built_buckets build_buckets(const library_program& kernels, const word_entries& sorted,
-                            std::uint32_t whole_shift, std::uint32_t most_steps,
-                            std::size_t most_bytes);
+/// Writes the links of segments of 2^shift keys, and gives the buckets below them. These take at
+/// most `most_bytes`, unless the first level alone takes more.
+std::shared_ptr<allocation> build_buckets(const library_program& kernels,
+                                          const word_entries& sorted, std::uint32_t shift,
+                                          std::uint32_t steps, const region& links,
+                                          std::size_t most_bytes);
 
 }  // namespace copse::detail

@@ -16,40 +16,45 @@ namespace {
 constexpr std::uint32_t least_splitter_shift = 6;
 // More splitters than this no longer stay in a GPU's first cache.
 constexpr std::size_t most_splitters = 4096;
+constexpr std::size_t line_bytes = 128;
 // The most that an index takes above its keys and rows, for each key.
 constexpr std::size_t most_bytes_per_key = 20;
 
-/// Where the header, the splitters and the tree's levels lie in the first allocation.
+/// Where the splitters, their links and the tree's levels lie in the first allocation.
 struct tree_shape {
   struct level {
     std::size_t offset;
     std::size_t words;
   };
 
-  tree_shape(std::size_t size, std::size_t header_bytes, std::size_t word_bytes) {
+  /// With as many splitters as there may be.
+  explicit tree_shape(std::size_t size) {
     while (divide_up(size, std::size_t{1} << shift) > most_splitters) {
       shift += 3;
     }
-    splitter_levels = static_cast<std::uint32_t>(
+    steps = static_cast<std::uint32_t>(
         std::countr_zero(std::bit_ceil(divide_up(size, std::size_t{1} << shift))));
-    const auto place = [&](std::size_t words) {
-      return level{std::exchange(bytes, round_up(bytes + words * word_bytes, 128)), words};
+  }
+
+  void lay_out(std::size_t size, std::size_t word_bytes, bool compact) {
+    const auto place = [&](std::size_t more) {
+      return std::exchange(bytes, round_up(bytes + more, line_bytes));
     };
-    bytes = round_up(header_bytes, 128);
-    splitters = place(std::size_t{1} << splitter_levels);
-    // A run of keys may straddle splitters, so the tree goes on above them, to one node.
-    for (std::size_t words = size; levels.size() < shift / 3 || words > 1;
+    place(word_bytes << steps);
+    links_at = place(compact ? 0 : (sizeof(copse_quad) + word_bytes) << steps);
+    // A run of keys may straddle segments, so the tree goes on above them, to one node.
+    for (std::size_t words = size; levels.size() < least_splitter_shift / 3 || words > 1;
          words = divide_up(words, 8)) {
-      levels.push_back(place(round_up(words, 8)));
+      levels.push_back({place(round_up(words, 8) * word_bytes), round_up(words, 8)});
     }
   }
 
-  /// There is one splitter for every 2^shift keys.
+  /// There are 2^steps segments of 2^shift keys.
   std::uint32_t shift = least_splitter_shift;
-  std::uint32_t splitter_levels;
-  level splitters{};
+  std::uint32_t steps;
+  std::size_t links_at = 0;
   std::vector<level> levels;
-  std::size_t bytes = 0;
+  std::size_t bytes = COPSE_SPLITTERS_AT;
 };
 
 template <class Word>
@@ -60,33 +65,16 @@ class sorted_core final : public layout_core<sorted_index_layout<Word>, Word> {
   sorted_core(const context& device, index_kind kind, key_type type, word_entries input)
       : sorted_core::layout_core(device, kind, type) {
     const word_entries sorted = sort(std::move(input));
-    typename layout::header head{};
-    const tree_shape shape(sorted.size, sizeof(head), sizeof(Word));
-    const auto tree = std::make_shared<allocation>(device, shape.bytes);
-    std::shared_ptr<allocation> rows;
-    built_buckets buckets{};
     if (sorted.size != 0) {
-      const library_program kernels = this->kernels("sorted_build.cl");
-      head = fill_tree(kernels, sorted, shape, tree);
-      if (kind == index_kind::sorted_index) {
-        const std::size_t allowed = sorted.size * (most_bytes_per_key + sizeof(Word));
-        buckets = build_buckets(kernels, sorted, shape.shift + shape.splitter_levels,
-                                shape.splitter_levels, allowed - std::min(allowed, shape.bytes));
-        head.buckets = reinterpret_cast<const typename layout::bucket*>(buckets.memory->data());
-        head.steps = buckets.steps;
-        head.smooth = buckets.smooth ? 1 : 0;
-      }
-      if (!sorted.rows.null()) {
-        rows = std::make_shared<allocation>(device, sorted.size * sizeof(row));
-        copy(sorted.rows, sorted.size, sizeof(row), region(rows, 0));
-        head.rows = reinterpret_cast<const row*>(rows->data());
-      }
+      build(sorted);
+      return;
     }
-    region(tree, 0).upload(&head, sizeof(head));
-    this->memory_.replace({tree, buckets.memory, rows});
-    this->size_ = sorted.size;
-    has_rows_ = rows != nullptr;
+    const auto tree = std::make_shared<allocation>(device, COPSE_SPLITTERS_AT);
+    region(tree, 0).fill(0, tree->bytes());
+    this->memory_.replace({tree});
   }
+
+  [[nodiscard]] index_core::hot_start hot() const noexcept override { return hot_; }
 
   [[nodiscard]] word_entries entries() const override {
     word_entries listed = index_core::entries();
@@ -114,23 +102,57 @@ class sorted_core final : public layout_core<sorted_index_layout<Word>, Word> {
   }
 
  private:
+  static_assert(sizeof(typename layout::header) <= COPSE_SPLITTERS_AT);
+
+  void build(const word_entries& sorted) {
+    const library_program kernels = this->kernels("sorted_build.cl");
+    const bool compact = this->kind() == index_kind::compact_index;
+    tree_shape shape(sorted.size);
+    if (!compact) {
+      const std::uint32_t whole_shift = shape.shift + shape.steps;
+      shape.steps = choose_steps(kernels, sorted, whole_shift, shape.steps);
+      shape.shift = whole_shift - shape.steps;
+    }
+    shape.lay_out(sorted.size, sizeof(Word), compact);
+    const auto tree = std::make_shared<allocation>(this->owner(), shape.bytes);
+    typename layout::header head = fill_tree(kernels, sorted, shape, tree);
+
+    std::shared_ptr<allocation> buckets;
+    if (!compact) {
+      const std::size_t allowed = sorted.size * (most_bytes_per_key + sizeof(Word));
+      buckets =
+          build_buckets(kernels, sorted, shape.shift, shape.steps, region(tree, shape.links_at),
+                        allowed - std::min(allowed, shape.bytes));
+      head.buckets = reinterpret_cast<const typename layout::bucket*>(buckets->data());
+    }
+    std::shared_ptr<allocation> rows;
+    if (!sorted.rows.null()) {
+      rows = std::make_shared<allocation>(this->owner(), sorted.size * sizeof(row));
+      copy(sorted.rows, sorted.size, sizeof(row), region(rows, 0));
+      head.rows = reinterpret_cast<const row*>(rows->data());
+    }
+    region(tree, 0).upload(&head, sizeof(head));
+
+    this->memory_.replace({tree, buckets, rows});
+    this->size_ = sorted.size;
+    has_rows_ = rows != nullptr;
+    hot_ = {shape.levels[0].offset, shape.steps};
+  }
+
   static typename layout::header fill_tree(const library_program& kernels,
                                            const word_entries& sorted, const tree_shape& shape,
                                            const std::shared_ptr<allocation>& tree) {
-    const auto address = [&](tree_shape::level part) {
-      return reinterpret_cast<const Word*>(tree->data() + part.offset);
-    };
     typename layout::header head{};
     head.size = static_cast<std::uint32_t>(sorted.size);
-    head.steps = head.splitter_levels = shape.splitter_levels;
+    head.steps = shape.steps;
+    head.links_at = static_cast<std::uint32_t>(shape.links_at);
     head.top_level = shape.shift / 3 - 1;
     head.largest = sorted.words.element<Word>(sorted.size - 1);
-    head.splitters = address(shape.splitters);
-    kernels["fill_splitters"](at_least(shape.splitters.words), sorted.words, head.size, shape.shift,
-                              shape.splitter_levels, region(tree, shape.splitters.offset));
+    kernels["fill_splitters"](at_least(1U << shape.steps), sorted.words, head.size, shape.shift,
+                              shape.steps, region(tree, COPSE_SPLITTERS_AT));
     for (std::uint32_t number = 0; number < shape.levels.size(); ++number) {
       const tree_shape::level part = shape.levels[number];
-      head.levels[number] = address(part);
+      head.levels[number] = reinterpret_cast<const Word*>(tree->data() + part.offset);
       kernels["fill_level"](at_least(part.words), sorted.words, head.size, 3 * number, part.words,
                             region(tree, part.offset));
     }
@@ -138,6 +160,7 @@ class sorted_core final : public layout_core<sorted_index_layout<Word>, Word> {
   }
 
   bool has_rows_ = false;
+  index_core::hot_start hot_;
 };
 
 }  // namespace
