@@ -18,6 +18,14 @@ include(thrust.cmake)
 if(COPSE_BUILD_TESTS)
   add_test(NAME bench.smoke
     COMMAND copse-bench --quick --max-log2-keys 10 --queries 4096 --benchmark_out=smoke.json)
-  set_tests_properties(bench.smoke PROPERTIES LABELS bench
+  set_tests_properties(bench.smoke PROPERTIES LABELS bench FIXTURES_SETUP bench_json
     ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
+
+  find_package(Python3 3.9 COMPONENTS Interpreter)
+  if(Python3_FOUND)
+    add_test(NAME bench.report
+      COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/bench-report smoke.json)
+    set_tests_properties(bench.report PROPERTIES LABELS bench FIXTURES_REQUIRED bench_json
+      PASS_REGULAR_EXPRESSION "`bst` find . [0-9.]+ .[0-9.]+x.*Builds and edits")
+  endif()
 endif()

@@ -135,7 +135,8 @@ void describe_run(const copse::device_info& device, const plan_options& options)
 std::size_t default_queries(const copse::device_info& device) {
   // Four kinds of query stay on the device, with the answers and the library's scratch memory.
   const std::size_t room = std::bit_floor(device.memory / 256);
-  return std::min(room, std::size_t{1} << (device.kind == copse::device_kind::cpu ? 21 : 27));
+  const bool on_cpu = device.kind == copse::device_kind::cpu;
+  return std::min(room, on_cpu ? device.compute_units << 18 : std::size_t{1} << 27);
 }
 
 void keep_matching(std::vector<scenario>& plan, const std::vector<std::string>& filters) {
@@ -169,7 +170,8 @@ int run_program(int argc, char** argv) {
       ->check(CLI::ExistingFile);
   app.add_option("--max-log2-keys", options.max_log2_keys, "Cut larger sizes down to this")
       ->check(CLI::Range(10, 28));
-  app.add_option("--queries", options.queries, "Queries a batch (default: 2^27; 2^21 on a CPU)")
+  app.add_option("--queries", options.queries,
+                 "Queries a batch (default: 2^27; on a CPU, 2^18 a core)")
       ->check(CLI::Range(1, 1 << 30));
 
   // Takes Google Benchmark's options out, and leaves --help to the parser that knows the rest.
