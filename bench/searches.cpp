@@ -55,20 +55,22 @@ void churn(copse::hash_table<K>& table, const workload<K>& work) {
   expect_equal("size after churn", table.size(), count);
 }
 
-/// Turns grouping off while it lives, if the benchmark is a direct one.
+/// While it lives, a direct benchmark gets one query for each work-item.
 class grouping_scope {
  public:
   grouping_scope(const copse::context& device, variant kind)
-      : setting_(copse::detail::tuning_of(device).group_queries), before_(setting_) {
-    setting_ = before_ && kind != variant::direct;
+      : setting_(copse::detail::tuning_of(device)), before_(setting_) {
+    if (kind == variant::direct) {
+      setting_.group_queries = setting_.resident_search = false;
+    }
   }
   grouping_scope(const grouping_scope&) = delete;
   grouping_scope& operator=(const grouping_scope&) = delete;
   ~grouping_scope() { setting_ = before_; }
 
  private:
-  bool& setting_;
-  bool before_;
+  copse::detail::tuning& setting_;
+  copse::detail::tuning before_;
 };
 
 copse::kernel user_kernel(const copse::context& device, const scenario& task) {

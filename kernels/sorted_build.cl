@@ -4,9 +4,9 @@
 // {its first bucket within its level, its first rank, its end, unused}.
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 
-// On smooth keys, about one key in thirty then lies in a bucket that overflows.
+// On smooth keys, about one key in eighty then lies in a bucket that overflows.
 #ifndef KEYS_PER_BUCKET
-#define KEYS_PER_BUCKET 8
+#define KEYS_PER_BUCKET 7
 #endif
 // Exact fractions save reading the keys, which is worth buckets as empty as this.
 #define FEWEST_KEYS_PER_BUCKET 3

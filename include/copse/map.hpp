@@ -55,17 +55,18 @@ class map {
   }
   std::size_t insert(const detail::batch<K>& keys, const detail::batch<V>& values) {
     check_sizes(keys.get(), values.get());
-    return add(values.get(), [&](row first) { return index_.insert(keys, rows_from(first)); });
+    return add(keys.get(), values.get(),
+               [&](row first) { return index_.insert(keys, rows_from(first)); });
   }
 
   template <detail::single<K> Key = K>
   bool insert_or_assign(Key key, const V& value) {
-    return add({&value, nullptr, 1},
+    return add({}, {&value, nullptr, 1},
                [&](row first) { return index_.insert_or_assign(key, first); });
   }
   std::size_t insert_or_assign(const detail::batch<K>& keys, const detail::batch<V>& values) {
     check_sizes(keys.get(), values.get());
-    return add(values.get(),
+    return add(keys.get(), values.get(),
                [&](row first) { return index_.insert_or_assign(keys, rows_from(first)); });
   }
 
@@ -112,10 +113,15 @@ class map {
     return rows;
   }
 
+  [[nodiscard]] bool is_own(detail::column batch) const {
+    return batch.device == &detail::internals::of(values_);
+  }
+
   /// Values come first: if linking them fails, they are merely dead.
   template <class Link>
-  auto add(detail::column values, Link link) {
-    if (values_.size() > 2 * size() + tolerated_dead_values) {
+  auto add(detail::column keys, detail::column values, Link link) {
+    if (values_.size() > 2 * size() + tolerated_dead_values && !is_own(keys) && !is_own(values)) {
+      detail::internals::of(values_).resize(values_.size());  // Throws under a guard.
       drop_dead_values();
     }
     const row end = detail::exact<row>(values_.size() + values.size, "map: the number of values");

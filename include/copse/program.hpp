@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -60,7 +61,10 @@ class program {
 
   /// Builds again with new source, or with new options in place of the old. Kernels made before
   /// keep the old code. If the build fails, the program stays as it was.
-  void rebuild(std::string source);
+  template <std::convertible_to<std::string> Source>  // So that braces always mean options.
+  void rebuild(Source&& source) {
+    rebuild_from(std::forward<Source>(source));
+  }
   void rebuild(program_options options);
 
   /// Not retained for the caller.
@@ -71,6 +75,8 @@ class program {
   friend class kernel;
   program(const context& device, std::vector<source_file> files, std::vector<source_file> headers,
           program_options options);
+
+  void rebuild_from(std::string source);
 
   context device_;
   std::vector<source_file> files_;

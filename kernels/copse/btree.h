@@ -21,6 +21,7 @@ typedef struct __attribute__((aligned(16))) {
   copse_u32 size;
   copse_u32 root;
   copse_u32 inner_levels;
+  copse_u32 padding;
   COPSE_WORD largest;
 } COPSE_OWN(header);
 

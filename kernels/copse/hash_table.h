@@ -24,6 +24,8 @@ typedef struct __attribute__((aligned(16))) {
 typedef struct __attribute__((aligned(128))) {
   copse_u32 size;
   copse_u32 buckets;
+  // Named, so that it is zero and no stray bytes reach the device.
+  copse_u32 padding[30];
 } COPSE_OWN(header);
 
 COPSE_FUNCTION COPSE_GLOBAL COPSE_OWN(bucket) *

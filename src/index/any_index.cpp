@@ -133,6 +133,7 @@ std::size_t any_index::apply(edit change, column keys, column rows) {
 }
 
 void any_index::reserve(std::size_t entries) {
+  allocation_bytes(owner(), entries, core().word_bytes() + sizeof(row));
   check_entry_count(entries);
   guarded(core(), [&] { core_->reserve(entries); });
 }

@@ -190,7 +190,7 @@ std::optional<event> search_large(const index_core& index, query asked, const re
   }
   // The driver may need a little local memory for itself.
   const std::size_t hot_bytes = index.hot().bytes;
-  if (batch.limits().x_resident && hot_bytes != 0 &&
+  if (batch.limits().resident_search && hot_bytes != 0 &&
       hot_bytes + table_bytes <= batch.device().local_memory) {
     return search_resident(batch);
   }

@@ -50,17 +50,15 @@ class program_builder {
     const device_info& info = state_.device();
     const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}\n{}", info.platform, info.name,
                                         info.version, info.driver, flags, source.text);
-    // With a search path of its own, the compiler can read files that the key does not cover.
-    const bool covered = source.complete || flags.find("-I") == std::string::npos;
-    const bool on_disk = options.disk_cache && covered && disk_cache_enabled();
+    const bool on_disk = options.disk_cache && source.complete && disk_cache_enabled();
 
     const std::lock_guard lock(mutex_);
-    if (const auto known = built_.find(key); covered && known != built_.end()) {
+    if (const auto known = built_.find(key); source.complete && known != built_.end()) {
       return known->second;
     }
     std::shared_ptr<built_program> result = on_disk ? from_cache(key, flags) : nullptr;
     if (!result) {
-      const cl::Program native = compile(source.text, flags);
+      const cl::Program native = compile(source, flags);
       const std::vector<signature> signatures = signatures_of(native);
       result = std::make_shared<built_program>(native, device_(), signatures);
       if (on_disk) {
@@ -75,16 +73,16 @@ class program_builder {
     return clBuildProgram(native(), 1, &device_(), flags.c_str(), nullptr, nullptr);
   }
 
-  [[nodiscard]] cl::Program compile(const std::string& text, const std::string& flags) const {
+  [[nodiscard]] cl::Program compile(const expanded_source& source, const std::string& flags) const {
     cl_int status = CL_SUCCESS;
-    cl::Program native(state_.native(), text, false, &status);
+    cl::Program native(state_.native(), source.text, false, &status);
     check(status, "clCreateProgramWithSource");
     status = build_for_device(native, flags);
     if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS ||
         status == CL_INVALID_BINARY) {
       throw build_error(fmt::format("the program does not build on {} with '{}': {}",
                                     state_.device().name, flags, status_name(status)),
-                        native.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_));
+                        with_origins(native.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_), source));
     }
     check(status, "clBuildProgram");
     return native;
@@ -138,15 +136,24 @@ class program_builder {
 
 }  // namespace
 
+kernel_instance& kernel_state::instance_for(const std::vector<std::size_t>& buffer_positions) {
+  kernel_instance& instance = instances[buffer_positions];
+  if (instance.native() == nullptr) {
+    cl_int status = CL_SUCCESS;
+    instance.native = cl::Kernel(program, expected.name.c_str(), &status);
+    check(status, "clCreateKernel");
+  }
+  return instance;
+}
+
 built_program::built_program(cl::Program native, cl_device_id device,
                              const std::vector<signature>& signatures)
     : native_(std::move(native)) {
   for (const signature& expected : signatures) {
     auto state = std::make_shared<kernel_state>();
-    cl_int status = CL_SUCCESS;
-    state->native = cl::Kernel(native_, expected.name.c_str(), &status);
-    check(status, "clCreateKernel");
+    state->program = native_;
     state->expected = expected;
+    state->native = state->instance_for({}).native;
     state->limits = read_limits(state->native, cl::Device(device, true));
     kernels_.emplace(expected.name, std::move(state));
   }

@@ -16,14 +16,25 @@
 
 namespace copse::detail {
 
+struct kernel_instance {
+  cl::Kernel native;
+  bool has_indirect_pointers = false;
+};
+
 struct kernel_state {
+  cl::Program program;
+  /// The instance for launches without a `cl_mem`.
   cl::Kernel native;
   signature expected;
   kernel_limits limits;
 
   /// Held from the first argument to the enqueue: a `cl_kernel` has one set of arguments.
   std::mutex mutex;
-  bool has_indirect_pointers = false;
+  /// NVIDIA's driver refuses a `cl_mem` for an argument that was once an SVM pointer. So there is
+  /// one `cl_kernel` for each set of positions that take a `cl_mem`.
+  std::map<std::vector<std::size_t>, kernel_instance> instances;
+
+  kernel_instance& instance_for(const std::vector<std::size_t>& buffer_positions);
 };
 
 /// A compiled program and its kernels.

@@ -1,8 +1,11 @@
 #include "launch/expansion.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <filesystem>
+#include <map>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -27,28 +30,37 @@ class expander {
   expander(std::vector<source_file> in_memory, const program_options& options)
       : in_memory_(std::move(in_memory)), options_(options) {
     for (const auto& [name, value] : options.defines) {
-      if (!is_identifier(name) || value.find_first_of("\r\n") != std::string::npos ||
-          value.ends_with('\\')) {
+      const std::string line = fmt::format("#define {} {}\n", name, value);
+      if (!is_identifier(name) || !is_whole_line(line)) {
         throw usage_error(fmt::format(
             "define '{}': the name must be an identifier, and the value a single line", name));
       }
-      result_.text += fmt::format("#define {} {}\n", name, value);
+      result_.text += line;
       code_ += value + "\n";
+      macros_.insert(name);
     }
   }
 
   void add(const source_file& file) {
-    open_files_.push_back(identity(file.name));
+    const std::vector<source_line> lines = split_source(file.text);
+    const std::string name = identity(file.name);
+    const std::string guard = guard_of(lines);
+    // A guard that is sure to be open is no condition.
+    const int own_depth = !guard.empty() && !macros_.contains(guard) ? 1 : 0;
+    const bool certain = depth_ == 0;
+    depth_ -= own_depth;
+    open_files_.push_back(name);
     mark(file.name, 1);
     bool included = false;
-    bool guarded = false;
-    for (const source_line& line : split_source(file.text)) {
+    bool once = false;
+    for (const source_line& line : lines) {
       code_ += line.code + "\n";
       const directive found = directive_of(line.code);
-      if (found.name == "pragma" && found.rest == "once" && !guarded) {
-        guarded = true;
+      note(found);
+      if (found.name == "pragma" && found.rest == "once" && !once) {
+        once = true;
         result_.text += fmt::format("#ifndef COPSE_ONCE_{0}\n#define COPSE_ONCE_{0}\n",
-                                    std::hash<std::string>{}(open_files_.back()));
+                                    std::hash<std::string>{}(name));
         mark(file.name, line.next_number);
       } else if (found.name == "include" && include(file.name, found.rest)) {
         included = true;
@@ -61,9 +73,13 @@ class expander {
         }
       }
     }
-    if (guarded) {
+    if (once) {
       result_.text += "#endif\n";
     }
+    if (certain && (once || own_depth != 0)) {
+      spent_.emplace(name, guard);
+    }
+    depth_ += own_depth;
     open_files_.pop_back();
     if (result_.text.size() > max_source_bytes) {
       throw usage_error(fmt::format("'{}' with its includes exceeds the limit of {} bytes",
@@ -76,20 +92,52 @@ class expander {
   [[nodiscard]] const std::string& code() const { return code_; }
 
  private:
-  static std::string identity(const fs::path& name) { return name.lexically_normal().string(); }
+  /// The same for every path to one file.
+  [[nodiscard]] std::string identity(const fs::path& name) const {
+    std::error_code absent;
+    const fs::path real =
+        in_memory(name) != nullptr && !name.is_absolute() ? "" : fs::canonical(name, absent);
+    return (real.empty() ? name.lexically_normal() : real).string();
+  }
+
+  [[nodiscard]] const source_file* in_memory(const fs::path& name) const {
+    const auto found = std::ranges::find(in_memory_, name.lexically_normal(), [](const auto& file) {
+      return fs::path(file.name).lexically_normal();
+    });
+    return found == in_memory_.end() ? nullptr : &*found;
+  }
+
+  void note(const directive& found) {
+    depth_ += found.name.starts_with("if") ? 1 : found.name == "endif" ? -1 : 0;
+    const std::string macro(found.rest.substr(0, found.rest.find_first_not_of(identifier_letters)));
+    if (found.name == "define") {
+      macros_.insert(macro);
+    } else if (found.name == "undef") {
+      std::erase_if(spent_, [&](const auto& file) { return file.second == macro; });
+    }
+  }
 
   void mark(const std::string& name, std::size_t line) {
     result_.text += fmt::format("#line {} {}\n", line, string_literal(name));
+    const std::string_view added = std::string_view(result_.text).substr(counted_bytes_);
+    counted_lines_ += static_cast<std::size_t>(std::ranges::count(added, '\n'));
+    counted_bytes_ = result_.text.size();
+    result_.origins.push_back({counted_lines_ + 1, name, line});
   }
 
   bool include(const std::string& from, std::string_view operand) {
     const std::optional<source_file> file = locate(from, operand);
     if (!file) {
-      result_.complete = false;  // The compiler will say so, unless the line is skipped.
+      // The compiler will complain, unless the line is skipped or it has other means to find one.
+      const bool by_macro = !operand.starts_with('"') && !operand.starts_with('<');
+      if (by_macro || options_.compiler_options.find("-I") != std::string::npos) {
+        result_.complete = false;
+      }
       return false;
     }
     // A file that reaches itself again relies on a guard, which would leave nothing of it.
-    if (std::ranges::find(open_files_, identity(file->name)) == open_files_.end()) {
+    const std::string name = identity(file->name);
+    if (!spent_.contains(name) && std::ranges::count(open_files_, name) == 0) {
       add(*file);
     }
     return true;
@@ -103,11 +151,9 @@ class expander {
     }
     const fs::path name = operand.substr(1, operand.size() - 2);
     const fs::path beside = fs::path(from).parent_path() / name;
-    for (const std::string& wanted : {identity(quoted ? beside : name), identity(name)}) {
-      for (const source_file& file : in_memory_) {
-        if (identity(file.name) == wanted) {
-          return file;
-        }
+    for (const fs::path& wanted : {quoted ? beside : name, name}) {
+      if (const source_file* file = in_memory(wanted)) {
+        return *file;
       }
     }
     std::vector<fs::path> candidates;
@@ -117,6 +163,7 @@ class expander {
     for (const fs::path& folder : options_.include_paths) {
       candidates.push_back(folder / name);
     }
+    candidates.push_back(name);  // Some compilers would look in the working folder anyway.
     for (const fs::path& path : candidates) {
       std::error_code unreadable;
       if (fs::is_regular_file(path, unreadable)) {
@@ -129,11 +176,37 @@ class expander {
   std::vector<source_file> in_memory_;
   const program_options& options_;
   std::vector<std::string> open_files_;
+  /// The conditionals around the current line.
+  int depth_ = 0;
+  std::set<std::string> macros_;
+  /// Files that are sure to have been read, with the guard that keeps them from being read again.
+  std::map<std::string, std::string> spent_;
   expanded_source result_;
+  std::size_t counted_bytes_ = 0;
+  std::size_t counted_lines_ = 0;
   std::string code_;
 };
 
 }  // namespace
+
+std::string with_origins(const std::string& log, const expanded_source& source) {
+  constexpr std::string_view unnamed = "<kernel>:";
+  std::string result;
+  std::size_t done = 0;
+  for (std::size_t at = 0; (at = log.find(unnamed, at)) != std::string::npos; ++at) {
+    std::size_t line = 0;
+    const char* end = std::from_chars(&log[at + unnamed.size()], &log[log.size()], line).ptr;
+    const auto after =
+        std::ranges::upper_bound(source.origins, line, {}, &expanded_source::origin::from);
+    if (after != source.origins.begin()) {
+      const expanded_source::origin& place = after[-1];
+      result += fmt::format("{}{}:{}", log.substr(done, at - done), place.file,
+                            place.line + line - place.from);
+      done = static_cast<std::size_t>(end - log.data());
+    }
+  }
+  return result + log.substr(done);
+}
 
 expanded_source expand(std::span<const source_file> files, std::span<const source_file> headers,
                        const program_options& options) {

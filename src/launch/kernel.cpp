@@ -14,9 +14,8 @@ namespace copse {
 namespace detail {
 namespace {
 
-void set_argument(const kernel_state& state, cl_uint position, const argument& given,
-                  std::size_t group_items) {
-  cl_kernel native = state.native();
+void set_argument(const kernel_state& state, cl_kernel native, cl_uint position,
+                  const argument& given, std::size_t group_items) {
   switch (given.kind) {
     case argument::form::svm:
       return check(clSetKernelArgSVMPointer(native, position, given.data),
@@ -43,7 +42,7 @@ void set_argument(const kernel_state& state, cl_uint position, const argument& g
 }
 
 /// Tells the driver of the allocations that the kernel reaches only by following pointers.
-void declare_memory(kernel_state& state, std::span<const argument> arguments) {
+void declare_memory(kernel_instance& state, std::span<const argument> arguments) {
   std::vector<void*> pointers;
   bool indirect = false;
   for (const argument& given : arguments) {
@@ -62,6 +61,16 @@ void declare_memory(kernel_state& state, std::span<const argument> arguments) {
     check(status, "clSetKernelExecInfo");
   }
   state.has_indirect_pointers = !pointers.empty();
+}
+
+std::vector<std::size_t> buffer_positions(std::span<const argument> arguments) {
+  std::vector<std::size_t> positions;
+  for (std::size_t position = 0; position < arguments.size(); ++position) {
+    if (arguments[position].kind == argument::form::buffer) {
+      positions.push_back(position);
+    }
+  }
+  return positions;
 }
 
 std::vector<cl_event> wait_list(const context& device, const std::vector<event>& earlier) {
@@ -96,17 +105,19 @@ event kernel::launch(const ndrange& range, std::span<const detail::argument> arg
     return {};
   }
 
+  const std::lock_guard lock(inner_->mutex);
+  kernel_instance& instance = inner_->instance_for(buffer_positions(arguments));
   const auto enqueue = [&](cl_command_queue queue, cl_event* done) {
-    return clEnqueueNDRangeKernel(
-        queue, native(), request.global.dimensions, nullptr, size.global.data(), size.local.data(),
-        static_cast<cl_uint>(earlier.size()), earlier.empty() ? nullptr : earlier.data(), done);
+    return clEnqueueNDRangeKernel(queue, instance.native(), request.global.dimensions, nullptr,
+                                  size.global.data(), size.local.data(),
+                                  static_cast<cl_uint>(earlier.size()),
+                                  earlier.empty() ? nullptr : earlier.data(), done);
   };
   cl::Event done;
-  const std::lock_guard lock(inner_->mutex);
   for (cl_uint position = 0; position < arguments.size(); ++position) {
-    set_argument(*inner_, position, arguments[position], size.group_items());
+    set_argument(*inner_, instance.native(), position, arguments[position], size.group_items());
   }
-  declare_memory(*inner_, arguments);
+  declare_memory(instance, arguments);
   if (request.queue != nullptr) {
     check(enqueue(request.queue, &done()), "clEnqueueNDRangeKernel");
   } else {

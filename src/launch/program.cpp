@@ -57,7 +57,7 @@ std::string program::source() const {
 
 std::vector<std::string> program::kernel_names() const { return inner_->kernel_names(); }
 
-void program::rebuild(std::string source) {
+void program::rebuild_from(std::string source) {
   *this = program(device_, unnamed(std::move(source)), headers_, options_);
 }
 

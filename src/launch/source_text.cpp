@@ -75,6 +75,34 @@ directive directive_of(std::string_view code) {
   return {code.substr(0, end), trimmed(code.substr(end))};
 }
 
+std::string guard_of(const std::vector<source_line>& lines) {
+  std::vector<directive> found;
+  for (const source_line& line : lines) {
+    if (!trimmed(line.code).empty()) {
+      found.push_back(directive_of(line.code));
+    }
+  }
+  if (found.size() < 3 || found[0].name != "ifndef" || found[1].name != "define" ||
+      found[1].rest.substr(0, found[1].rest.find(' ')) != found[0].rest) {
+    return {};
+  }
+  int depth = 0;
+  for (const directive& one : found) {
+    depth += one.name.starts_with("if") ? 1 : one.name == "endif" ? -1 : 0;
+    if ((depth == 0) != (&one == &found.back()) || (depth == 1 && one.name.starts_with("el"))) {
+      return {};
+    }
+  }
+  return std::string(found[0].rest);
+}
+
+bool is_whole_line(const std::string& text) {
+  const std::size_t end = text.size() - 1;
+  std::string code;
+  return text.find_first_of("\r\n") == end && scan_line(text, code) == end &&
+         !trimmed(std::string_view(text).substr(0, end)).ends_with('\\');
+}
+
 bool is_identifier(std::string_view text) {
   return !text.empty() && std::isdigit(static_cast<unsigned char>(text[0])) == 0 &&
          text.find_first_not_of(identifier_letters) == std::string_view::npos;

@@ -29,6 +29,12 @@ struct directive {
 
 directive directive_of(std::string_view code);
 
+/// The macro of an `#ifndef` guard around the whole file, or nothing.
+std::string guard_of(const std::vector<source_line>& lines);
+
+/// Whether `text` is one line with its line break, and draws in no line after it.
+bool is_whole_line(const std::string& text);
+
 inline constexpr std::string_view identifier_letters =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
 

@@ -55,6 +55,8 @@ void event::wait() const {
     inner_->owner->await(inner_->last, "clEnqueueNDRangeKernel");
   } else {
     detail::check(inner_->last.wait(), "clWaitForEvents");
+    // NVIDIA's driver reports success for a wait on an event that has failed.
+    detail::check(detail::status_of(inner_->last), "the work behind clWaitForEvents");
   }
 }
 

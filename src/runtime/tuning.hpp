@@ -17,9 +17,10 @@ struct tuning {
   std::size_t staging_bytes = std::size_t{4} << 20;
 
   /// From this many queries on, a batch in an array gets kernels that are built for its query and
-  /// key type, and that keep the start of the index in local memory. Never on CPUs, where that is
-  /// no faster.
+  /// key type. Never on CPUs, where the build takes longer than it saves.
   std::size_t fitted_min_queries = std::size_t{1} << 22;
+  /// Whether those kernels may keep the start of the index in local memory.
+  bool resident_search = true;
 
   /// Whether large batches are grouped, so that neighbours search the same part of an index.
   /// Set on all but CPUs, where the extra passes cost more than they save.
@@ -36,7 +37,7 @@ struct tuning {
   std::size_t edit_max_keys = std::size_t{1} << 27;
 
   std::size_t x_group_bytes = 0, x_items = 512, x_per_item = 32;
-  int x_steps = -1, x_resident = 1;
+  int x_steps = -1;
 
   /// Reading one B+ tree node from the device takes about as long as mapping this many bytes.
   std::size_t bytes_per_node_fetch = std::size_t{256} << 10;

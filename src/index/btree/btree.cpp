@@ -75,7 +75,7 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
         std::make_shared<allocation>(device, (places + places / spare_share) * sizeof(node));
     const region nodes(block, 0);
 
-    typename layout::header tree{static_cast<std::uint32_t>(entries.size), 1, 0, {}};
+    typename layout::header tree{static_cast<std::uint32_t>(entries.size), 1, 0, 0, {}};
     if (entries.size == 0) {
       nodes.fill(0xFF, block->bytes());
     } else {

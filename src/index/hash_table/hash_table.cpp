@@ -132,8 +132,8 @@ class hash_core final : public layout_core<hash_table_layout<Word>, Word> {
   void rehash(std::size_t capacity) {
     const context& device = this->owner();
     const std::size_t buckets = buckets_for(capacity);
-    const typename layout::header head{static_cast<std::uint32_t>(this->size_),
-                                       static_cast<std::uint32_t>(buckets)};
+    const typename layout::header head{
+        static_cast<std::uint32_t>(this->size_), static_cast<std::uint32_t>(buckets), {}};
     const auto block =
         std::make_shared<allocation>(device, sizeof(head) + buckets * sizeof(bucket));
     const region table(block, 0);

@@ -22,7 +22,7 @@ constexpr std::uint32_t longest_run_shift = 27;
 // Enough to know the share of overflows to within 1%.
 constexpr std::uint32_t overflow_samples = 4096;
 // Following a link to a second bucket takes about as long as passing this many splitters.
-constexpr std::uint32_t steps_per_link = 32;
+constexpr std::uint32_t steps_per_link = 48;
 // Past this many buckets in a row, the tree is as quick.
 constexpr std::size_t most_levels = 4;
 
