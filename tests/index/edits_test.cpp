@@ -179,6 +179,15 @@ TEST_CASE("edits keep step with std::map when batches are staged and searches gr
   }
 }
 
+TEST_CASE("a hash table that edits a batch in pieces keeps step with std::map") {
+  const scoped_tuning tuned;
+  tuned->edit_max_keys = 301;
+  random_bits random(24);
+  for (const key_type type : key_widths) {
+    run_random_edits(index_kind::hash_table, type, shape::uniform, 80, random);
+  }
+}
+
 TEST_CASE("an index filled and emptied in small steps, in any order, stays whole") {
   random_bits random(14);
   for (const key_type type : key_widths) {
