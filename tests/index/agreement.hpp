@@ -109,22 +109,33 @@ inline std::string compare_ranges(const subject& tested, const oracle& right, co
                              (offsets_agree ? ", rows: " : ", offsets: ") + found;
 }
 
+inline std::string compare_query(const subject& tested, const oracle& right, query asked,
+                                 const places& lows, const places& highs, random_bits& random,
+                                 std::span<const form> ways) {
+  const key_column low(tested.type, lows, random);
+  const key_column high =
+      asked == query::count_range ? key_column(tested.type, highs, random) : low;
+  answers wanted(lows.size());
+  for (std::size_t i = 0; i < lows.size(); ++i) {
+    wanted[i] = right_answer(right, asked, lows[i], highs[i]);
+  }
+  for (const form way : ways) {
+    const std::string found = compare_lists(tested.ask(asked, low, high, way), wanted);
+    if (found != same) {
+      return tested.name() + " " + name_of(asked) + ", " + name_of(way) + ": " + found;
+    }
+  }
+  return same;
+}
+
 /// Every query that the index has, in each of `ways`.
 inline std::string compare_answers(const subject& tested, const oracle& right, const places& lows,
                                    random_bits& random, std::span<const form> ways = all_forms) {
   const places highs = high_bounds_for(lows, random);
-  const key_column low(tested.type, lows, random);
-  const key_column high(tested.type, highs, random);
-  answers wanted(lows.size());
   for (const query asked : queries_of(tested.kind)) {
-    for (std::size_t i = 0; i < lows.size(); ++i) {
-      wanted[i] = right_answer(right, asked, lows[i], highs[i]);
-    }
-    for (const form way : ways) {
-      const std::string found = compare_lists(tested.ask(asked, low, high, way), wanted);
-      if (found != same) {
-        return tested.name() + " " + name_of(asked) + ", " + name_of(way) + ": " + found;
-      }
+    if (std::string found = compare_query(tested, right, asked, lows, highs, random, ways);
+        found != same) {
+      return found;
     }
   }
   if (tested.kind == index_kind::hash_table) {

@@ -309,7 +309,9 @@ TEST_CASE("under endless erasing and refilling, misses end and memory stops grow
       lock_step both(kind, type, part_of(keys, 0, size), random);
       std::size_t early_bytes = 0;
       for (std::size_t round = 0; round < rounds; ++round) {
-        const form way = round % 8 == 7 ? form::one_by_one : batch_forms[round % 2];
+        // Each single edit of a btree would make its own trips to the device.
+        const bool singly = round % 8 == 7 && kind != index_kind::btree;
+        const form way = singly ? form::one_by_one : batch_forms[round % 2];
         both.apply(edit::erase, part_of(keys, round * 1000, 1000), way);
         both.apply(edit::insert, part_of(keys, size + round * 1000, 1000), way);
         if (round < rounds / 5) {

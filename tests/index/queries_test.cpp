@@ -20,7 +20,8 @@ void check_every_index(key_type type, const places& keys, random_bits& random,
   const key_column column(type, keys, random);
   for (const index_kind kind : all_kinds) {
     const form way = batch_forms[random() % 2];
-    INFO(keys.size() << " keys, built from: " << name_of(way));
+    INFO(name_of(kind) << " of " << keys.size() << " " << detail::name_of(type)
+                       << " keys, from: " << name_of(way));
     CHECK(compare(subject::build(kind, column, way), oracle_for(kind, all), random, query_count) ==
           same);
   }
@@ -41,11 +42,31 @@ void for_each_index(std::span<const key_type> types, shape keys_shape, std::size
 }
 
 constexpr std::array host_only{form::host};
+constexpr std::array device_only{form::device};
 
 void group_every_batch(const scoped_tuning& tuned) {
   tuned->group_queries = true;
   tuned->group_min_index_bytes = 0;
   tuned->group_min_queries = 0;
+}
+
+/// Each call costs the driver a build, so it is used on several shapes of keys.
+void check_fitted(index_kind kind, key_type type, query asked, bool grouped, random_bits& random) {
+  const scoped_tuning tuned;
+  tuned->fitted_min_queries = 0;
+  if (grouped) {
+    group_every_batch(tuned);
+  }
+  for (const shape keys_shape : {shape::uniform, shape::nested, shape::repeated, shape::ends}) {
+    INFO(name_of(keys_shape) << (grouped ? ", grouped" : ""));
+    const places keys = keys_shaped(keys_shape, type, 5000, random);
+    const subject tested = subject::build(kind, {type, keys, random});
+    const oracle right = oracle_for(kind, oracle(keys));
+    for (const std::size_t count : {1U, 70001U}) {
+      const places lows = queries_for(keys, type, count, random);
+      CHECK(compare_query(tested, right, asked, lows, lows, random, device_only) == same);
+    }
+  }
 }
 
 }  // namespace
@@ -221,8 +242,7 @@ TEST_CASE("grouped searches give the same answers, for random, sorted and equal 
     const auto check_order = [&](const char* order) {
       INFO(order);
       tuned->group_max_queries = random() % 2 == 0 ? 4000 : lows.size();
-      const std::array way{form::device};
-      CHECK(compare_answers(tested, right, lows, random, way) == same);
+      CHECK(compare_answers(tested, right, lows, random, device_only) == same);
     };
     check_order("random");
     std::sort(lows.begin(), lows.end());
@@ -248,6 +268,37 @@ TEST_CASE("grouped searches work for every key type, and on tiny indexes and bat
   for_each_index(key_types, shape::ends, 300, check);
   for_each_index(key_widths, shape::uniform, 0, check);
   for_each_index(key_widths, shape::uniform, 1, check);
+}
+
+TEST_CASE("an index large enough for the most groups gives the same answers") {
+  const scoped_tuning tuned;
+  group_every_batch(tuned);
+  random_bits random(25);
+  const key_type type = key_widths[0];
+  const places keys = distinct_keys(type, 600000, random);
+  const subject tested = subject::build(index_kind::bst, {type, keys, random});
+  const places lows = queries_for(keys, type, 50000, random);
+  CHECK(compare_query(tested, oracle(keys), query::floor, lows, lows, random, device_only) == same);
+}
+
+TEST_CASE("kernels fitted to a query and key type give the same answers") {
+  random_bits random(26);
+  check_fitted(index_kind::sorted_index, {scalar::f32}, query::upper_bound, false, random);
+  check_fitted(index_kind::compact_index, {scalar::u32, scalar::i64}, query::floor, false, random);
+  check_fitted(index_kind::hash_table, {scalar::f64}, query::contains, false, random);
+  check_fitted(index_kind::btree, {scalar::i32, scalar::f32}, query::ceiling, true, random);
+}
+
+TEST_CASE("fitted kernels give the same answers to every query of every index", "[.][large]") {
+  random_bits random(27);
+  std::size_t turn = 0;
+  for (const bool grouped : {false, true}) {
+    for (const index_kind kind : all_kinds) {
+      for (const query asked : queries_of(kind)) {
+        check_fitted(kind, key_types[turn++ * 5 % key_types.size()], asked, grouped, random);
+      }
+    }
+  }
 }
 
 TEST_CASE("a host batch may be staged and grouped at once") {
