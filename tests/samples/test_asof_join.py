@@ -1,0 +1,99 @@
+import random
+from collections.abc import Sequence
+from datetime import datetime, timedelta, timezone
+
+from sample_case import SampleCase, lines, main
+
+TRADES = "time,symbol,size\n5,A,1\n1,A,2\n7,B,3\n2,B,4\n9,C,5\n3,A,6\n"
+QUOTES = "symbol,bid,time,size\nB,20.5,6,10\nA,10.5,3,20\nA,10.25,2,30\nA,10.75,3,40\nA,11,6,50\n"
+JOINED = ("time,symbol,size_x,bid,size_y\n"
+          "5,A,1,10.75,40\n1,A,2,,\n7,B,3,20.5,10\n2,B,4,,\n9,C,5,,\n3,A,6,10.75,40\n")
+KEYS = ("--on", "time", "--by", "symbol")
+
+
+class AsofJoin(SampleCase):
+    def setUp(self) -> None:
+        super().setUp()
+        self.write("quotes", QUOTES)
+
+    def assert_ascending(self, *steps: Sequence[str]) -> None:
+        """Each step lists spellings of one time. Only the first of each is in the right file."""
+        right = [f"{step[0]};{i}" for i, step in enumerate(steps)]
+        self.write("right", "t;step\n" + lines(reversed(right)))
+        left = [(text, i) for i, step in enumerate(steps) for text in step]
+        outcome = self.succeed("-", "right", "--on", "t", "--check",
+                               stdin="t;row\n" + lines(f"{text};" for text, _ in left))
+        found = [int(row.split(",")[-1]) for row in outcome.out.splitlines()[1:]]
+        self.assertEqual(list(zip((text for text, _ in left), found, strict=True)), left)
+
+    def test_the_last_row_of_the_group_at_or_before(self) -> None:
+        outcome = self.succeed("-", "quotes", *KEYS, "--check", stdin=TRADES)
+        self.assertEqual(outcome.out, JOINED)
+        self.assertIn("rows: 6 left, 5 right, 3 matched", outcome.err)
+        self.assertIn("left rows whose symbol is in no right row: 1", outcome.err)
+
+    def test_more_rows_than_one_batch_against_a_scan(self) -> None:
+        draw = random.Random(1)
+        left, right = ([(draw.randrange(-50, 50), draw.choice(groups)) for _ in range(300)]
+                       for groups in ["ABCD", "BCDE"])
+        self.write("right", "time,symbol,row\n" + lines(
+            f"{time},{group},{row}" for row, (time, group) in enumerate(right)))
+        expected = []
+        for time, group in left:
+            earlier = [(t, row) for row, (t, g) in enumerate(right) if g == group and t <= time]
+            expected.append(f"{time},{group},{max(earlier)[1] if earlier else ''}")
+        self.write("left", "time,symbol\n" + lines(f"{t},{group}" for t, group in left) * 880)
+        self.assert_same_lines(self.succeed("left", "right", *KEYS).out,
+                               "time,symbol,row\n" + lines(expected) * 880)
+
+    def test_numbers_compare_exactly(self) -> None:
+        self.assert_ascending(
+            [str(-2**63)], ["-1.5", "-15e-1"], ["-1.25"], ["-1", "-1.0"], ["-.5"],
+            ["0", "-0.0", "0e999"], ["1.5e-20"], ["0.3"], ["0.30000000000000004"],
+            ["1500", "1.5E+03", "+1500."], ["1700000000.123456788"], ["1700000000.123456789"],
+            [str(2**63 - 2)], [str(2**63 - 1), "9.223372036854775807e18"])
+
+    def test_dates_and_times_of_day(self) -> None:
+        self.assert_ascending(
+            ["0001-01-01"], ["1969-12-31T23:59:59.25"], ["1969-12-31T23:59:59.5"],
+            ["2016-12-31T23:59:59.9"], ["2016-12-31T23:59:60.1"],
+            ["2017-01-01", "2016-12-31T24:00", "2017/01/01 00:00:00", "20170101T000000"],
+            ["2024-02-29T09:30:00.000000001", "2024-02-29 09:30:00,000000001"],
+            ["2024-02-29T09:30:00.000000002"], ["9999-12-31"])
+        self.assert_ascending(["09:30", "09:30:00"], ["09:30:00.001"], ["16:00"])
+
+    def test_zones_against_the_datetime_module(self) -> None:
+        draw = random.Random(2)
+        start = datetime(1899, 12, 31, tzinfo=timezone.utc)
+        moments = [start + timedelta(seconds=s) for s in sorted(draw.sample(range(2**33), 200))]
+        spellings = [[moment.astimezone(timezone(timedelta(minutes=draw.randrange(-720, 840))))
+                      .isoformat(), f"{moment:%Y-%m-%dT%H:%M:%S}Z"] for moment in moments]
+        # With the second before each, so that an error either way changes an answer.
+        before = [[f"{moment - timedelta(seconds=1):%F %T} UTC"] for moment in moments]
+        self.assert_ascending(*(step for pair in zip(before, spellings) for step in pair))
+
+    def test_a_bad_time_is_named_with_its_line(self) -> None:
+        for text in ["01/02/2024", "2023-02-29", "2024-13-01", "2024-01-01T25:00", "1,234", "NaN",
+                     "2024-01-01T24:00:01", "2024-01-01T10:00+1", "1e"]:
+            self.refuse(f'stdin:3: "{text}" is not a time', "quotes", "-", "--on=time",
+                        stdin=f"time;x\n\n{text};1\n")
+        for rows, message in [
+            (",1", "stdin:2: the time is empty"),
+            (f"{2**63},1", f'stdin:2: "{2**63}" is out of range'),
+            ("2024-01-01,1", 'quotes:2: "6" is a number, but the time at stdin:2 is a date'),
+            ("2024-01-01,1\n2024-01-01T00:00Z,1", "with a time zone, but the time at stdin:2 is"),
+        ]:
+            self.refuse(message, "quotes", "-", "--on=time", stdin=f"time,x\n{rows}\n")
+
+    def test_a_file_with_only_a_header(self) -> None:
+        self.assertEqual(self.succeed("-", "quotes", *KEYS, stdin="time,symbol").out,
+                         "time,symbol,bid,size\n")
+        self.write("left", "time\n1\n")
+        self.assertEqual(self.succeed("left", "-", "--on=time", stdin="time,x").out, "time,x\n1,\n")
+
+    def test_the_keys_are_two_columns(self) -> None:
+        self.refuse("a named column of its own", "quotes", "quotes", "--on=time", "--by=TIME")
+
+
+if __name__ == "__main__":
+    main()

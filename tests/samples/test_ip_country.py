@@ -1,0 +1,85 @@
+import re
+
+from sample_case import SampleCase, lines, main
+
+TABLE = """# Made up, and not in order.
+3221225984,3221226239,AU
+0,0,??
+198.51.100.0,198.51.100.127,FR
+198.51.100.128,198.51.100.128,DE
+255.255.255.0,4294967295,JP
+2001:db8::,2001:db8::ffff,NZ
+2001:db8:0:1::,2001:db8:0:2::5,BR
+::,1fff::,ZZ
+ffff::,ffff:ffff:ffff:ffff:ffff:ffff:ffff:ffff,IS
+"""
+COUNTRIES = {
+    "0.0.0.0": "??", "1": "", "192.0.1.255": "", "192.0.2.0": "AU", "3221226239": "AU",
+    "2001:DB8::FFFF": "NZ", "192.0.3.0": "", "198.51.100.127": "FR", "198.51.100.128": "DE",
+    "198.51.100.129": "", "255.255.255.255": "JP", "2001:db8::1:0": "", "::1": "ZZ",
+    "2001:db8:0:1:ffff:ffff:ffff:ffff": "BR", "2001:db8:0:2::6": "", "::ffff:192.0.2.7": "AU",
+    "ffff:ffff:ffff:ffff:ffff:ffff:ffff:ffff": "IS",
+}
+EXPECTED = lines(f"{address},{country}" for address, country in COUNTRIES.items())
+
+
+class IpCountry(SampleCase):
+    def setUp(self) -> None:
+        super().setUp()
+        self.write("table", TABLE)
+
+    def test_both_families_at_and_beside_the_bounds(self) -> None:
+        self.assertEqual(self.succeed("table", "--check", stdin=lines(COUNTRIES)).out, EXPECTED)
+
+    def test_more_addresses_than_one_batch(self) -> None:
+        self.write("addresses", lines(COUNTRIES) * 16000)
+        self.assert_same_lines(self.succeed("table", "addresses").out, EXPECTED * 16000)
+
+    def test_files_as_people_save_them(self) -> None:
+        rows = [row.split(",") for row in TABLE.splitlines()[1:]]
+        addresses = "\ufeff" + "\r\n\r\n".join(f" {address} " for address in COUNTRIES)
+        for table in [
+            "\ufeffRanges\r\n\r\nFirst;Last;Country\r\n" + "\r\n;;\r\n".join(map(";".join, rows)),
+            lines(f'"{a}", "{b}", "{code}", "Name, with comma"' for a, b, code in rows),
+            lines("\t".join(row).lower() for row in rows),
+        ]:
+            self.write("saved", table)
+            self.assertEqual(self.succeed("saved", stdin=addresses).out, EXPECTED)
+
+    def test_a_table_of_the_other_family_is_pointed_out(self) -> None:
+        outcome = self.succeed(self.write("v4", "0,4294967295,AU"), stdin="::1\n1\n")
+        self.assertEqual(outcome.out, "::1,\n1,AU\n")
+        self.assertIn("the table has no IPv6 ranges", outcome.err)
+
+    def test_a_bad_table_is_named_with_its_line(self) -> None:
+        for table, message in [
+            ("10,20,AU\n\n30,40,FR\n0,10,DE", "bad:4: the range overlaps the one on line 1"),
+            ("::1,::9,AU\n::3,::4,FR", "bad:2: the range overlaps the one on line 1"),
+            ("1,2,AU\n9,8,FR", "bad:2: the range is reversed: 9 is above 8"),
+            ("1.0.0.0,2001::,AU", "bad:1: one bound is IPv4 and the other IPv6"),
+            ("1,4294967296,AU", 'bad:1: "4294967296" is out of range'),
+            ("1,2", 'bad:1: "1,2" is not a range'),
+            ("1,2,AU\nfirst,last,country", 'bad:2: "first" is not an IP address'),
+            ("1,2,=A1", 'bad:1: "=A1" is not a country code'),
+            ("# nothing", "bad: there are no lines of first,last,country"),
+        ]:
+            self.refuse(message, self.write("bad", table))
+
+    def test_a_bad_address_is_named_with_its_line(self) -> None:
+        for text in ["1.2.3", "1.2.3.256", "010.1.1.1", "1.2.3.4/24", "1::2::3", "-1", "address"]:
+            self.refuse(f'stdin:2: "{text}" is not an IP address', "table", stdin=f"1\n{text}")
+        self.refuse("is not an IP address", "table", stdin="1\n1.2.3.4\0.5")
+
+    def test_random_addresses_fall_in_proportion(self) -> None:
+        self.write("wide", "0.0.0.0,159.255.255.255,AU\n192.0.0.0,255.255.255.255,FR\n"
+                   "2001:db8::,2001:db8:bfff:ffff:ffff:ffff:ffff:ffff,NZ\n")
+        outcome = self.succeed("wide", "--random", "20000")
+        self.assertIn("check passed: 40000 answers", outcome.err)
+        counts = re.findall(r"^(\w+) +(\d+) ", outcome.out, re.MULTILINE)
+        self.assertEqual([(name, round(int(count) / 2500)) for name, count in counts],
+                         [("AU", 5), ("FR", 2), ("none", 1), ("NZ", 6), ("none", 2)])
+        self.refuse("not both", "wide", "addresses", "--random", "1")
+
+
+if __name__ == "__main__":
+    main()
