@@ -1,0 +1,52 @@
+// Text with one number a line, and SOSD files. The first byte picks the format and the type.
+
+#include <cmath>
+#include <cstdint>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "fuzz_input.hpp"
+#include "support/key_file.hpp"
+
+namespace {
+
+template <class K>
+void read_keys(const std::string& path, samples::key_format format) {
+  samples::key_reader<K> file(path, format);
+  for (std::vector<K> keys; file.read(keys, 3);) {
+    for (const K key : keys) {
+      expect(std::isnan(key) || samples::parse_number<K>(fmt::format("{}", key), {}) == key,
+             "a number survives being written and read");
+    }
+  }
+}
+
+}  // namespace
+
+void fuzz(std::string_view input) {
+  if (input.empty()) {
+    return;
+  }
+  const std::string& path = as_file(input.substr(1));
+  samples::identify_key_file(path);
+  const auto text = samples::key_format::text;
+  switch (input.front() & 7) {
+    case 0:
+      return read_keys<std::int32_t>(path, text);
+    case 1:
+      return read_keys<std::uint32_t>(path, text);
+    case 2:
+      return read_keys<std::int64_t>(path, text);
+    case 3:
+      return read_keys<std::uint64_t>(path, text);
+    case 4:
+      return read_keys<float>(path, text);
+    case 5:
+      return read_keys<double>(path, text);
+    case 6:
+      return read_keys<std::uint32_t>(path, samples::key_format::sosd);
+    default:
+      return read_keys<std::uint64_t>(path, samples::key_format::sosd);
+  }
+}

@@ -1,0 +1,26 @@
+// FASTA and FASTQ.
+
+#include <string>
+
+#include "fuzz_input.hpp"
+#include "support/sequence_reader.hpp"
+
+namespace {
+
+std::string as_fasta(std::string_view content) {
+  samples::sequence_reader file(as_file(content));
+  std::string fasta;
+  for (samples::sequence record; file.next(record);) {
+    expect(record.name.find_first_of("\t\r\n") == std::string::npos, "a name is one cell");
+    fasta += ">" + record.name + "\n" + record.bases + "\n";
+  }
+  return fasta;
+}
+
+}  // namespace
+
+void fuzz(std::string_view input) {
+  const std::string fasta = as_fasta(input);
+  // The reader takes a zero in the first line for a binary file.
+  expect(as_fasta("\n" + fasta) == fasta, "records survive being written and read");
+}
