@@ -43,17 +43,19 @@ void set_argument(const kernel_state& state, cl_kernel native, cl_uint position,
 
 /// Tells the driver of the allocations that the kernel reaches only by following pointers.
 void declare_memory(kernel_instance& state, std::span<const argument> arguments) {
-  std::vector<void*> pointers;
-  bool indirect = false;
-  for (const argument& given : arguments) {
-    indirect = indirect || given.memory.size() > 1;
-    for (const auto& memory : given.memory) {
-      pointers.push_back(memory->data());
-    }
-  }
+  const bool indirect =
+      std::ranges::any_of(arguments, [](const argument& given) { return given.memory.size() > 1; });
   // The list outlives the launch, so one that may name freed memory must be replaced.
   if (!indirect && !state.has_indirect_pointers) {
     return;
+  }
+  std::vector<void*> pointers;
+  for (const argument& given : arguments) {
+    if (given.memory.size() > 1 || !indirect) {
+      for (const auto& memory : given.memory) {
+        pointers.push_back(memory->data());
+      }
+    }
   }
   const cl_int status = clSetKernelExecInfo(state.native(), CL_KERNEL_EXEC_INFO_SVM_PTRS,
                                             pointers.size() * sizeof(void*), pointers.data());

@@ -65,11 +65,11 @@ std::shared_ptr<allocation> build_buckets(const library_program& kernels,
                                           std::uint32_t steps, const region& links,
                                           std::size_t most_bytes) {
   const context& device = sorted.words.owner();
+  const auto size = static_cast<std::uint32_t>(sorted.size);
   const std::size_t segments = divide_up(sorted.size, std::size_t{1} << shift);
   region jobs = region::scratch(device, segments, job_bytes);
   const region totals = region::zeroed(device, 1, sizeof(job_totals));
-  kernels["link_segments"](at_least(segments), sorted.words,
-                           static_cast<std::uint32_t>(sorted.size), shift, steps, totals, jobs,
+  kernels["link_segments"](at_least(segments), sorted.words, size, shift, steps, totals, jobs,
                            links);
 
   const std::size_t most_buckets =
@@ -81,8 +81,8 @@ std::shared_ptr<allocation> build_buckets(const library_program& kernels,
     made += due.buckets;
     const auto fill = [&](const region& next_jobs) {
       totals.fill(0, sizeof(job_totals));
-      kernels["fill_buckets"](at_least(due.buckets), sorted.words, jobs, due.jobs, due.buckets,
-                              made, totals, next_jobs, levels.back().buckets);
+      kernels["fill_buckets"](at_least(due.buckets), sorted.words, size, jobs, due.jobs,
+                              due.buckets, made, totals, next_jobs, levels.back().buckets);
       return totals.element<job_totals>();
     };
     const std::size_t most_jobs = std::min<std::size_t>(due.buckets, sorted.size / COPSE_LEAF_KEYS);
