@@ -12,7 +12,10 @@ add_library(copse ${sources})
 add_library(copse::copse ALIAS copse)
 copse_embed(copse NAME copse::detail::library_sources
   BASE_DIR ${PROJECT_SOURCE_DIR}/kernels FILES ${kernels})
-set_target_properties(copse PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# The headers' templates call into copse::detail, which a minor release may change.
+set(library_properties POSITION_INDEPENDENT_CODE ON
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+set_target_properties(copse PROPERTIES ${library_properties})
 target_compile_features(copse PUBLIC cxx_std_20)
 # The layouts in kernels/ read the same memory as words, rows and vectors.
 target_compile_options(copse PRIVATE -fno-strict-aliasing)
@@ -21,3 +24,16 @@ target_include_directories(copse
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/kernels)
 target_include_directories(copse SYSTEM PRIVATE ${COPSE_CLHPP_INCLUDE_DIR})
 target_link_libraries(copse PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads ZLIB::ZLIB fmt::fmt)
+
+if(COPSE_BUILD_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS CXX)
+endif()
+if(COPSE_BUILD_MPI AND MPI_CXX_FOUND)
+  add_library(copse-mpi mpi/communicator.cpp mpi/device.cpp mpi/sharded_index.cpp)
+  add_library(copse::mpi ALIAS copse-mpi)
+  set_target_properties(copse-mpi PROPERTIES EXPORT_NAME mpi ${library_properties})
+  target_include_directories(copse-mpi
+    PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/kernels)
+  target_link_libraries(copse-mpi PUBLIC copse::copse MPI::MPI_CXX)
+endif()

@@ -1,0 +1,5 @@
+if(TARGET copse::mpi)
+  copse_add_sample(copse-bench-mpi main.cpp)
+  target_link_libraries(copse-bench-mpi PRIVATE copse::mpi)
+  copse_add_mpi_test(bench.mpi-smoke 2 copse-bench-mpi --log2-keys 14 --queries 4096)
+endif()

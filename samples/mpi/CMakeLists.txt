@@ -1,0 +1,5 @@
+if(TARGET copse::mpi)
+  copse_add_sample(distributed_search distributed_search.cpp)
+  target_link_libraries(distributed_search PRIVATE copse::mpi)
+  copse_add_mpi_test(sample.distributed_search 4 distributed_search --keys 5000 --queries 10007)
+endif()
