@@ -175,7 +175,7 @@ TEST_CASE("the checks for large counts hold on small ones", "[reliability]") {
 TEST_CASE("an index holds more than 2^31 keys", "[.][large]") {
   const bool compact = GENERATE(true, false);
   const scale_checks large;
-  if (!large.holds((compact ? 10 : 18) * gibibyte, 40 * gibibyte)) {
+  if (!large.holds((compact ? 10 : 18) * gibibyte, (compact ? 32 : 64) * gibibyte)) {
     SKIP("the device has too little memory");
   }
   large.many_keys(past_31_bits, compact);
