@@ -103,7 +103,7 @@ class scoped_fault {
   void disarm();
 };
 
-/// While this lives, a source is compiled once for each `cl_context`, with the first options given.
+/// Inside all such scopes, a source is compiled once for each `cl_context`, with its first options.
 /// A test can then afford a new `copse::context` around the same one for every fault.
 class scoped_program_reuse {
  public:

@@ -1,6 +1,7 @@
 // The calls that make and build programs.
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <set>
@@ -17,8 +18,8 @@ namespace {
 
 struct reused_programs {
   std::mutex mutex;
-  bool enabled = false;
-  /// Each has a reference that the ledger does not count.
+  std::atomic<bool> enabled = false;
+  /// Each keeps a reference for good, which the ledger does not count.
   std::map<std::pair<cl_context, std::string>, cl_program> by_source;
   std::set<cl_program> built;
 };
@@ -33,21 +34,8 @@ std::string joined(cl_uint count, const char** texts, const size_t* lengths) {
 
 }  // namespace
 
-scoped_program_reuse::scoped_program_reuse() {
-  auto& reused = the<reused_programs>();
-  const std::lock_guard lock(reused.mutex);
-  reused.enabled = true;
-}
-
-scoped_program_reuse::~scoped_program_reuse() {
-  auto& reused = the<reused_programs>();
-  const std::lock_guard lock(reused.mutex);
-  for (const auto& [source, program] : std::exchange(reused.by_source, {})) {
-    REAL(clReleaseProgram)(program);
-  }
-  reused.built.clear();
-  reused.enabled = false;
-}
+scoped_program_reuse::scoped_program_reuse() { the<reused_programs>().enabled = true; }
+scoped_program_reuse::~scoped_program_reuse() { the<reused_programs>().enabled = false; }
 
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** texts,
                                      const size_t* lengths, cl_int* status) {
