@@ -102,7 +102,10 @@ void for_every_fault(const std::string& name, const std::function<void(trial&)>&
       }
       const bool leaked = strict::held() != before;
       CHECK_FALSE(leaked);
-      CHECK(strict::take_breaches() == std::vector<std::string>{});
+      // Taken here, so that the failure names the fault.
+      for (const std::string& breach : strict::take_breaches()) {
+        FAIL_CHECK(breach);
+      }
       if (!struck) {
         break;
       }
