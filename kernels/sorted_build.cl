@@ -4,17 +4,10 @@
 // {its first bucket within its level, its first rank, its end, unused}.
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 
-// On smooth keys, about one key in eighty then lies in a bucket that overflows.
-#ifndef KEYS_PER_BUCKET
-#define KEYS_PER_BUCKET 7
-#endif
+// On smooth keys, about one key in thirty then lies in a bucket that overflows.
+#define KEYS_PER_BUCKET 8
 // Exact fractions save reading the keys, which is worth buckets as empty as this.
 #define FEWEST_KEYS_PER_BUCKET 3
-#ifndef XTRA
-#define XTRA 256U
-#endif
-// An index of this many keys fits a GPU's cache, however empty its buckets.
-#define CACHED_KEYS (1U << 19)
 // A link has 24 bits for the number of its last bucket.
 #define MOST_BUCKETS (1U << 24)
 
@@ -40,14 +33,13 @@ kernel void fill_splitters(const global COPSE_WORD* keys, uint size, uint shift,
 }
 
 // The head of the link for keys[begin, end), but for its first bucket.
-COPSE_FUNCTION copse_quad link_for(const global COPSE_WORD* keys, uint size, uint begin, uint end) {
+COPSE_FUNCTION copse_quad link_for(const global COPSE_WORD* keys, uint begin, uint end) {
   const COPSE_WORD distance = COPSE_MINUS(keys[end - 1], keys[begin]);
   const uint shift = sub_sat(COPSE_W(copse_width)(distance), 32U);
   const ulong values = (ulong)COPSE_W(copse_bits_from)(distance, shift) + 1;
   const uint exact = (uint)((values + 0xFFFF) >> 16);
-  // A short run is seldom smooth, so it gets more: many more, if the index is in the cache anyway.
-  const uint extra = size <= CACHED_KEYS ? min((end - begin) / 5, XTRA) + 1 : 2;
-  uint buckets = (end - begin) / KEYS_PER_BUCKET + extra;
+  // Two more, since a short run is seldom smooth.
+  uint buckets = (end - begin) / KEYS_PER_BUCKET + 2;
   if (shift == 0 && exact <= (end - begin) / FEWEST_KEYS_PER_BUCKET) {
     buckets = max(buckets, exact);
   }
@@ -81,7 +73,7 @@ kernel void count_overflows(const global COPSE_WORD* keys, uint size, uint whole
   const ulong length = 1UL << (whole_shift - steps);
   const uint begin = (uint)(sample / length * length);
   const uint end = (uint)min(begin + length, (ulong)size);
-  const copse_quad link = link_for(keys, size, begin, end);
+  const copse_quad link = link_for(keys, begin, end);
   const uint number = COPSE_OWN(place_in)(link, keys[begin], keys[sample]).bucket;
   const uint low = max(begin, sub_sat(sample, COPSE_LEAF_KEYS));
   const uint high = min(end, add_sat(sample, COPSE_LEAF_KEYS + 1));
@@ -94,9 +86,9 @@ kernel void count_overflows(const global COPSE_WORD* keys, uint size, uint whole
 
 // Adds a link's job and gives its head. `totals` counts jobs above buckets, so that one atomic
 // keeps the jobs in the order of their buckets. The next level starts at the bucket `next_level`.
-COPSE_FUNCTION copse_quad add_link(const global COPSE_WORD* keys, uint size, uint begin, uint end,
+COPSE_FUNCTION copse_quad add_link(const global COPSE_WORD* keys, uint begin, uint end,
                                    uint next_level, global ulong* totals, global uint4* jobs) {
-  copse_quad link = link_for(keys, size, begin, end);
+  copse_quad link = link_for(keys, begin, end);
   const ulong before = atom_add(totals, (1UL << 32) + (link.z >> 8) + 1);
   jobs[before >> 32] = (uint4)((uint)before, begin, end, 0);
   link.y = next_level + (uint)before;
@@ -107,8 +99,8 @@ kernel void link_segments(const global COPSE_WORD* keys, uint size, uint shift, 
                           global ulong* totals, global uint4* jobs, global copse_quad* links) {
   const ulong begin = COPSE_ITEM << shift;
   if (begin < size) {
-    copse_quad link = add_link(keys, size, (uint)begin,
-                               (uint)min(begin + (1UL << shift), (ulong)size), 0, totals, jobs);
+    copse_quad link = add_link(keys, (uint)begin, (uint)min(begin + (1UL << shift), (ulong)size), 0,
+                               totals, jobs);
     link.x = COPSE_W(copse_bits_from)(keys[begin], 0);
     links[COPSE_ITEM] = link;
     ((global COPSE_WORD*)(links + (1U << steps)))[COPSE_ITEM] = keys[begin];
@@ -116,9 +108,9 @@ kernel void link_segments(const global COPSE_WORD* keys, uint size, uint shift, 
 }
 
 // One work-item for each bucket of a level. Without `next_jobs`, a full bucket becomes a run.
-kernel void fill_buckets(const global COPSE_WORD* keys, uint size, const global uint4* jobs,
-                         uint job_count, uint count, uint next_level, global ulong* totals,
-                         global uint4* next_jobs, global COPSE_OWN(bucket) * out) {
+kernel void fill_buckets(const global COPSE_WORD* keys, const global uint4* jobs, uint job_count,
+                         uint count, uint next_level, global ulong* totals, global uint4* next_jobs,
+                         global COPSE_OWN(bucket) * out) {
   if (COPSE_ITEM >= count) {
     return;
   }
@@ -128,7 +120,7 @@ kernel void fill_buckets(const global COPSE_WORD* keys, uint size, const global 
     owner += jobs[owner + left / 2].x <= i ? left / 2 : 0;
   }
   const uint4 job = jobs[owner];
-  const copse_quad link = link_for(keys, size, job.y, job.z);
+  const copse_quad link = link_for(keys, job.y, job.z);
   const COPSE_WORD first = keys[job.y];
   const uint number = i - job.x;
   const uint begin = bucket_start(keys, job.y, job.z, link, first, number);
@@ -152,7 +144,7 @@ kernel void fill_buckets(const global COPSE_WORD* keys, uint size, const global 
   }
   const uint end = bucket_start(keys, begin, job.z, link, first, number + 1);
   out[i].head = next_jobs && COPSE_LESS(keys[begin], keys[end - 1])
-                    ? add_link(keys, size, begin, end, next_level, totals, next_jobs)
+                    ? add_link(keys, begin, end, next_level, totals, next_jobs)
                     : (copse_quad)(COPSE_NPOS, COPSE_NPOS, begin, end);
   out[i].tail.fractions = 0;
   out[i].tail.first = keys[begin];

@@ -13,11 +13,15 @@
 #undef COPSE_INDEX
 #define COPSE_INDEX copse_sorted_index
 
-// A kernel that is built for one index can know its steps.
+// A kernel that is built for one index on a GPU can know its steps. If it has any, the number of
+// its loads bounds it rather than their latency, so it reads a bucket's second half only when it
+// must.
 #ifdef COPSE_FIXED_STEPS
 #define COPSE_STEPS(index) COPSE_FIXED_STEPS
+#define COPSE_IF_NEEDED(condition) if (COPSE_FIXED_STEPS == 0 ? true : (condition))
 #else
 #define COPSE_STEPS(index) (index)->steps
+#define COPSE_IF_NEEDED(condition)
 #endif
 
 #define COPSE_LEAF_KEYS 14U
@@ -158,7 +162,11 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(search)(const COPSE_NEAR COPSE_OWN(header) * 
       spot = COPSE_OWN(place_in)(at.head, at.tail.first, key);
       const COPSE_GLOBAL COPSE_OWN(bucket)* chosen = buckets + (at.head.y + spot.bucket);
       at.head = chosen->head;
-      at.tail.fractions = chosen->tail.fractions;
+      const copse_quad padding = {~0U, ~0U, ~0U, ~0U};
+      at.tail.fractions = padding;
+      COPSE_IF_NEEDED(at.head.x == COPSE_NPOS || at.head.w < spot.fraction << 16) {
+        at.tail.fractions = chosen->tail.fractions;
+      }
     } while (at.head.x == COPSE_NPOS && at.head.y != COPSE_NPOS);
 
     if (at.head.x != COPSE_NPOS) {

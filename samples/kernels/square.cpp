@@ -55,7 +55,7 @@ int square(samples::command_line& line) {
     const copse::array<float> input(device, values);
     copse::array<float> output(device, squares.size());
     const auto check = [&](const copse::event& done) {
-      const bool right = output.to_vector() == squares;
+      const bool right = std::ranges::equal(output.read(), squares);
       fmt::print("{:>12} {:5}", done.work_group_size(), right ? "ok" : "WRONG");
       passed = passed && right;
       std::ranges::fill(output.write(), 0.F);

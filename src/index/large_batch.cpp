@@ -13,7 +13,8 @@
 namespace copse::detail {
 namespace {
 
-// With this much local memory each, four work-groups of this size fill a multiprocessor.
+// Four work-groups of this size, each with this much local memory, fill a compute unit.
+constexpr std::size_t most_items = 512;
 constexpr std::size_t most_tile_bytes = std::size_t{32} << 10;
 // Besides its tile, a work-group needs this much local memory for splitters and counts.
 constexpr std::size_t table_bytes = std::size_t{7} << 10;
@@ -22,6 +23,8 @@ constexpr std::size_t fewest_groups = 16;
 constexpr std::size_t most_groups = 256;
 // A team reads a run's queries together; a larger one than a warp gains nothing.
 constexpr std::size_t largest_team = 32;
+// Enough queries for a work-item to pay for its share of the copy to local memory.
+constexpr std::size_t most_per_item = 32;
 // The least batch brings enough queries to each cache line of an index of this size.
 constexpr std::size_t bytes_per_least_batch = std::size_t{256} << 20;
 
@@ -36,7 +39,7 @@ struct large_batch {
   [[nodiscard]] const tuning& limits() const { return tuning_of(index.owner()); }
   [[nodiscard]] bool fitted() const { return count >= limits().fitted_min_queries; }
   [[nodiscard]] std::size_t items() const {
-    return std::min(limits().x_items, std::bit_floor(device().max_work_group_size));
+    return std::min(most_items, std::bit_floor(device().max_work_group_size));
   }
 
   [[nodiscard]] library_program kernels(std::string_view file,
@@ -107,9 +110,7 @@ std::optional<event> search_grouped(const large_batch& batch) {
       index.word_bytes();
   const std::size_t items = std::min(batch.items(), tile);
   const std::size_t groups =
-      std::clamp(std::bit_ceil(index.bytes() / (batch.limits().x_group_bytes
-                                                    ? batch.limits().x_group_bytes
-                                                    : locality_of(index.kind()).group_bytes)),
+      std::clamp(std::bit_ceil(index.bytes() / locality_of(index.kind()).group_bytes),
                  fewest_groups, most_groups);
   // Runs vary in length, so a team of half the mean keeps more of its members busy.
   const std::size_t team = std::clamp<std::size_t>(tile / groups / 2, 1, largest_team);
@@ -144,14 +145,13 @@ std::optional<event> search_grouped(const large_batch& batch) {
 
     const event start =
         kernels["plan_groups"](ndrange{items}, index, index.codec(), keys, size, splitters, direct);
-    const event a = kernels["group_tiles"](by_tile, splitters, index.codec(), keys, size, direct,
-                                           grouped, places, runs);
-    const event b = search_runs(by_run, index, index.codec(), batch.asked, keys, size, direct,
-                                grouped, runs, answers, out);
+    kernels["group_tiles"](by_tile, splitters, index.codec(), keys, size, direct, grouped, places,
+                           runs);
+    search_runs(by_run, index, index.codec(), batch.asked, keys, size, direct, grouped, runs,
+                answers, out);
     const event end =
         kernels["restore_order"](by_tile, batch.asked, size, direct, answers, places, out);
-    if (!x_defines.empty())
-      x_events = {a, b, end};
+
     whole = span_events(first == 0 ? start : whole, end);
   }
   return whole;
@@ -162,8 +162,8 @@ event search_resident(const large_batch& batch) {
   const std::size_t quads = index.hot().bytes / sizeof(cl_uint4);
   // Enough work-groups for each compute unit that the last few do not leave the device idle.
   const std::size_t work_groups = batch.device().compute_units * 16;
-  const auto per_item = static_cast<std::uint32_t>(std::clamp<std::size_t>(
-      batch.count / (work_groups * batch.items()), 1, batch.limits().x_per_item));
+  const auto per_item = static_cast<std::uint32_t>(
+      std::clamp<std::size_t>(batch.count / (work_groups * batch.items()), 1, most_per_item));
   const library_program kernels =
       batch.kernels("resident.cl", {{"COPSE_LOCAL_HEADER", 1},
                                     {"COPSE_FIXED_STEPS", index.hot().steps},

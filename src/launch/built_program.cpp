@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -45,8 +46,8 @@ class program_builder {
   std::shared_ptr<built_program> build(const expanded_source& source,
                                        const program_options& options) {
     const bool has_language = options.compiler_options.find("-cl-std=") != std::string::npos;
-    const std::string flags = fmt::format("{} -cl-kernel-arg-info {}",
-                                          has_language ? "" : language_, options.compiler_options);
+    const std::string flags =
+        fmt::format("{} {}", has_language ? "" : language_, options.compiler_options);
     const device_info& info = state_.device();
     const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}\n{}", info.platform, info.name,
                                         info.version, info.driver, flags, source.text);
@@ -58,8 +59,7 @@ class program_builder {
     }
     std::shared_ptr<built_program> result = on_disk ? from_cache(key, flags) : nullptr;
     if (!result) {
-      const cl::Program native = compile(source, flags);
-      const std::vector<signature> signatures = signatures_of(native);
+      const auto [native, signatures] = compile_with_signatures(source, flags);
       result = std::make_shared<built_program>(native, device_(), signatures);
       if (on_disk) {
         store_binary(key, {binary_of(native), signatures});
@@ -88,6 +88,36 @@ class program_builder {
     return native;
   }
 
+  [[nodiscard]] std::pair<cl::Program, std::vector<signature>> compile_with_signatures(
+      expanded_source source, const std::string& flags) const {
+    const std::string with_info = flags + " -cl-kernel-arg-info";
+    try {
+      const cl::Program native = compile(source, with_info);
+      return {native, signatures_of(native)};
+    } catch (const build_error& failure) {
+      if (failure.log().find("ptxas") == std::string::npos) {
+        throw;
+      }
+    }
+    // NVIDIA's compiler fails on a kernel without parameters, if asked for argument info. So the
+    // signatures come from a second build, in which those kernels have one.
+    const cl::Program native = compile(source, flags);
+    std::set<std::string> bare;
+    for (const cl::Kernel& kernel : kernels_of(native)) {
+      if (kernel.getInfo<CL_KERNEL_NUM_ARGS>() == 0) {
+        const std::string& name = *bare.insert(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>()).first;
+        source.text.insert(0, fmt::format("#define {0}(none) {0}(int copse_unused)\n", name));
+      }
+    }
+    std::vector<signature> signatures = signatures_of(compile(source, with_info));
+    for (signature& kernel : signatures) {
+      if (bare.contains(kernel.name)) {
+        kernel.parameters.clear();
+      }
+    }
+    return {native, signatures};
+  }
+
   [[nodiscard]] std::shared_ptr<built_program> from_cache(const std::string& key,
                                                           const std::string& flags) const {
     const std::optional<cached_binary> entry = load_binary(key);
@@ -104,11 +134,16 @@ class program_builder {
     return std::make_shared<built_program>(native, device_(), entry->signatures);
   }
 
-  static std::vector<signature> signatures_of(cl::Program native) {
+  static std::vector<cl::Kernel> kernels_of(cl::Program native) {
     std::vector<cl::Kernel> kernels;
     if (native.getInfo<CL_PROGRAM_NUM_KERNELS>() != 0) {
       check(native.createKernels(&kernels), "clCreateKernelsInProgram");
     }
+    return kernels;
+  }
+
+  static std::vector<signature> signatures_of(const cl::Program& native) {
+    const std::vector<cl::Kernel> kernels = kernels_of(native);
     std::vector<signature> signatures;
     signatures.reserve(kernels.size());
     for (const cl::Kernel& kernel : kernels) {

@@ -5,7 +5,6 @@
 #include "launch/built_program.hpp"
 #include "library_sources.hpp"
 #include "runtime/context_state.hpp"
-#include "runtime/tuning.hpp"
 
 namespace copse::detail {
 namespace {
@@ -31,8 +30,7 @@ library_program::library_program(const context& device,
   for (const number& define : defines) {
     description.append(define.name).append(std::to_string(define.value)).push_back(' ');
   }
-  for (auto& [k, v] : x_defines)
-    description += k + v;
+
   auto& known = state_of(device).part<library_programs>();
   std::unique_lock lock(known.mutex);
   built_ = known.by_description[description];
@@ -53,8 +51,7 @@ library_program::library_program(const context& device,
   for (const number& define : defines) {
     options.defines.emplace(define.name, std::to_string(define.value));
   }
-  for (auto& [k, v] : x_defines)
-    options.defines[k] = v;
+
   built_ = build_program(device, expand(chosen, all, options), options);
   lock.lock();
   known.by_description[description] = built_;

@@ -25,6 +25,9 @@ class lane {
   region send(const context& device, std::size_t column, std::size_t capacity,
               std::span<const std::byte> data);
 
+  /// Pinned memory, for copies on any queue while the lane carries no batch.
+  std::byte* pinned(std::size_t capacity) { return stage_for(0, capacity).host; }
+
   region output(const context& device, std::size_t capacity);
   void request_output(std::size_t bytes);
   const std::byte* await_output();

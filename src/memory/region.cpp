@@ -1,5 +1,6 @@
 #include "memory/region.hpp"
 
+#include <bit>
 #include <stdexcept>
 
 #include "memory/allocation.hpp"
@@ -7,12 +8,21 @@
 
 namespace copse::detail {
 
+namespace {
+
+constexpr std::size_t small_scratch_bytes = std::size_t{2} << 20;
+
+}  // namespace
+
 region::region(std::shared_ptr<allocation> memory, std::size_t offset)
     : owner_(memory->owner()), memory_(std::move(memory)), address_(memory_->data() + offset) {}
 
 region region::scratch(const context& owner, std::size_t count, std::size_t element_bytes) {
+  // Scratch is not counted in any container's size, so small pieces can share fewer sizes.
+  const std::size_t bytes = allocation_bytes(owner, count, element_bytes);
   const block taken = pool_of(owner).take(
-      block::kind::buffer, size_class(owner, allocation_bytes(owner, count, element_bytes)));
+      block::kind::buffer,
+      size_class(owner, bytes < small_scratch_bytes ? std::bit_ceil(bytes) : bytes));
   return {owner, {static_cast<cl_mem>(taken.handle), [owner, taken](cl_mem) {
                     pool_of(owner).give_back(taken);
                   }}};

@@ -4,8 +4,9 @@
 #include <array>
 #include <atomic>
 #include <chrono>
+#include <cmath>
 #include <cstring>
-#include <future>
+
 #include <numeric>
 #include <optional>
 #include <thread>
@@ -16,14 +17,17 @@
 #include "runtime/context_state.hpp"
 #include "runtime/events.hpp"
 #include "runtime/tuning.hpp"
+#include "runtime/worker_pool.hpp"
 
 namespace copse::detail {
 namespace {
 
 // One thread copies about 5 GB/s to and from pinned memory; this many fill a PCIe 5 link.
 constexpr std::size_t max_staging_threads = 16;
-// Starting a thread takes about as long as copying this much.
-constexpr std::size_t min_piece_bytes = std::size_t{512} << 10;
+// The driver's work for one piece takes about as long as copying this much.
+constexpr std::size_t min_piece_bytes = std::size_t{256} << 10;
+// A batch of n^2 times this size is quickest on n threads.
+constexpr std::size_t bytes_per_thread = std::size_t{1} << 20;
 
 struct host_batch {
   const context& device;
@@ -155,25 +159,30 @@ class staging_worker {
 std::size_t run_staged(const host_batch& batch) {
   batch.device.wait();  // Lanes have queues of their own, which the context's does not order.
   const std::size_t width = batch.widest_element();
-  const std::size_t cores =
+  // Asked once, since it is a system call.
+  static const std::size_t cores =
       std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, max_staging_threads);
   // Lanes hold their memory for good, so they take only a small share of the device's.
   const std::size_t most_bytes =
       std::min(tuning_of(batch.device).staging_bytes, batch.device.device().memory / (64 * cores));
+  // Each thread shortens the copying but adds calls to the driver, which serves one at a time.
+  const std::size_t bytes = batch.count * width;
+  const auto threads = std::clamp<std::size_t>(
+      static_cast<std::size_t>(
+          std::lround(std::sqrt(divide_up(bytes, std::min(bytes_per_thread, most_bytes))))),
+      1, cores);
   const std::size_t piece_bytes =
-      std::min(std::max(batch.count * width / (2 * cores), min_piece_bytes), most_bytes);
-  const std::size_t piece = std::clamp<std::size_t>(piece_bytes / width, 1, batch.count);
+      std::min(std::max(divide_up(bytes, 2 * threads), min_piece_bytes), most_bytes);
+  const std::size_t piece = std::min(divide_up(piece_bytes, width), batch.count);
 
   std::atomic<std::size_t> next = 0;
-  const auto work = [&] { return staging_worker(batch, piece).run(next); };
-  std::vector<std::future<std::size_t>> others;
-  for (std::size_t i = 1; i < std::min(cores, divide_up(batch.count, piece)); ++i) {
-    others.push_back(std::async(std::launch::async, work));
-  }
-  std::size_t work_group_size = work();
-  for (auto& other : others) {
-    work_group_size = std::max(work_group_size, other.get());
-  }
+  std::atomic<std::size_t> work_group_size = 0;
+
+  state_of(batch.device).part<worker_pool>().run(threads - 1, [&] {
+    if (const std::size_t used = staging_worker(batch, piece).run(next)) {
+      work_group_size = used;
+    }
+  });
   return work_group_size;
 }
 

@@ -12,7 +12,7 @@ context_state::context_state(device_info info, cl::Context native, cl::CommandQu
 context_state::~context_state() { queue_.finish(); }
 
 void context_state::await(const cl::Event& done, const char* call) {
-  const cl_int waited = done.wait();
+  const cl_int waited = status_of(done) == CL_COMPLETE ? CL_SUCCESS : done.wait();
   if (waited != CL_SUCCESS) {
     // The command may still be using host memory that the caller is about to release.
     queue_.finish();

@@ -3,8 +3,6 @@
 #include <cstddef>
 
 #include <copse/context.hpp>
-#include <copse/event.hpp>
-#include <map>
 
 namespace copse::detail {
 
@@ -36,15 +34,10 @@ struct tuning {
   /// Keys that a hash table edits at a time. This bounds the scratch memory.
   std::size_t edit_max_keys = std::size_t{1} << 27;
 
-  std::size_t x_group_bytes = 0, x_items = 512, x_per_item = 32;
-  int x_steps = -1;
-
-  /// Reading one B+ tree node from the device takes about as long as mapping this many bytes.
-  std::size_t bytes_per_node_fetch = std::size_t{256} << 10;
+  /// A trip to the device for B+ tree nodes takes about as long as mapping this many bytes.
+  std::size_t bytes_per_node_fetch = std::size_t{1} << 20;
 };
 
-inline thread_local std::vector<event> x_events;
-inline std::map<std::string, std::string> x_defines;
 tuning& tuning_of(const context& device);
 
 }  // namespace copse::detail

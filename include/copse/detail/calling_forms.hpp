@@ -40,7 +40,7 @@ concept same_form = (one_key<Low, K> && one_key<High, K>) ||
 /// Every calling form of every query: `ask<K, query>(index, keys...)(out...)`.
 template <class K, query Asked, class... Keys>
 auto ask(const any_index& index, Keys&... keys) {
-  return [&](auto&... out) {
+  return [&]([[maybe_unused]] auto&... out) {
     using answer = answer_type<Asked>;
     if constexpr ((one_key<Keys, K> && ...)) {
       const std::array<K, sizeof...(keys)> values{exact<K>(keys)...};

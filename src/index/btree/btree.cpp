@@ -87,13 +87,14 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
     this->memory_.replace({block});
     this->size_ = entries.size;
     ledger_ = {places, {}};
+    inner_levels_ = tree.inner_levels;
   }
 
   /// Gives the root's number.
   [[nodiscard]] std::uint32_t fill_levels(const word_entries& entries,
                                           const std::vector<std::size_t>& level_sizes,
                                           const region& nodes) const {
-    const kernel fill_nodes = this->kernels("btree_build.cl")["fill_nodes"];
+    const kernel fill_nodes = this->kernels("btree_edit.cl")["fill_nodes"];
     region ends_below(this->owner());
     auto items = static_cast<std::uint32_t>(entries.size);
     std::uint32_t first_below = 0;
@@ -146,16 +147,36 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
     if (trip_bytes >= this->bytes() / (trips_since_search_ + 1)) {
       this->memory_.write_on_host();
     }
-    node_draft draft(this->memory_, ledger_, sizeof(node));
+    node_draft draft(this->memory_, ledger_, sizeof(node),
+                     btree_editor<Word>::most_places(keys.size, inner_levels_));
+    if (!this->memory_.on_host()) {
+      fetch_paths(words, draft);
+    }
     btree_editor<Word> editor(draft);
-    editor.prefetch(words);
     for (std::size_t i = 0; i < keys.size; ++i) {
       editor.apply(change, words[i], change == edit::erase ? npos : values.data<row>()[i]);
       check_entry_count(editor.size());
     }
     draft.commit();
     this->size_ = editor.size();
+    inner_levels_ = editor.inner_levels();
     trips_since_search_ += draft.trips();
+  }
+
+  void fetch_paths(const std::vector<Word>& words, node_draft& draft) const {
+    const context& device = this->owner();
+    std::vector<std::uint32_t> paths(words.size() * (inner_levels_ + 1));
+    const region traced = region::scratch(device, paths.size(), sizeof(std::uint32_t));
+    this->kernels("btree_edit.cl")["trace_paths"](
+        at_least(words.size()), this->memory_,
+        region::of(device, {words.data(), nullptr, words.size()}, sizeof(Word)), words.size(),
+        traced);
+    traced.download(paths.data(), paths.size() * sizeof(std::uint32_t));
+    draft.request(0, 1);
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+      draft.request(paths[i], i < words.size() ? 1 : 2);
+    }
+    draft.fetch();
   }
 
   struct walk {
@@ -192,6 +213,7 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
   }
 
   node_ledger ledger_;
+  std::uint32_t inner_levels_ = 0;
   mutable std::atomic<std::size_t> trips_since_search_ = 0;
 };
 

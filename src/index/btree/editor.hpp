@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include <copse/detail/any_index.hpp>
 
@@ -26,25 +26,16 @@ class btree_editor {
 
  public:
   explicit btree_editor(node_draft& draft)
-      : draft_(draft), tree_(*static_cast<typename layout::header*>(draft.at(0))) {}
+      : draft_(draft), tree_(*static_cast<typename layout::header*>(draft.at(0, 1))) {}
 
   [[nodiscard]] std::size_t size() const { return tree_.size; }
 
-  /// Fetches the paths to all these keys, with one trip for each level.
-  void prefetch(std::span<const Word> keys) {
-    std::vector<std::uint32_t> reached(keys.size(), tree_.root);
-    for (std::uint32_t level = tree_.inner_levels; level != 0; --level) {
-      std::vector<std::uint32_t> wanted = reached;
-      for (const std::uint32_t number : reached) {
-        wanted.push_back(number + 1);
-      }
-      draft_.fetch(wanted);
-      for (std::size_t i = 0; i < keys.size(); ++i) {
-        const node& inner = at(reached[i]);
-        reached[i] = inner.values[child_for(inner, keys[i])];
-      }
-    }
-    draft_.fetch(reached);
+  [[nodiscard]] std::uint32_t inner_levels() const { return tree_.inner_levels; }
+
+  /// On each level, an edit touches one node and a neighbour or new half; and it may add a root.
+  static std::size_t most_places(std::size_t edits, std::size_t inner_levels) {
+    const std::size_t levels = inner_levels + std::bit_width(edits) / 2 + 2;
+    return 1 + edits * levels * 4;
   }
 
   void apply(edit change, Word key, row value) {
@@ -58,11 +49,13 @@ class btree_editor {
                               summary(done.sibling, tree_.inner_levels)};
       tree_.root = draft_.allocate(places_at(++tree_.inner_levels));
       store(tree_.root, tree_.inner_levels, halves);
-    } else if (tree_.inner_levels != 0 && filled(at(tree_.root)) == 1) {
-      draft_.release(tree_.root, places_at(tree_.inner_levels--));
-      tree_.root = at(tree_.root).values[0];
+    } else if (tree_.inner_levels != 0 && filled(at(tree_.root, tree_.inner_levels)) == 1) {
+      draft_.release(tree_.root, places_at(tree_.inner_levels));
+      tree_.root = at(tree_.root, tree_.inner_levels--).values[0];
     }
-    tree_.largest = tree_.size == 0 ? Word{} : summary(tree_.root, tree_.inner_levels).key;
+    if (tree_.size == 1 || !copse_less(key, tree_.largest)) {
+      tree_.largest = tree_.size == 0 ? Word{} : summary(tree_.root, tree_.inner_levels).key;
+    }
   }
 
  private:
@@ -102,25 +95,36 @@ class btree_editor {
   static std::uint32_t places_at(std::uint32_t level) { return level == 0 ? 1 : 2; }
 
   static std::uint32_t filled(const node& one) {
-    return btree_slots - static_cast<std::uint32_t>(std::ranges::count(one.values, npos));
+    std::uint32_t used = 0;
+    for (const std::uint32_t value : one.values) {
+      used += value != npos ? 1 : 0;
+    }
+    return used;
   }
 
   /// A key beyond all goes to the last child.
   static std::uint32_t child_for(const node& inner, Word key) {
-    return std::min(layout::slot_for(&inner, key), filled(inner) - 1);
+    const std::uint32_t slot = layout::slot_for(&inner, key);
+    return inner.values[slot] != npos ? slot : slot - 1;
   }
 
-  node& at(std::uint32_t number) { return *static_cast<node*>(draft_.at(number)); }
+  node& at(std::uint32_t number, std::uint32_t level) {
+    return *static_cast<node*>(draft_.at(number, places_at(level)));
+  }
+  template <class Node>
+  static Node& tally_of(Node& inner) {
+    return (&inner)[1];
+  }
 
   item summary(std::uint32_t number, std::uint32_t level) {
-    const node& one = at(number);
+    const node& one = at(number, level);
     const std::uint32_t last = filled(one) - 1;
-    return {one.keys[last], number, level == 0 ? last + 1 : at(number + 1).values[last]};
+    return {one.keys[last], number, level == 0 ? last + 1 : tally_of(one).values[last]};
   }
 
   void load(std::uint32_t number, std::uint32_t level, item_list& list) {
-    const node& one = at(number);
-    const node* tally = level == 0 ? nullptr : &at(number + 1);
+    const node& one = at(number, level);
+    const node* tally = level == 0 ? nullptr : &tally_of(one);
     std::uint32_t before = 0;
     for (std::uint32_t slot = 0, end = filled(one); slot < end; ++slot) {
       const std::uint32_t through = tally != nullptr ? tally->values[slot] : slot + 1;
@@ -130,8 +134,8 @@ class btree_editor {
   }
 
   void store(std::uint32_t number, std::uint32_t level, std::span<const item> items) {
-    node& one = at(number);
-    node* tally = level == 0 ? nullptr : &at(number + 1);
+    node& one = at(number, level);
+    node* tally = level == 0 ? nullptr : &tally_of(one);
     std::uint32_t through = 0;
     for (std::size_t slot = 0; slot < btree_slots; ++slot) {
       const bool used = slot < items.size();
@@ -163,7 +167,7 @@ class btree_editor {
         list.all(), [&](const item& one) { return copse_less(one.key, wanted.key); }));
     const bool present = slot < list.size && copse_equal(list.items[slot].key, wanted.key);
     if (present && wanted.change == edit::insert_or_assign) {
-      at(number).values[slot] = wanted.value;
+      at(number, 0).values[slot] = wanted.value;
     }
     if (present != (wanted.change == edit::erase)) {
       return {};
@@ -180,18 +184,18 @@ class btree_editor {
     if (level == 0) {
       return edit_leaf(number, wanted);
     }
-    node& inner = at(number);
+    node& inner = at(number, level);
     const std::uint32_t slot = child_for(inner, wanted.key);
     const std::uint32_t child = inner.values[slot];
     const outcome done = edit_below(child, level - 1, wanted);
     if (done.growth == 0) {
       return done;
     }
-    const node& below = at(child);
+    const node& below = at(child, level - 1);
     const std::uint32_t child_fill = filled(below);
     if (done.sibling == npos && child_fill >= btree_min_fill) {
       inner.keys[slot] = below.keys[child_fill - 1];
-      for (std::uint32_t& through : std::span(at(number + 1).values).subspan(slot)) {
+      for (std::uint32_t& through : std::span(tally_of(inner).values).subspan(slot)) {
         through += through == npos ? 0 : static_cast<std::uint32_t>(done.growth);
       }
       return done;

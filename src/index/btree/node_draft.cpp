@@ -1,39 +1,57 @@
 #include "index/btree/node_draft.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
+#include <stdexcept>
 
 #include <copse/key.hpp>
 
 #include "algorithms/transfer.hpp"
+#include "index/words.hpp"
 #include "memory/allocation.hpp"
 
 namespace copse::detail {
 
-std::byte* node_draft::add_copies(std::size_t first) {
-  std::byte* page = pages_.emplace_back((numbers_.size() - first) * node_bytes_).data();
-  for (std::size_t i = first; i < numbers_.size(); ++i) {
-    copies_[numbers_[i]] = page + (i - first) * node_bytes_;
-  }
-  return page;
-}
+node_draft::node_draft(index_memory& memory, node_ledger& ledger, std::size_t place_bytes,
+                       std::size_t most_places)
+    : memory_(memory),
+      ledger_(ledger),
+      place_bytes_(place_bytes),
+      most_places_(most_places),
+      copies_(memory.owner(), most_places * place_bytes, !memory.on_host()),
+      directory_(std::bit_ceil(most_places + 1), npos),
+      end_(ledger.end) {}
 
-void node_draft::fetch(std::span<const std::uint32_t> numbers) {
-  const std::size_t first = numbers_.size();
-  for (const std::uint32_t number : numbers) {
-    if (copies_.try_emplace(number).second) {
-      numbers_.push_back(number);
+std::uint32_t& node_draft::entry_for(std::uint32_t number) {
+  for (std::size_t slot = copse_hash(number);; ++slot) {
+    std::uint32_t& position = directory_[slot & (directory_.size() - 1)];
+    if (position == npos || numbers_[position] == number) {
+      return position;
     }
   }
-  const std::size_t count = numbers_.size() - first;
-  if (count == 0) {
+}
+
+void node_draft::request(std::uint32_t number, std::uint32_t places) {
+  std::uint32_t& position = entry_for(number);
+  if (position != npos) {
     return;
   }
-  std::byte* page = add_copies(first);
-  if (memory_.on_host()) {
-    for (std::size_t i = 0; i < count; ++i) {
-      std::memcpy(page + i * node_bytes_, memory_.start() + numbers_[first + i] * node_bytes_,
-                  node_bytes_);
+  if (numbers_.size() + places > most_places_) {
+    throw std::logic_error("an edit of a btree touched more nodes than it could");
+  }
+  position = static_cast<std::uint32_t>(numbers_.size());
+  for (std::uint32_t place = 0; place < places; ++place) {
+    numbers_.push_back(number + place);
+  }
+}
+
+void node_draft::fetch() {
+  const std::size_t first = std::exchange(fetched_, numbers_.size());
+  const std::size_t count = fetched_ - first;
+  if (memory_.on_host() || count == 0) {
+    for (std::size_t i = first; i < fetched_; ++i) {
+      std::memcpy(copy_at(i), memory_.start() + numbers_[i] * place_bytes_, place_bytes_);
     }
     return;
   }
@@ -41,22 +59,23 @@ void node_draft::fetch(std::span<const std::uint32_t> numbers) {
   ++trips_;
   const context& device = memory_.owner();
   const region nodes(memory_.write_on_device(), 0);
-  if (count == 1) {
-    nodes.download(page, node_bytes_, numbers_[first] * node_bytes_);
+  if (count == 1 || (count == 2 && numbers_[first] + 1 == numbers_.back())) {
+    nodes.download(copy_at(first), count * place_bytes_, numbers_[first] * place_bytes_);
     return;
   }
   const region wanted = region::of(device, {&numbers_[first], nullptr, count}, sizeof(row));
-  const region found = region::scratch(device, count, node_bytes_);
-  gatherer(nodes, ledger_.end, node_bytes_, nullptr)(wanted, count, found);
-  found.download(page, count * node_bytes_);
+  const region found = region::scratch(device, count, place_bytes_);
+  gatherer(nodes, ledger_.end, place_bytes_, nullptr)(wanted, count, found);
+  found.download(copy_at(first), count * place_bytes_);
 }
 
-void* node_draft::at(std::uint32_t number) {
-  if (const auto known = copies_.find(number); known != copies_.end()) {
-    return known->second;
+void* node_draft::at(std::uint32_t number, std::uint32_t places) {
+  const std::uint32_t& position = entry_for(number);
+  if (position >= fetched_) {
+    request(number, places);
+    fetch();
   }
-  fetch({&number, 1});
-  return copies_[number];
+  return copy_at(position);
 }
 
 std::uint32_t node_draft::allocate(std::uint32_t places) {
@@ -64,11 +83,10 @@ std::uint32_t node_draft::allocate(std::uint32_t places) {
   std::size_t& reused = reused_.at(places - 1);
   const auto number = static_cast<std::uint32_t>(
       reused < spare.size() ? spare[spare.size() - ++reused] : std::exchange(end_, end_ + places));
-  const std::size_t first = numbers_.size();
-  for (std::uint32_t place = 0; place < places; ++place) {
-    numbers_.push_back(number + place);
-  }
-  add_copies(first);
+  fetch();
+  request(number, places);
+  fetched_ = numbers_.size();
+  std::memset(at(number, places), 0xFF, places * place_bytes_);
   return number;
 }
 
@@ -78,10 +96,10 @@ void node_draft::release(std::uint32_t number, std::uint32_t places) {
 
 void node_draft::grow() {
   const context& device = memory_.owner();
-  const std::size_t most = device.device().max_allocation / node_bytes_;
+  const std::size_t most = device.device().max_allocation / place_bytes_;
   const auto larger = std::make_shared<allocation>(
-      device, std::max(end_, std::min(end_ + end_ / 2, most)) * node_bytes_);
-  region(larger, 0).copy_from(region(memory_.write_on_device(), 0), ledger_.end * node_bytes_);
+      device, std::max(end_, std::min(end_ + end_ / 2, most)) * place_bytes_);
+  region(larger, 0).copy_from(region(memory_.write_on_device(), 0), ledger_.end * place_bytes_);
   memory_.replace({larger});
 }
 
@@ -93,25 +111,20 @@ void node_draft::commit() {
     }
   }
   const bool on_host = memory_.on_host();
-  if (end_ * node_bytes_ > memory_.bytes()) {
+  if (end_ * place_bytes_ > memory_.bytes()) {
     grow();
   }
 
   if (on_host) {
     memory_.write_on_host();
-    for (const auto& [number, copy] : copies_) {
-      std::memcpy(memory_.start() + number * node_bytes_, copy, node_bytes_);
+    for (std::size_t i = 0; i < numbers_.size(); ++i) {
+      std::memcpy(memory_.start() + numbers_[i] * place_bytes_, copy_at(i), place_bytes_);
     }
   } else {
-    std::vector<std::byte> joined;
-    joined.reserve(numbers_.size() * node_bytes_);
-    for (const std::vector<std::byte>& page : pages_) {
-      joined.insert(joined.end(), page.begin(), page.end());
-    }
     const context& device = memory_.owner();
     const std::size_t count = numbers_.size();
-    scatter(region::of(device, {joined.data(), nullptr, count}, node_bytes_),
-            region::of(device, {numbers_.data(), nullptr, count}, sizeof(row)), count, node_bytes_,
+    scatter(region::of(device, {copies_.data(), nullptr, count}, place_bytes_),
+            region::of(device, {numbers_.data(), nullptr, count}, sizeof(row)), count, place_bytes_,
             region(memory_.write_on_device(), 0));
   }
 

@@ -3,12 +3,12 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
-#include <span>
-#include <unordered_map>
+#include <memory>
+#include <utility>
 #include <vector>
 
 #include "index/index_memory.hpp"
+#include "memory/host_scratch.hpp"
 
 namespace copse::detail {
 
@@ -24,17 +24,19 @@ struct node_ledger {
 /// is on the host already, only these nodes cross the bus.
 class node_draft {
  public:
-  node_draft(index_memory& memory, node_ledger& ledger, std::size_t node_bytes)
-      : memory_(memory), ledger_(ledger), node_bytes_(node_bytes), end_(ledger.end) {}
+  /// The call touches at most `most_places`.
+  node_draft(index_memory& memory, node_ledger& ledger, std::size_t place_bytes,
+             std::size_t most_places);
 
-  /// Copies many nodes in one trip.
-  void fetch(std::span<const std::uint32_t> numbers);
+  /// Asks for a node, so that one `fetch` brings many.
+  void request(std::uint32_t number, std::uint32_t places);
+  void fetch();
   /// Stays valid as long as the draft.
-  void* at(std::uint32_t number);
+  void* at(std::uint32_t number, std::uint32_t places);
   /// The trips to the device so far.
   [[nodiscard]] std::size_t trips() const noexcept { return trips_; }
 
-  /// The first of one or two adjacent places, whose copies are uninitialised.
+  /// A node with every slot unused.
   std::uint32_t allocate(std::uint32_t places);
   void release(std::uint32_t number, std::uint32_t places);
 
@@ -42,17 +44,24 @@ class node_draft {
   void commit();
 
  private:
-  /// The copies of `numbers_` from `first` on, side by side.
-  std::byte* add_copies(std::size_t first);
+  /// The entry of `directory_` that has this node, or would.
+  std::uint32_t& entry_for(std::uint32_t number);
+  [[nodiscard]] std::byte* copy_at(std::size_t position) const {
+    return copies_.data() + position * place_bytes_;
+  }
   void grow();
 
   index_memory& memory_;
   node_ledger& ledger_;
-  std::size_t node_bytes_;
+  std::size_t place_bytes_;
+  std::size_t most_places_;
 
-  std::unordered_map<std::uint32_t, std::byte*> copies_;
+  /// The places that have a copy, in the order of the copies; the first `fetched_` are filled.
   std::vector<std::uint32_t> numbers_;
-  std::deque<std::vector<std::byte>> pages_;
+  host_scratch copies_;
+  std::size_t fetched_ = 0;
+  /// A hash table of each node's position in `numbers_`.
+  std::vector<std::uint32_t> directory_;
   std::size_t trips_ = 0;
 
   std::size_t end_;

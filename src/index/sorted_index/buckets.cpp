@@ -8,21 +8,20 @@
 #include "index/sorted_index/layout.hpp"
 #include "memory/allocation.hpp"
 #include "runtime/arithmetic.hpp"
-#include "runtime/tuning.hpp"
 
 namespace copse::detail {
 namespace {
 
 constexpr std::size_t bucket_bytes = 32;
 constexpr std::size_t job_bytes = 16;
-// More links than this no longer stay in a GPU's first cache.
-constexpr std::uint32_t step_limit = 10;
+// Further steps collide in local memory, and cost more than the links that they save.
+constexpr std::uint32_t step_limit = 8;
 // A link has at most 2^24 buckets, which suits 2^27 keys.
 constexpr std::uint32_t longest_run_shift = 27;
 // Enough to know the share of overflows to within 1%.
 constexpr std::uint32_t overflow_samples = 4096;
 // Following a link to a second bucket takes about as long as passing this many splitters.
-constexpr std::uint32_t steps_per_link = 48;
+constexpr std::uint32_t steps_per_link = 64;
 // Past this many buckets in a row, the tree is as quick.
 constexpr std::size_t most_levels = 4;
 
@@ -55,8 +54,7 @@ std::uint32_t choose_steps(const library_program& kernels, const word_entries& s
   for (std::uint32_t steps = best + 1; steps <= most_steps; ++steps) {
     best = cost(steps) < cost(best) ? steps : best;
   }
-  if (int x = tuning_of(sorted.words.owner()).x_steps; x >= 0)
-    best = std::min<std::uint32_t>(static_cast<std::uint32_t>(x), most_steps);
+
   return best;
 }
 
@@ -65,11 +63,11 @@ std::shared_ptr<allocation> build_buckets(const library_program& kernels,
                                           std::uint32_t steps, const region& links,
                                           std::size_t most_bytes) {
   const context& device = sorted.words.owner();
-  const auto size = static_cast<std::uint32_t>(sorted.size);
   const std::size_t segments = divide_up(sorted.size, std::size_t{1} << shift);
   region jobs = region::scratch(device, segments, job_bytes);
   const region totals = region::zeroed(device, 1, sizeof(job_totals));
-  kernels["link_segments"](at_least(segments), sorted.words, size, shift, steps, totals, jobs,
+  kernels["link_segments"](at_least(segments), sorted.words,
+                           static_cast<std::uint32_t>(sorted.size), shift, steps, totals, jobs,
                            links);
 
   const std::size_t most_buckets =
@@ -81,8 +79,8 @@ std::shared_ptr<allocation> build_buckets(const library_program& kernels,
     made += due.buckets;
     const auto fill = [&](const region& next_jobs) {
       totals.fill(0, sizeof(job_totals));
-      kernels["fill_buckets"](at_least(due.buckets), sorted.words, size, jobs, due.jobs,
-                              due.buckets, made, totals, next_jobs, levels.back().buckets);
+      kernels["fill_buckets"](at_least(due.buckets), sorted.words, jobs, due.jobs, due.buckets,
+                              made, totals, next_jobs, levels.back().buckets);
       return totals.element<job_totals>();
     };
     const std::size_t most_jobs = std::min<std::size_t>(due.buckets, sorted.size / COPSE_LEAF_KEYS);

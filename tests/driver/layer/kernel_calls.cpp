@@ -67,7 +67,9 @@ std::vector<use> uses_of(ledger& books, cl_kernel kernel) {
         argument.read_only_struct, "argument " + std::to_string(index));
   }
   for (const void* address : state.declared) {
-    add(address, effect::kernel_access, true, "a declared pointer");
+    // An argument that is declared too is followed only as far as its parameter allows.
+    add(address, effect::kernel_access, !known.contains(books.holding(address).get()),
+        "a declared pointer");
   }
 
   for (const svm_allocation* holder : followed) {
