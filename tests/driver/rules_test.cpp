@@ -172,6 +172,7 @@ TEST_CASE_METHOD(raw_device, "a reachable allocation that is not declared is cau
     REQUIRE(unmap(tail) == CL_SUCCESS);
   }
   SECTION("but not stale pointers in memory that is used again for numbers") {
+    declare(copy_kernel, {head, middle});
     CHECK(copy(head, middle) == CL_SUCCESS);
   }
 }
