@@ -23,6 +23,10 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wconversion>"
     "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${COPSE_WERROR}>>:-Werror>")
+  if(CMAKE_UNITY_BUILD)
+    # GCC takes the sources that a unity file includes for headers.
+    add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+  endif()
 endif()
 
 include(cmake/embed.cmake)
