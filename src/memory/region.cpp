@@ -1,5 +1,6 @@
 #include "memory/region.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <stdexcept>
 
@@ -10,6 +11,8 @@ namespace copse::detail {
 
 namespace {
 
+// So that no driver's count of patterns can overflow 32 bits.
+constexpr std::size_t most_fill_bytes = std::size_t{1} << 30;
 constexpr std::size_t small_scratch_bytes = std::size_t{2} << 20;
 
 }  // namespace
@@ -101,18 +104,19 @@ void region::fill(std::uint8_t value, std::size_t bytes) const {
   if (memory_) {
     memory_->lend(owner_, access::write);
   }
-  if (bytes == 0) {
-    return;
-  }
   // Drivers fill several times faster with a wider pattern.
   const std::uint32_t pattern = value * 0x01010101U;
   const std::size_t width = (reinterpret_cast<std::uintptr_t>(address_) | bytes) % 4 == 0 ? 4 : 1;
   const char* call = memory_ ? "clEnqueueSVMMemFill" : "clEnqueueFillBuffer";
-  state_of(owner_).submit(call, [&](cl_command_queue queue, cl_event* done) {
-    return memory_
-               ? clEnqueueSVMMemFill(queue, address_, &pattern, width, bytes, 0, nullptr, done)
-               : clEnqueueFillBuffer(queue, handle_, &pattern, width, 0, bytes, 0, nullptr, done);
-  });
+  for (std::size_t first = 0; first < bytes; first += most_fill_bytes) {
+    const std::size_t part = std::min(most_fill_bytes, bytes - first);
+    state_of(owner_).submit(call, [&](cl_command_queue queue, cl_event* done) {
+      return memory_ ? clEnqueueSVMMemFill(queue, address_ + first, &pattern, width, part, 0,
+                                           nullptr, done)
+                     : clEnqueueFillBuffer(queue, handle_, &pattern, width, first, part, 0, nullptr,
+                                           done);
+    });
+  }
 }
 
 void region::copy_from(const region& source, std::size_t bytes) const {
