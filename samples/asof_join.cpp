@@ -136,7 +136,11 @@ int asof_join(samples::command_line& line) {
     timed_rows left;
     for (; more && !left.cells.fills_batch(); more = left_file.next()) {
       const auto known = group_ids.find(group_of(left_file));
-      strangers += known == group_ids.end() ? 1U : 0U;
+      if (known == group_ids.end() && strangers++ == 0 && grouped) {
+        samples::write_note(fmt::format("warning: {}:{}: no right row has the group {}",
+                                        left_file.here().file, left_file.here().line,
+                                        samples::excerpt(left_file.key(1))));
+      }
       left.groups.push_back(known == group_ids.end() ? copse::npos : known->second);
       left.times.push_back(parse_time(left_file.key(0), left_file.here()));
       left.cells.push_back(samples::left_cells(left_file));

@@ -29,4 +29,11 @@ constexpr std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+/// Without spaces around it, nor a pair of quotes, if those are its only quotes.
+constexpr std::string_view unquoted(std::string_view text) {
+  text = trimmed(text);
+  const bool quoted = text.starts_with('"') && text.find('"', 1) == text.size() - 1;
+  return quoted ? trimmed(text.substr(1, text.size() - 2)) : text;
+}
+
 }  // namespace samples

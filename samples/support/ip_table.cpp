@@ -35,10 +35,7 @@ table_cells first_cells(std::string_view line) {
   table_cells cells;
   for (std::string_view& cell : cells) {
     const std::size_t length = std::min(line.find(separator), line.size());
-    cell = trimmed(line.substr(0, length));
-    if (cell.size() >= 2 && cell.front() == '"' && cell.back() == '"') {
-      cell = trimmed(cell.substr(1, cell.size() - 2));
-    }
+    cell = unquoted(line.substr(0, length));
     line.remove_prefix(std::min(length + 1, line.size()));
   }
   return cells;

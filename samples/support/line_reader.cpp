@@ -9,6 +9,20 @@
 
 namespace samples {
 
+namespace {
+
+/// Such as #N/A, #DIV/0! or #NAME?. Taken for a comment, it would shift every later row.
+bool is_spreadsheet_error(std::string_view line) {
+  if (!line.starts_with('#')) {
+    return false;
+  }
+  const std::string_view cell = line.substr(0, line.find_first_of(" \t,;"));
+  return cell == "#N/A" || (cell.size() > 2 && (cell.ends_with('!') || cell.ends_with('?')) &&
+                            to_upper(cell) == cell);
+}
+
+}  // namespace
+
 bool line_reader::next(std::string_view& line) {
   std::size_t length = 0;
   while (true) {
@@ -49,8 +63,12 @@ bool line_reader::next(std::string_view& line) {
 
 bool line_reader::next_value(std::string_view& line) {
   while (next(line)) {
-    line = trimmed(line);
+    line = trimmed(line.substr(0, line.find_last_not_of(" \t,;") + 1));
+    if (is_spreadsheet_error(line)) {
+      here().reject(line, "is a spreadsheet's error, where a value is expected");
+    }
     if (!line.empty() && line.front() != '#') {
+      line = unquoted(line);
       return true;
     }
   }

@@ -21,7 +21,8 @@ class line_reader {
 
   /// Gives false at the end of the file. `line` is valid until the next call.
   bool next(std::string_view& line);
-  /// The same, but trims spaces, and passes over lines that are blank or start with `#`.
+  /// The same, but passes over lines that are blank or start with `#`, and drops what a
+  /// spreadsheet puts round a value: spaces, quotes and empty columns.
   bool next_value(std::string_view& line);
 
   /// The line given last.

@@ -30,6 +30,7 @@ class AsofJoin(SampleCase):
         outcome = self.succeed("-", "quotes", *KEYS, "--check", stdin=TRADES)
         self.assertEqual(outcome.out, JOINED)
         self.assertIn("rows: 6 left, 5 right, 3 matched", outcome.err)
+        self.assertIn('warning: stdin:6: no right row has the group "C"', outcome.err)
         self.assertIn("left rows whose symbol is in no right row: 1", outcome.err)
 
     def test_more_rows_than_one_batch_against_a_scan(self) -> None:

@@ -61,7 +61,7 @@ class CopseLookup(SampleCase):
         self.assertEqual(self.answers("keys", "-"), [])
 
     def test_text_as_people_save_it(self) -> None:
-        untidy = "\ufeff# prices\r\n+30\r\n\r\n \t10 \r20.0\n  \n\ufeff020"
+        untidy = "\ufeff# prices\r\n\"+30\"\r\n\r\n \t10 \r20.0;;\n ,, \n\ufeff020"
         for content in [untidy.encode(), gzip.compress(untidy.encode())]:
             self.assertEqual(self.answers(self.write("untidy", content), "queries", "--op=floor"),
                              [-1, 1, 3, 3, 0, 0])
@@ -74,6 +74,11 @@ class CopseLookup(SampleCase):
             self.write("bad", f"1\r\n\r\n{text}\r\n")
             self.refuse(f'bad:3: "{text}" is not an integer', "bad", "queries")
         self.refuse(r'"\x1b[2J" is not', "-", "queries", stdin="\x1b[2J")
+
+    def test_a_spreadsheet_error_is_not_taken_for_a_comment(self) -> None:
+        for text in ["#N/A", "#DIV/0!", "#NAME?", "#REF!"]:
+            self.refuse(f'stdin:3: "{text}" is a spreadsheet', "-", "queries",
+                        stdin=f"#why?\n1\n{text}\n2")
 
     def test_a_file_that_is_not_short_lines_of_text_is_refused(self) -> None:
         for content, message in [

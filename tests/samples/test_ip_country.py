@@ -61,6 +61,7 @@ class IpCountry(SampleCase):
             ("1,2", 'bad:1: "1,2" is not a range'),
             ("1,2,AU\nfirst,last,country", 'bad:2: "first" is not an IP address'),
             ("1,2,=A1", 'bad:1: "=A1" is not a country code'),
+            ("1,2,AU\n#REF!,9,FR", 'bad:2: "#REF!,9,FR" is a spreadsheet'),
             ("# nothing", "bad: there are no lines of first,last,country"),
         ]:
             self.refuse(message, self.write("bad", table))
