@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <iterator>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -196,8 +195,8 @@ int kmer_match(samples::command_line& line) {
     }
     std::string text;
     for (std::size_t read = 0; read < totals.size(); ++read) {
-      fmt::format_to(std::back_inserter(text), "{}\t{}\t{}\n", reads.names[read],
-                     totals[read].kmers, totals[read].found);
+      text +=
+          fmt::format("{}\t{}\t{}\n", reads.names[read], totals[read].kmers, totals[read].found);
     }
     samples::write_output(text);
     count += totals.size();
