@@ -37,7 +37,8 @@ if(COPSE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
   # Once preloaded, it is loaded into the linker that PoCL starts too, which has no sanitizer.
-  target_compile_options(copse-strict-driver PRIVATE -fno-sanitize=all)
+  # It scans memory at every launch, which is slow unless optimised.
+  target_compile_options(copse-strict-driver PRIVATE -fno-sanitize=all -O1)
   target_link_options(copse-strict-driver PRIVATE -fno-sanitize=all)
 endif()
 if(COPSE_BUILD_SAMPLES)
