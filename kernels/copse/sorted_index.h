@@ -5,6 +5,7 @@
 // linear scale that gives each key a bucket of 32 bytes and a 16-bit fraction within it.
 // A bucket is one of
 //   a leaf:  the rank of its first key, then up to 14 fractions in order, then 0xFFFF;
+//            or, with `rows_in_leaves`, up to 4 fractions and the 5 rows from the rank before;
 //   a link:  where more keys fell in it, a finer scale for just those;
 //   a run:   where links are no help or too deep, the keys' ranks, to be searched in the tree.
 #include <copse/query.h>
@@ -13,18 +14,22 @@
 #undef COPSE_INDEX
 #define COPSE_INDEX copse_sorted_index
 
-// A kernel that is built for one index on a GPU can know its steps. If it has any, the number of
+// A kernel that is built for one index on a GPU can know its shape. If it has steps, the number of
 // its loads bounds it rather than their latency, so it reads a bucket's second half only when it
 // must.
 #ifdef COPSE_FIXED_STEPS
 #define COPSE_STEPS(index) COPSE_FIXED_STEPS
-#define COPSE_IF_NEEDED(condition) if (COPSE_FIXED_STEPS == 0 ? true : (condition))
+#define COPSE_ROW_LEAVES(index) COPSE_FIXED_ROW_LEAVES
+#define COPSE_IF_NEEDED(condition) \
+  if (COPSE_FIXED_STEPS == 0 || COPSE_FIXED_ROW_LEAVES == 1 ? true : (condition))
 #else
 #define COPSE_STEPS(index) (index)->steps
+#define COPSE_ROW_LEAVES(index) (sizeof(COPSE_WORD) == 4 ? (index)->rows_in_leaves : 0)
 #define COPSE_IF_NEEDED(condition)
 #endif
 
 #define COPSE_LEAF_KEYS 14U
+#define COPSE_ROW_LEAF_KEYS 4U
 // 8^11 exceeds the largest number of keys.
 #define COPSE_TREE_LEVELS 11
 
@@ -47,6 +52,7 @@ typedef struct __attribute__((aligned(16))) {
   // There are 2^steps segments, some of them empty.
   copse_u32 steps;
   copse_u32 links_at;
+  copse_u32 rows_in_leaves;
   // The level of the tree whose nodes are the segments, if compact.
   copse_u32 top_level;
   COPSE_WORD largest;
@@ -137,8 +143,10 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(search_run)(const COPSE_NEAR COPSE_OWN(header
 }
 
 // The rank of the first key that is not less. With `equal_only`, npos unless that key is equal.
+// Copies out the leaf that it ends in, if any.
 COPSE_FUNCTION copse_u32 COPSE_OWN(search)(const COPSE_NEAR COPSE_OWN(header) * index,
-                                           COPSE_WORD key, bool equal_only) {
+                                           COPSE_WORD key, bool equal_only,
+                                           COPSE_OWN(bucket) * leaf) {
   const copse_u32 size = index->size;
   const COPSE_GLOBAL COPSE_OWN(bucket)* buckets = index->buckets;
   if (COPSE_LESS(index->largest, key) | (size == 0)) {
@@ -157,12 +165,13 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(search)(const COPSE_NEAR COPSE_OWN(header) * 
         sizeof(COPSE_WORD) == 4
             ? COPSE_FILLED(at.head.x)
             : ((const COPSE_NEAR COPSE_WORD*)(links + (1U << COPSE_STEPS(index))))[segment];
+    const copse_quad padding = {~0U, ~0U, ~0U, ~0U};
     COPSE_OWN(place) spot;
     do {
       spot = COPSE_OWN(place_in)(at.head, at.tail.first, key);
       const COPSE_GLOBAL COPSE_OWN(bucket)* chosen = buckets + (at.head.y + spot.bucket);
       at.head = chosen->head;
-      const copse_quad padding = {~0U, ~0U, ~0U, ~0U};
+
       at.tail.fractions = padding;
       COPSE_IF_NEEDED(at.head.x == COPSE_NPOS || at.head.w < spot.fraction << 16) {
         at.tail.fractions = chosen->tail.fractions;
@@ -170,6 +179,12 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(search)(const COPSE_NEAR COPSE_OWN(header) * 
     } while (at.head.x == COPSE_NPOS && at.head.y != COPSE_NPOS);
 
     if (at.head.x != COPSE_NPOS) {
+      leaf->head = at.head;
+      leaf->tail.fractions = at.tail.fractions;
+      if (COPSE_ROW_LEAVES(index)) {
+        at.head.w = ~0U;
+        at.tail.fractions = padding;
+      }
       copse_u32 next = 0;
       rank = at.head.x + COPSE_OWN(search_leaf)(at.head, at.tail.fractions, spot.fraction, &next);
       if (next != spot.fraction || spot.exact) {
@@ -193,7 +208,8 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(search)(const COPSE_NEAR COPSE_OWN(header) * 
 
 COPSE_FUNCTION copse_u32 COPSE_OWN(rank)(const COPSE_NEAR COPSE_OWN(header) * index,
                                          COPSE_WORD key) {
-  return COPSE_OWN(search)(index, key, false);
+  COPSE_OWN(bucket) leaf;
+  return COPSE_OWN(search)(index, key, false, &leaf);
 }
 
 #include <copse/ordered.h>
@@ -211,11 +227,28 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(answer)(const COPSE_NEAR COPSE_OWN(header) * 
     return COPSE_OWN(count_range)(index, key, key);
   }
   const bool upper = query == COPSE_FLOOR || query == COPSE_UPPER_BOUND;
-  const copse_u32 rank = upper ? COPSE_OWN(upper_rank)(index, key)
-                               : COPSE_OWN(search)(index, key, query <= COPSE_CONTAINS);
+  COPSE_OWN(bucket) leaf = {{COPSE_NPOS, 0, 0, 0}, {{0, 0, 0, 0}}};
+  // As upper_rank does, but keeping the leaf.
+  const copse_u32 rank =
+      upper && COPSE_EQUAL(key, COPSE_LARGEST)
+          ? index->size
+          : COPSE_OWN(search)(index, upper ? COPSE_MINUS(key, COPSE_LARGEST) : key,
+                              query <= COPSE_CONTAINS, &leaf);
   if (query >= COPSE_LOWER_BOUND || query == COPSE_CONTAINS) {
     return rank;
   }
   const copse_u32 position = upper ? rank - 1 : rank;
-  return position < index->size ? COPSE_OWN(entry)(index, position, &key) : COPSE_NPOS;
+  if (position >= index->size) {
+    return COPSE_NPOS;
+  }
+  const copse_u32 slot = position + 1 - leaf.head.x;
+  if (COPSE_ROW_LEAVES(index) && leaf.head.x != COPSE_NPOS && slot <= COPSE_ROW_LEAF_KEYS) {
+    const copse_quad rows = leaf.tail.fractions;
+    return slot == 0   ? leaf.head.w
+           : slot == 1 ? rows.x
+           : slot == 2 ? rows.y
+           : slot == 3 ? rows.z
+                       : rows.w;
+  }
+  return COPSE_OWN(entry)(index, position, &key);
 }

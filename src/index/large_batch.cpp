@@ -167,6 +167,7 @@ event search_resident(const large_batch& batch) {
   const library_program kernels =
       batch.kernels("resident.cl", {{"COPSE_LOCAL_HEADER", 1},
                                     {"COPSE_FIXED_STEPS", index.hot().steps},
+                                    {"COPSE_FIXED_ROW_LEAVES", index.hot().rows_in_leaves},
                                     {"ITEMS", batch.items()}});
   return kernels["search_resident"](at_least(divide_up(batch.count, per_item)), index,
                                     local<cl_uint4>(quads), static_cast<std::uint32_t>(quads),

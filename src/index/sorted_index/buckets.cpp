@@ -25,6 +25,16 @@ constexpr std::uint32_t steps_per_link = 64;
 // Past this many buckets in a row, the tree is as quick.
 constexpr std::size_t most_levels = 4;
 
+// On smooth keys, about one key in thirty then lies in a bucket that overflows.
+constexpr bucket_plan usual_plan{80, COPSE_LEAF_KEYS};
+// Between these sizes, an index of narrow keys is beyond a GPU's first cache, and within its second
+// even at several times the size. There, each read that emptier buckets save is a gain.
+constexpr std::size_t least_cached_keys = std::size_t{1} << 16;
+constexpr std::size_t most_cached_keys = std::size_t{1} << 20;
+// These two are as empty as the limit on memory allows.
+constexpr bucket_plan skewed_plan{34, COPSE_LEAF_KEYS};
+constexpr bucket_plan row_plan{23, COPSE_ROW_LEAF_KEYS};
+
 struct bucket_level {
   region buckets;
   std::uint32_t count;
@@ -38,14 +48,14 @@ struct job_totals {
 
 }  // namespace
 
-std::uint32_t choose_steps(const library_program& kernels, const word_entries& sorted,
-                           std::uint32_t whole_shift, std::uint32_t most_steps) {
+layout_choice choose_layout(const library_program& kernels, const word_entries& sorted,
+                            std::uint32_t whole_shift, std::uint32_t most_steps) {
   using counts = std::array<std::uint32_t, step_limit + 1>;
   most_steps = std::min(most_steps, step_limit);
   const region report = region::zeroed(sorted.words.owner(), 1, sizeof(counts));
   kernels["count_overflows"](at_least(overflow_samples, most_steps + 1), sorted.words,
-                             static_cast<std::uint32_t>(sorted.size), whole_shift, overflow_samples,
-                             most_steps, report);
+                             static_cast<std::uint32_t>(sorted.size), usual_plan, whole_shift,
+                             overflow_samples, most_steps, report);
   const auto overflows = report.element<counts>();
   const auto cost = [&](std::uint32_t steps) {
     return steps * overflow_samples + overflows.at(steps) * steps_per_link;
@@ -55,20 +65,27 @@ std::uint32_t choose_steps(const library_program& kernels, const word_entries& s
     best = cost(steps) < cost(best) ? steps : best;
   }
 
-  return best;
+  if (sorted.size <= least_cached_keys || sorted.size > most_cached_keys ||
+      sorted.word_bytes != sizeof(row)) {
+    return {best, usual_plan};
+  }
+  if (overflows.at(best) > overflow_samples / 8) {
+    return {best, skewed_plan};
+  }
+  return {best, sorted.rows.null() ? usual_plan : row_plan};
 }
 
 std::shared_ptr<allocation> build_buckets(const library_program& kernels,
                                           const word_entries& sorted, std::uint32_t shift,
-                                          std::uint32_t steps, const region& links,
+                                          layout_choice choice, const region& links,
                                           std::size_t most_bytes) {
   const context& device = sorted.words.owner();
+  const auto size = static_cast<std::uint32_t>(sorted.size);
   const std::size_t segments = divide_up(sorted.size, std::size_t{1} << shift);
   region jobs = region::scratch(device, segments, job_bytes);
   const region totals = region::zeroed(device, 1, sizeof(job_totals));
-  kernels["link_segments"](at_least(segments), sorted.words,
-                           static_cast<std::uint32_t>(sorted.size), shift, steps, totals, jobs,
-                           links);
+  kernels["link_segments"](at_least(segments), sorted.words, size, choice.plan, shift, choice.steps,
+                           totals, jobs, links);
 
   const std::size_t most_buckets =
       std::min(most_bytes, device.device().max_allocation) / bucket_bytes;
@@ -79,11 +96,13 @@ std::shared_ptr<allocation> build_buckets(const library_program& kernels,
     made += due.buckets;
     const auto fill = [&](const region& next_jobs) {
       totals.fill(0, sizeof(job_totals));
-      kernels["fill_buckets"](at_least(due.buckets), sorted.words, jobs, due.jobs, due.buckets,
-                              made, totals, next_jobs, levels.back().buckets);
+      kernels["fill_buckets"](at_least(due.buckets), sorted.words, sorted.rows, size, choice.plan,
+                              jobs, due.jobs, due.buckets, made, totals, next_jobs,
+                              levels.back().buckets);
       return totals.element<job_totals>();
     };
-    const std::size_t most_jobs = std::min<std::size_t>(due.buckets, sorted.size / COPSE_LEAF_KEYS);
+    const std::size_t most_jobs =
+        std::min<std::size_t>(due.buckets, sorted.size / choice.plan.leaf_keys);
     const region next_jobs = levels.size() < most_levels
                                  ? region::scratch(device, most_jobs, job_bytes)
                                  : region(device);

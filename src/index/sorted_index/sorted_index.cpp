@@ -95,7 +95,9 @@ class sorted_core final : public layout_core<sorted_index_layout<Word>, Word> {
         this->require(index->rows == nullptr || index->rows[end] != npos, "every key has a row");
       }
       this->require(end == index->size || copse_less(keys[first], keys[end]), "its keys ascend");
-      this->require(layout::search(index, keys[first], true) == first &&
+      this->require(layout::answer(index, COPSE_CONTAINS, keys[first]) == first &&
+                        layout::answer(index, COPSE_FIND, keys[first]) ==
+                            (has_rows_ ? index->rows[first] : first) &&
                         layout::upper_rank(index, keys[first]) == end,
                     "a search finds each key at its rank");
     }
@@ -108,9 +110,11 @@ class sorted_core final : public layout_core<sorted_index_layout<Word>, Word> {
     const library_program kernels = this->kernels("sorted_build.cl");
     const bool compact = this->kind() == index_kind::compact_index;
     tree_shape shape(sorted.size);
+    layout_choice choice{};
     if (!compact) {
       const std::uint32_t whole_shift = shape.shift + shape.steps;
-      shape.steps = choose_steps(kernels, sorted, whole_shift, shape.steps);
+      choice = choose_layout(kernels, sorted, whole_shift, shape.steps);
+      shape.steps = choice.steps;
       shape.shift = whole_shift - shape.steps;
     }
     shape.lay_out(sorted.size, sizeof(Word), compact);
@@ -120,9 +124,9 @@ class sorted_core final : public layout_core<sorted_index_layout<Word>, Word> {
     std::shared_ptr<allocation> buckets;
     if (!compact) {
       const std::size_t allowed = sorted.size * (most_bytes_per_key + sizeof(Word));
-      buckets =
-          build_buckets(kernels, sorted, shape.shift, shape.steps, region(tree, shape.links_at),
-                        allowed - std::min(allowed, shape.bytes));
+      buckets = build_buckets(kernels, sorted, shape.shift, choice, region(tree, shape.links_at),
+                              allowed - std::min(allowed, shape.bytes));
+      head.rows_in_leaves = choice.plan.leaf_keys == COPSE_ROW_LEAF_KEYS ? 1 : 0;
       head.buckets = reinterpret_cast<const typename layout::bucket*>(buckets->data());
     }
     std::shared_ptr<allocation> rows;
@@ -136,7 +140,7 @@ class sorted_core final : public layout_core<sorted_index_layout<Word>, Word> {
     this->memory_.replace({tree, buckets, rows});
     this->size_ = sorted.size;
     has_rows_ = rows != nullptr;
-    hot_ = {shape.levels[0].offset, shape.steps};
+    hot_ = {shape.levels[0].offset, shape.steps, head.rows_in_leaves};
   }
 
   static typename layout::header fill_tree(const library_program& kernels,
