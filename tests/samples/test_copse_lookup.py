@@ -93,6 +93,23 @@ class CopseLookup(SampleCase):
         self.refuse(".: cannot read it: Is a directory", ".", "queries")
         self.refuse("only one input can come from stdin", "-", "-")
 
+    def test_gzip_members_are_read_as_one_file(self) -> None:
+        first, second = gzip.compress(b"30\n1"), gzip.compress(b"0\n20\n")
+        # The paddings put the second member before, across and after the end of a read.
+        for zeros in [0, *range(2**16 - len(first) - 2, 2**16 - len(first) + 1)]:
+            self.write("parts", first + bytes(zeros) + second + gzip.compress(b"") + bytes(zeros))
+            self.assertEqual(self.answers("parts", "-", stdin=lines([10, 20, 30])), [1, 2, 0])
+
+    def test_nothing_after_a_gzip_member_is_dropped(self) -> None:
+        member = gzip.compress(b"1\n2\n")
+        for rest in [b"3\n4\n", b"3", b"\x1e" + member[1:], b"\0" + member[1:], b"\x1f3\n",
+                     bytes(2**17) + b"3\n"]:
+            self.refuse("bad: the gzip data is followed by bytes that are not gzip",
+                        self.write("bad", member + rest), "queries")
+        for size in [1, 2, 12]:
+            self.refuse("bad: the gzip data is cut short",
+                        self.write("bad", member + member[:size]), "queries")
+
     def test_more_sosd_queries_than_one_batch(self) -> None:
         draw = random.Random(1)
         keys = sorted(draw.randrange(2**32) for _ in range(1000))
