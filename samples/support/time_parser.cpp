@@ -90,11 +90,17 @@ std::optional<parsed_time> parse_decimal(std::string_view text, const place& whe
     return std::nullopt;
   }
 
+  // As for integers, an exponent in place of digits is the mark of digits already lost.
+  if (point > std::ssize(before) + std::ssize(after)) {
+    where.reject(text,
+                 "has an exponent in place of its last digits, which a spreadsheet may have "
+                 "dropped; write the time in plain digits");
+  }
+
   // The exponent moves the point within the text, so that the whole part stays exact.
   std::string digits = negative ? "-0" : "0";
   const std::size_t split = digits.size() + static_cast<std::size_t>(std::max(point, {}));
   digits.append(static_cast<std::size_t>(std::max(-point, {})), '0').append(before).append(after);
-  digits.resize(std::max(digits.size(), split), '0');
   std::int64_t whole = 0;
   if (std::from_chars(digits.data(), digits.data() + split, whole).ec != std::errc{}) {
     where.reject(text, "is out of range: the whole part of a time is a signed 64-bit integer");

@@ -50,8 +50,8 @@ class AsofJoin(SampleCase):
     def test_numbers_compare_exactly(self) -> None:
         self.assert_ascending(
             [str(-2**63)], ["-1.5", "-15e-1"], ["-1.25"], ["-1", "-1.0"], ["-.5"],
-            ["0", "-0.0", "0e999"], ["1.5e-20"], ["0.3"], ["0.30000000000000004"],
-            ["1500", "1.5E+03", "+1500."], ["1700000000.123456788"], ["1700000000.123456789"],
+            ["0", "-0.0", "0e0"], ["1.5e-20"], ["0.3"], ["0.30000000000000004"],
+            ["1500", "1.500E+03", "+1500."], ["1700000000.123456788"], ["1700000000.123456789"],
             [str(2**63 - 2)], [str(2**63 - 1), "9.223372036854775807e18"])
 
     def test_dates_and_times_of_day(self) -> None:
@@ -85,6 +85,11 @@ class AsofJoin(SampleCase):
             ("2024-01-01,1\n2024-01-01T00:00Z,1", "with a time zone, but the time at stdin:2 is"),
         ]:
             self.refuse(message, "quotes", "-", "--on=time", stdin=f"time,x\n{rows}\n")
+
+    def test_a_time_that_has_lost_digits_is_refused(self) -> None:
+        for text in ["1.70000E+18", "1.7e9", "-1.70000000E+09", "1E3"]:
+            self.refuse(f'stdin:2: "{text}" has an exponent in place of its last digits',
+                        "-", "quotes", "--on=time", stdin=f"time,x\n{text},1\n")
 
     def test_a_file_with_only_a_header(self) -> None:
         self.assertEqual(self.succeed("-", "quotes", *KEYS, stdin="time,symbol").out,
