@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <locale>
 #include <sstream>
 #include <string_view>
 
@@ -54,6 +55,7 @@ std::optional<cached_binary> load_binary(const std::string& key) {
   }
 
   std::istringstream in(std::string(body.substr(start.size())));
+  in.imbue(std::locale::classic());
   cached_binary entry;
   std::size_t kernels = 0;
   in >> kernels;
@@ -68,7 +70,9 @@ std::optional<cached_binary> load_binary(const std::string& key) {
       one.place = static_cast<parameter::space>(place);
     }
   }
-  in.ignore();
+  if (!in.ignore()) {
+    return std::nullopt;
+  }
   entry.binary.assign(std::istreambuf_iterator<char>(in), {});
   return entry;
 }

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <locale>
 #include <optional>
 #include <string>
 #include <vector>
@@ -137,6 +138,31 @@ TEST_CASE_METHOD(cache_fixture, "a cut, damaged or foreign entry is rebuilt from
   detail::store_binary(key, stored);
   CHECK(run_compiles());
   CHECK_FALSE(run_compiles());
+}
+
+TEST_CASE_METHOD(cache_fixture, "an entry is read alike in every global locale") {
+  struct spaced_thousands : std::numpunct<char> {
+    [[nodiscard]] char do_thousands_sep() const override { return ' '; }
+    [[nodiscard]] std::string do_grouping() const override { return "\3"; }
+  };
+  CHECK(run() == 1);
+  const std::string key = key_in(only_entry());
+  const detail::cached_binary plain = detail::load_binary(key).value_or(detail::cached_binary{});
+
+  const std::locale before = std::locale::global({std::locale::classic(), new spaced_thousands});
+  const detail::cached_binary spaced = detail::load_binary(key).value_or(detail::cached_binary{});
+  std::locale::global(before);
+  REQUIRE(spaced.signatures.size() == 1);
+  CHECK(spaced.signatures[0].parameters.at(0).name == "out");
+  CHECK((spaced.binary == plain.binary));
+}
+
+TEST_CASE_METHOD(cache_fixture, "an entry whose signatures cannot be read gives nothing") {
+  detail::cached_binary entry{"binary", std::vector<detail::signature>(1)};
+  entry.signatures[0].name = "two words";
+  detail::store_binary("key", entry);
+  CHECK(entries().size() == 1);
+  CHECK_FALSE(detail::load_binary("key").has_value());
 }
 
 TEST_CASE_METHOD(cache_fixture, "the cache is switched off by an option or by COPSE_CACHE") {
