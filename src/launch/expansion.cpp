@@ -1,11 +1,14 @@
 #include "launch/expansion.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <filesystem>
+#include <iomanip>
 #include <map>
 #include <optional>
 #include <set>
+#include <sstream>
 #include <string_view>
 #include <vector>
 
@@ -25,10 +28,43 @@ namespace fs = std::filesystem;
 // Far above any real kernel; headers that include each other many times over can reach it.
 constexpr std::size_t max_source_bytes = std::size_t{64} << 20;
 
+/// What the compiler options say about files.
+struct file_options {
+  std::vector<fs::path> folders;
+  /// Whether they let the compiler read files of its own accord.
+  bool any = false;
+};
+
+file_options file_options_of(const std::string& options) {
+  file_options found;
+  std::istringstream words(options);
+  for (std::string word; words >> std::ws >> std::setw(2) >> word;) {
+    std::string rest;
+    if (word == "-I") {
+      words >> std::quoted(rest, '"', '\0');
+      found.folders.emplace_back(rest);
+    } else if (std::isgraph(words.peek()) != 0) {
+      words >> rest;
+    }
+    // -include, -imacros, -isystem and the like, with one dash or two.
+    found.any |= word == "-I" || word == "-i" || (word == "--" && rest.starts_with('i'));
+  }
+  return found;
+}
+
 class expander {
  public:
   expander(std::vector<source_file> in_memory, const program_options& options)
-      : in_memory_(std::move(in_memory)), options_(options) {
+      : in_memory_(std::move(in_memory)),
+        folders_(options.include_paths),
+        code_(options.compiler_options + "\n") {
+    const file_options given = file_options_of(options.compiler_options);
+    result_.complete = !given.any;
+    // PoCL would look in the working folder before those of -I, so they are searched here too.
+    folders_.insert(folders_.end(), given.folders.begin(), given.folders.end());
+    if (given.folders.empty()) {
+      folders_.emplace_back();  // Some compilers would look in the working folder anyway.
+    }
     for (const auto& [name, value] : options.defines) {
       const std::string line = fmt::format("#define {} {}\n", name, value);
       if (!is_identifier(name) || !is_whole_line(line)) {
@@ -88,7 +124,7 @@ class expander {
   }
 
   [[nodiscard]] const expanded_source& result() const { return result_; }
-  /// Everything read so far, without comments.
+  /// The compiler options and everything read so far, without comments.
   [[nodiscard]] const std::string& code() const { return code_; }
 
  private:
@@ -130,7 +166,7 @@ class expander {
     if (!file) {
       // The compiler will complain, unless the line is skipped or it has other means to find one.
       const bool by_macro = !operand.starts_with('"') && !operand.starts_with('<');
-      if (by_macro || options_.compiler_options.find("-I") != std::string::npos) {
+      if (by_macro) {
         result_.complete = false;
       }
       return false;
@@ -160,10 +196,9 @@ class expander {
     if (quoted && fs::path(from).has_parent_path()) {
       candidates.push_back(beside);
     }
-    for (const fs::path& folder : options_.include_paths) {
+    for (const fs::path& folder : folders_) {
       candidates.push_back(folder / name);
     }
-    candidates.push_back(name);  // Some compilers would look in the working folder anyway.
     for (const fs::path& path : candidates) {
       std::error_code unreadable;
       if (fs::is_regular_file(path, unreadable)) {
@@ -174,7 +209,7 @@ class expander {
   }
 
   std::vector<source_file> in_memory_;
-  const program_options& options_;
+  std::vector<fs::path> folders_;
   std::vector<std::string> open_files_;
   /// The conditionals around the current line.
   int depth_ = 0;

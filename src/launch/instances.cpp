@@ -20,7 +20,9 @@ class mentions {
     for (std::size_t at = 0; (at = code.find("copse_", at)) != std::string_view::npos;) {
       const std::size_t end = std::min(code.find_first_not_of(identifier_letters, at), code.size());
       const std::size_t next = std::min(code.find_first_not_of(" \t", end), code.size());
-      (code.substr(next).starts_with("##") ? pasted_ : whole_).insert(code.substr(at, end - at));
+      const std::string_view name = code.substr(at, end - at);
+      // A name that ends in '_' is on its way to a macro that pastes it.
+      (name.ends_with('_') || code.substr(next).starts_with("##") ? pasted_ : whole_).insert(name);
       at = end;
     }
   }

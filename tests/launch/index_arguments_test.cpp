@@ -274,5 +274,23 @@ TEST_CASE("an index type may come from a define, a macro or a header") {
   CHECK(out.read()[0] == 1);
 }
 
+TEST_CASE("an index type may come from the compiler options, or be pasted by another macro") {
+  const std::string source = R"(
+      #include <copse/device.h>
+      #define PASTE(a, b) a##b
+      #define CAT(a, b) PASTE(a, b)
+      kernel void find(global const IX* tree, global copse_row* out) {
+        *out = CAT(IX, _find)(tree, 7);
+      })";
+  const bst<std::uint32_t> tree(test_device(), {5, 7});
+  for (const program_options& options :
+       {program_options{.compiler_options = "-DIX=copse_bst_u32"},
+        program_options{.defines = {{"IX", "CAT(copse_bst_, KEY)"}, {"KEY", "u32"}}}}) {
+    array<row> out(test_device(), 1);
+    kernel(program(test_device(), source, options), "find")(ndrange{1}, tree, out);
+    CHECK(out.read()[0] == 1);
+  }
+}
+
 }  // namespace
 }  // namespace copse::test

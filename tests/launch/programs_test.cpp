@@ -9,6 +9,7 @@
 #include "embedded_sources.hpp"
 #include "harness/scratch_folder.hpp"
 #include "launch/answers.hpp"
+#include "launch/expansion.hpp"
 #include "runtime/refusal.hpp"
 
 namespace copse::test {
@@ -199,6 +200,45 @@ TEST_CASE("a program built again in one context sees the change to an included f
     write_source(header, "#define VALUE " + std::to_string(value));
     CHECK(answers_of(program(test_device(), source)) == numbers{value});
   }
+}
+
+TEST_CASE("the working folder does not hide a folder in the compiler options") {
+  struct working_folder {
+    fs::path before = fs::current_path();
+    ~working_folder() { fs::current_path(before); }
+  };
+  const context& device = test_device();
+  const scratch_folder scratch;
+  const working_folder restored;
+  fs::current_path(scratch.path());
+  const std::string source = "#include \"value.h\"\n" + answering("VALUE");
+  write_source(scratch / "value.h", "#define VALUE 1\n");
+  write_source(scratch / "beside.cl", source);
+  CHECK(answers_of(program(device, source, {.compiler_options = "-DLOW=-INFINITY"})) == numbers{1});
+  for (const std::uint32_t value : {2U, 3U}) {
+    write_source(scratch / "inc/value.h", "#define VALUE " + std::to_string(value) + "\n");
+    CHECK(answers_of(program(device, source, {.compiler_options = "-I inc"})) == numbers{value});
+  }
+  write_source(scratch / "my inc/value.h", "#define VALUE 4\n");
+  const std::vector<source_file> files{{"main.cl", source}};
+  for (const std::string options : {"-w -Iabsent -I\"my inc\"", "-I  \"my inc\" -Iinc"}) {
+    CHECK_THAT(detail::expand(files, {}, {.compiler_options = options}).text,
+               ContainsSubstring("VALUE 4"));
+  }
+  CHECK(answers_of(program::from_files(device, {"beside.cl"}, {.compiler_options = "-Iinc"})) ==
+        numbers{1});
+}
+
+TEST_CASE("a program whose options name a file to read is never taken from a cache") {
+  const auto complete = [](const std::string& options) {
+    const std::vector<source_file> files{{"main.cl", answering("1")}};
+    return detail::expand(files, {}, {.compiler_options = options}).complete;
+  };
+  CHECK_FALSE(complete("-include value.h"));
+  CHECK_FALSE(complete("-w -imacros value.h"));
+  CHECK_FALSE(complete("--include=value.h"));
+  CHECK_FALSE(complete("-Iinc"));
+  CHECK(complete("-DNOTE=no-include"));
 }
 
 TEST_CASE("the log has the user's own file names and line numbers") {
