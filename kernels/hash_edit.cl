@@ -13,39 +13,50 @@
 #define ROW(i) (rows ? rows[first + (i)] : (uint)(first + (i)))
 #define NOWHERE (~0UL)
 
-// Adds an entry, unless a narrow key is present. A wide key must be absent and come only once,
-// since other work-items can see its slot before it is written.
-COPSE_FUNCTION bool add_entry(global COPSE_OWN(header) * table, COPSE_WORD key, uint row) {
+#define NOT_ADDED 0
+#define TOOK_EMPTY 1
+#define TOOK_ERASED 2
+
+// Adds a key that is absent and comes only once, since others can see its slot before it is
+// written.
+COPSE_FUNCTION uint add_absent(global COPSE_OWN(header) * table, COPSE_WORD key, uint row) {
   const uint buckets = table->buckets;
   for (uint number = COPSE_OWN(home)(key, buckets);; number = COPSE_OWN(next)(number, buckets)) {
     global COPSE_OWN(bucket)* at = COPSE_OWN(bucket_at)(table, number);
-#if COPSE_BITS == 32
-    // A slot changes only once, so this copy can be wrong only in showing one as empty.
-    const uint8 seen = *(global uint8*)at;
-    if (any((seen.even == key) & (seen.odd != COPSE_NPOS))) {
-      return false;
+    for (uint slot = 0; slot < COPSE_OWN(slots); ++slot) {
+      global uint* stored = COPSE_OWN(row_in)(at, slot);
+      if (*stored == COPSE_NPOS && atomic_cmpxchg(stored, COPSE_NPOS, row) == COPSE_NPOS) {
+        const bool empty = COPSE_EQUAL(*COPSE_OWN(key_in)(at, slot), COPSE_LARGEST);
+        *COPSE_OWN(key_in)(at, slot) = key;
+        return empty ? TOOK_EMPTY : TOOK_ERASED;
+      }
     }
-    const int4 taken = (seen.even & seen.odd) != ~0U;
+  }
+}
+
+// Adds a narrow key, unless it is present or an equal one wins the race. No slot may be erased.
+COPSE_FUNCTION uint add_racing(global COPSE_OWN(header) * table, COPSE_WORD word, uint row) {
+  const uint key = COPSE_W(copse_bits_from)(word, 0);
+  const uint buckets = table->buckets;
+  for (uint number = COPSE_OWN(home)(word, buckets);; number = COPSE_OWN(next)(number, buckets)) {
+    global ulong* slots = (global ulong*)COPSE_OWN(bucket_at)(table, number);
+    // A slot changes only once, so this copy can be wrong only in showing one as empty.
+    const ulong4 seen = *(global ulong4*)slots;
+    const int4 taken = convert_int4(seen != ~0UL);
+    if (any(taken & (convert_uint4(seen) == key))) {
+      return NOT_ADDED;
+    }
     for (uint slot = !taken.x   ? 0
                      : !taken.y ? 1
                      : !taken.z ? 2
                      : !taken.w ? 3
                                 : 4;
          slot < 4; ++slot) {
-      const ulong old = atom_cmpxchg((global ulong*)at + slot, ~0UL, upsample(row, key));
-      if (old == ~0UL || ((uint)old == key && old >> 32 != COPSE_NPOS)) {
-        return old == ~0UL;
+      const ulong old = atom_cmpxchg(slots + slot, ~0UL, upsample(row, key));
+      if (old == ~0UL || (uint)old == key) {
+        return old == ~0UL ? TOOK_EMPTY : NOT_ADDED;
       }
     }
-#else
-    for (uint slot = 0; slot < COPSE_OWN(slots); ++slot) {
-      if (COPSE_OWN(is_empty)(at, slot) &&
-          atomic_cmpxchg(COPSE_OWN(row_in)(at, slot), COPSE_NPOS, row) == COPSE_NPOS) {
-        *COPSE_OWN(key_in)(at, slot) = key;
-        return true;
-      }
-    }
-#endif
   }
 }
 
@@ -80,25 +91,36 @@ COPSE_FUNCTION uint leader_of(BATCH, const global uint* ballot, COPSE_WORD key) 
   return ballot[at];
 }
 
+// Marks and counts the leaders whose key is absent.
 kernel void choose_new(const global COPSE_OWN(header) * table, BATCH, const global uint* ballot,
-                       global uchar* adds) {
+                       global uchar* adds, global uint* chosen) {
   const uint i = (uint)COPSE_ITEM;
-  if (i < count) {
-    adds[i] = leader_of(keys, codec, first, count, ballot, KEY(i)) == i &&
-              COPSE_OWN(answer)(table, COPSE_FIND, KEY(i)) == COPSE_NPOS;
+  if (i >= count) {
+    return;
+  }
+  adds[i] = leader_of(keys, codec, first, count, ballot, KEY(i)) == i &&
+            COPSE_OWN(answer)(table, COPSE_FIND, KEY(i)) == COPSE_NPOS;
+  if (chosen && adds[i]) {
+    COPSE_TALLY(chosen);
   }
 }
 
-// Wide keys are added where `adds` says. Narrow keys all try, and `adds` records which succeeded.
-kernel void add_keys(global COPSE_OWN(header) * table, BATCH, const global uint* rows,
-                     global uchar* adds, global uint* not_added) {
+// Adds the keys that `adds` marks; or, if `racing`, tries all and marks those that succeed.
+// Counts the keys not added, and beside them those that took an erased slot.
+kernel void add_keys(global COPSE_OWN(header) * table, BATCH, const global uint* rows, uint racing,
+                     global uchar* adds, global uint* tally) {
   const uint i = (uint)COPSE_ITEM;
-  if (i < count) {
-    const bool added = (COPSE_OWN(narrow) || adds[i]) && add_entry(table, KEY(i), ROW(i));
-    adds[i] = added;
-    if (!added) {
-      COPSE_TALLY(not_added);
-    }
+  if (i >= count) {
+    return;
+  }
+  const uint outcome = racing    ? add_racing(table, KEY(i), ROW(i))
+                       : adds[i] ? add_absent(table, KEY(i), ROW(i))
+                                 : NOT_ADDED;
+  adds[i] = outcome != NOT_ADDED;
+  if (outcome == NOT_ADDED) {
+    COPSE_TALLY(tally);
+  } else if (outcome == TOOK_ERASED) {
+    COPSE_TALLY(tally + 1);
   }
 }
 
@@ -112,12 +134,6 @@ kernel void settle_rows(global COPSE_OWN(header) * table, BATCH, const global ui
   const uint leader = leader_of(keys, codec, first, count, ballot, KEY(i));
   if (assign ? leader == i : leader != i) {
     *COPSE_OWN(locate)(table, KEY(i)) = ROW(leader);
-  }
-}
-
-kernel void count_absent(const global COPSE_OWN(header) * table, BATCH, global uint* absent) {
-  if (COPSE_ITEM < count && COPSE_OWN(answer)(table, COPSE_FIND, KEY(COPSE_ITEM)) == COPSE_NPOS) {
-    COPSE_TALLY(absent);
   }
 }
 
@@ -149,7 +165,7 @@ kernel void rehash(const global COPSE_OWN(header) * source, global COPSE_OWN(hea
   global COPSE_OWN(bucket)* at = COPSE_OWN(bucket_at)(source, (uint)COPSE_ITEM);
   for (uint slot = 0; slot < COPSE_OWN(slots); ++slot) {
     if (*COPSE_OWN(row_in)(at, slot) != COPSE_NPOS) {
-      add_entry(table, *COPSE_OWN(key_in)(at, slot), *COPSE_OWN(row_in)(at, slot));
+      add_absent(table, *COPSE_OWN(key_in)(at, slot), *COPSE_OWN(row_in)(at, slot));
     }
   }
 }

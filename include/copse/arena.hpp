@@ -56,6 +56,11 @@ class arena {
  public:
   /// While it lives, the host may read every object.
   class read_guard {
+   public:
+    read_guard(read_guard&&) noexcept = default;
+    read_guard& operator=(read_guard&&) noexcept = default;
+    ~read_guard() = default;
+
    private:
     friend arena;
     explicit read_guard(std::shared_ptr<detail::arena_lease> lease) : lease_(std::move(lease)) {}
@@ -65,6 +70,10 @@ class arena {
   /// While it lives, the host may read, change and add objects. Adding is safe from many threads.
   class write_guard {
    public:
+    write_guard(write_guard&&) noexcept = default;
+    write_guard& operator=(write_guard&&) noexcept = default;
+    ~write_guard() = default;
+
     /// A new `T{values...}`.
     template <class T, class... Values>
     T* make(Values&&... values) & {
@@ -98,7 +107,7 @@ class arena {
     return write_guard(detail::open_arena(inner_, detail::access::write));
   }
 
-  /// `object` as a kernel argument. Throws `usage_error` unless it lies in this arena.
+  /// `object` as a kernel argument. Throws `usage_error` unless it is null or lies in this arena.
   template <class T>
   [[nodiscard]] arena_pointer<T> pointer(T* object) {
     return detail::internals::make<arena_pointer<T>>(inner_, object);

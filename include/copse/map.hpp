@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <numeric>
@@ -51,7 +52,12 @@ class map {
 
   template <detail::single<K> Key = K>
   bool insert(Key key, const V& value) {
-    return !index_.contains(key) && insert_or_assign(key, value);
+    const bool added =
+        add({}, {&value, nullptr, 1}, [&](row first) { return index_.insert(key, first); });
+    if (!added) {
+      values_.resize(values_.size() - 1);
+    }
+    return added;
   }
   std::size_t insert(const detail::batch<K>& keys, const detail::batch<V>& values) {
     check_sizes(keys.get(), values.get());
@@ -78,7 +84,15 @@ class map {
   [[nodiscard]] std::size_t size() const noexcept { return index_.size(); }
   [[nodiscard]] bool empty() const noexcept { return index_.empty(); }
   [[nodiscard]] std::size_t bytes() const noexcept { return index_.bytes() + values_.bytes(); }
-  [[nodiscard]] map clone() const { return map(index_.clone(), values_.clone()); }
+  /// Leaves out the values that were replaced or erased.
+  [[nodiscard]] map clone() const {
+    const entry_list<K> live = index_.entries();
+    const copse::context& device = values_.context();
+    // Every row has a value, so any will do for a fallback.
+    return empty() ? map(device)
+                   : map(Index(device, live.keys),
+                         gather(values_, array<row>(device, live.rows), V(values_.read(0, 1)[0])));
+  }
 
   void verify() const {
     index_.verify();
@@ -117,23 +131,26 @@ class map {
     return batch.device == &detail::internals::of(values_);
   }
 
-  /// Values come first: if linking them fails, they are merely dead.
+  /// Appends the values, and takes them back if linking them to their keys fails.
   template <class Link>
   auto add(detail::column keys, detail::column values, Link link) {
-    if (values_.size() > 2 * size() + tolerated_dead_values && !is_own(keys) && !is_own(values)) {
-      detail::internals::of(values_).resize(values_.size());  // Throws under a guard.
-      drop_dead_values();
+    values_.resize(values_.size());  // Throws under a guard, before anything has changed.
+    const std::size_t dead = values_.size() - size();
+    const std::size_t most =
+        std::min<std::size_t>(npos, values_.context().device().max_allocation / sizeof(V));
+    const bool crowded = dead != 0 && values_.size() + values.size > most;
+    if ((crowded || dead > size() + tolerated_dead_values) && !is_own(keys) && !is_own(values)) {
+      *this = clone();
     }
-    const row end = detail::exact<row>(values_.size() + values.size, "map: the number of values");
+    const std::size_t first = values_.size();
+    detail::exact<row>(first + values.size, "map: the number of values");
     detail::internals::of(values_).append(values);
-    return link(static_cast<row>(end - values.size));
-  }
-
-  void drop_dead_values() {
-    const entry_list<K> live = index_.entries();
-    const array<row> rows(values_.context(), live.rows);
-    const V unused = values_.read(0, 1)[0];
-    *this = map(Index(values_.context(), live.keys), gather(values_, rows, unused));
+    try {
+      return link(static_cast<row>(first));
+    } catch (...) {
+      values_.resize(first);
+      throw;
+    }
   }
 
   Index index_;

@@ -24,7 +24,7 @@ template <detail::key K>
 class reference {
   template <class R, class T>
   static constexpr bool range_of = requires {
-    requires std::same_as<std::ranges::range_value_t<R>, T>;
+    requires detail::same_element<std::ranges::range_value_t<R>, T>;
   };
   template <class Keys>
   static constexpr bool accepts = range_of<Keys, K> || detail::single<std::remove_cvref_t<Keys>, K>;

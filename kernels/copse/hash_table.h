@@ -1,8 +1,8 @@
 // The layout of a hash_table and its search. Read once for each width of word: see portable.h.
 //
-// Buckets follow the header. A key lies in the first bucket, from the one its hash names, that had
-// an empty slot when it came; slots fill in order. A slot without an entry has the row npos, so no
-// key is reserved: with the largest word it is empty, and with zero its entry was erased.
+// Buckets follow the header. A key takes the first slot without an entry, from the bucket that its
+// hash names on; so a search can stop at a bucket with an empty slot. Such slots have the row npos,
+// so no key is reserved: with the largest word it is empty, and with zero its entry was erased.
 #include <copse/query.h>
 #include <copse/word.h>
 

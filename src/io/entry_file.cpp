@@ -80,14 +80,16 @@ class entry_reader {
  public:
   explicit entry_reader(const std::filesystem::path& path) : path_(path) {
     std::error_code problem;
-    file_bytes_ = std::filesystem::file_size(path, problem);
-    if (problem) {
-      refuse(problem.message());
+    if (!std::filesystem::is_regular_file(path, problem)) {
+      refuse(problem ? problem.message() : "it is not a regular file");
     }
-    file_.open(path, std::ios::binary);
+    // The size comes from the open file, since a save may replace the one at this path.
+    file_.open(path, std::ios::binary | std::ios::ate);
     if (!file_) {
       refuse(std::generic_category().message(errno));
     }
+    file_bytes_ = static_cast<std::size_t>(file_.tellg());
+    file_.seekg(0);
   }
 
   saved_entries read(key_type type) {

@@ -43,15 +43,17 @@ void set_argument(const kernel_state& state, cl_kernel native, cl_uint position,
 
 /// Tells the driver of the allocations that the kernel reaches only by following pointers.
 void declare_memory(kernel_instance& state, std::span<const argument> arguments) {
-  const bool indirect =
-      std::ranges::any_of(arguments, [](const argument& given) { return given.memory.size() > 1; });
+  const auto leads_on = [](const argument& given) {
+    return given.memory.size() > (given.data != nullptr ? 1 : 0);
+  };
+  const bool indirect = std::ranges::any_of(arguments, leads_on);
   // The list outlives the launch, so one that may name freed memory must be replaced.
   if (!indirect && !state.has_indirect_pointers) {
     return;
   }
   std::vector<void*> pointers;
   for (const argument& given : arguments) {
-    if (given.memory.size() > 1 || !indirect) {
+    if (leads_on(given) || !indirect) {
       for (const auto& memory : given.memory) {
         pointers.push_back(memory->data());
       }
@@ -59,7 +61,7 @@ void declare_memory(kernel_instance& state, std::span<const argument> arguments)
   }
   const cl_int status = clSetKernelExecInfo(state.native(), CL_KERNEL_EXEC_INFO_SVM_PTRS,
                                             pointers.size() * sizeof(void*), pointers.data());
-  if (!pointers.empty()) {  // Older drivers have no way to empty the list.
+  if (!pointers.empty()) {  // It is empty only for empty arenas, and older drivers refuse that.
     check(status, "clSetKernelExecInfo");
   }
   state.has_indirect_pointers = !pointers.empty();
@@ -90,6 +92,17 @@ std::vector<cl_event> wait_list(const context& device, const std::vector<event>&
   return list;
 }
 
+/// Keeps a chain of events in order across a launch that has nothing to do.
+event marker_after(const context& device, const std::vector<cl_event>& earlier) {
+  const cl::Event done = state_of(device).submit(
+      "clEnqueueMarkerWithWaitList", [&](cl_command_queue queue, cl_event* marker) {
+        return clEnqueueMarkerWithWaitList(queue, static_cast<cl_uint>(earlier.size()),
+                                           earlier.data(), marker);
+      });
+  check(clFlush(device.native_queue()), "clFlush");
+  return make_event({internals::of(device), done, done});
+}
+
 }  // namespace
 }  // namespace detail
 
@@ -99,12 +112,13 @@ kernel::kernel(const program& source, std::string_view name)
 event kernel::launch(const ndrange& range, std::span<const detail::argument> arguments) const {
   using namespace detail;
   const launch_request& request = internals::of(range);
+  // This may block, so it comes before the check of the guards.
+  const std::vector<cl_event> earlier = wait_list(device_, request.after);
   check_arguments(device_, inner_->expected, arguments);
   const work_size size =
       choose_work_size(device_.device(), inner_->expected, inner_->limits, request, arguments);
-  const std::vector<cl_event> earlier = wait_list(device_, request.after);
   if (std::ranges::count(size.global, 0) != 0) {
-    return {};
+    return earlier.empty() ? event() : marker_after(device_, earlier);
   }
 
   const std::lock_guard lock(inner_->mutex);

@@ -69,7 +69,7 @@ void* allocate_in(arena_lease* lease, std::size_t count, std::size_t bytes, std:
 void check_in_arena(const arena_state* arena, const void* object, std::size_t bytes) {
   require_present(arena, "arena");
   const std::lock_guard lock(arena->mutex);
-  if (!arena->blocks.contains(object, bytes)) {
+  if (object != nullptr && !arena->blocks.contains(object, bytes)) {
     throw usage_error(fmt::format(
         "{} does not point into this arena; a kernel can reach only objects that it made", object));
   }

@@ -71,12 +71,23 @@ void block_list::grow(std::size_t least_bytes) {
 
 void block_list::reserve(std::size_t count, std::size_t object_bytes) {
   const std::size_t most = owner_.device().max_allocation / object_bytes;
-  for (std::size_t next = current_; count != 0; ++next) {
-    if (next == blocks_.size()) {
-      grow(std::min(count, most) * object_bytes);
+  const std::size_t had = blocks_.size();
+  try {
+    for (std::size_t next = current_; count != 0; ++next) {
+      if (next == blocks_.size()) {
+        grow(std::min(count, most) * object_bytes);
+      }
+      const std::size_t room = blocks_[next]->bytes() - (next == current_ ? used_ : 0);
+      count -= std::min(count, room / object_bytes);
     }
-    const std::size_t room = blocks_[next]->bytes() - (next == current_ ? used_ : 0);
-    count -= std::min(count, room / object_bytes);
+  } catch (...) {
+    for (; blocks_.size() > had; blocks_.pop_back()) {
+      bytes_ -= blocks_.back()->bytes();
+    }
+    for (opening& state : openings_) {
+      state.mappings.resize(std::min(state.mappings.size(), had));
+    }
+    throw;
   }
 }
 

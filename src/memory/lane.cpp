@@ -12,7 +12,9 @@ struct idle_lanes {
   explicit idle_lanes(const context_state& /*state*/) {}
 
   std::mutex mutex;
+  /// Has room for every lane there is, so that returning one cannot fail.
   std::vector<std::unique_ptr<lane>> lanes;
+  std::size_t made = 0;
 };
 
 region borrow(const context& device, const cl::Buffer& memory) {
@@ -105,6 +107,7 @@ lane_loan::lane_loan(const context& device) : state_(state_of(device)) {
       idle.lanes.pop_back();
       return;
     }
+    idle.lanes.reserve(++idle.made);
   }
   lane_ = std::make_unique<lane>(state_);
 }

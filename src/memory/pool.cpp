@@ -29,6 +29,10 @@ constexpr std::size_t max_idle_blocks = 128;
 
 }  // namespace
 
+memory_pool::memory_pool(context_state& state) : state_(state) {
+  idle_.reserve(max_idle_blocks + 1);
+}
+
 memory_pool::~memory_pool() { trim(0); }
 
 block memory_pool::take(block::kind type, std::size_t bytes) {
@@ -58,7 +62,18 @@ block memory_pool::take(block::kind type, std::size_t bytes) {
         bytes, device.name, device.memory, held_bytes_));
   }
   held_bytes_ += bytes;
+  if (type != block::kind::buffer) {
+    svm_sizes_[static_cast<const std::byte*>(handle)] = bytes;
+  }
   return {type, bytes, handle};
+}
+
+bool memory_pool::holds(const void* address) {
+  const auto* wanted = static_cast<const std::byte*>(address);
+  const std::lock_guard lock(mutex_);
+  const auto after = svm_sizes_.upper_bound(wanted);
+  return after != svm_sizes_.begin() &&
+         std::less{}(wanted, std::prev(after)->first + std::prev(after)->second);
 }
 
 void memory_pool::give_back(block used) noexcept {
@@ -69,7 +84,7 @@ void memory_pool::give_back(block used) noexcept {
     free(used);
     return;
   }
-  idle_.push_front(used);
+  idle_.insert(idle_.begin(), used);
   idle_bytes_ += used.bytes;
   trim(limit);
 }
@@ -98,6 +113,7 @@ void memory_pool::free(const block& unused) noexcept {
   } else {
     state_.queue().finish();  // clSVMFree does not wait for work that uses the memory.
     clSVMFree(state_.native()(), unused.handle);
+    svm_sizes_.erase(static_cast<const std::byte*>(unused.handle));
   }
   held_bytes_ -= unused.bytes;
 }

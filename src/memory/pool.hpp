@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstddef>
-#include <list>
+#include <map>
 #include <mutex>
+#include <vector>
 
 #include <copse/context.hpp>
 #include <copse/sharing.hpp>
@@ -22,7 +23,7 @@ struct block {
 /// is safe with work in flight: all later use of a block is ordered behind it by the queue.
 class memory_pool {
  public:
-  explicit memory_pool(context_state& state) : state_(state) {}
+  explicit memory_pool(context_state& state);
   memory_pool(const memory_pool&) = delete;
   memory_pool& operator=(const memory_pool&) = delete;
   ~memory_pool();
@@ -30,6 +31,8 @@ class memory_pool {
   /// Exactly `bytes`, with unspecified content. Throws `out_of_memory`.
   block take(block::kind type, std::size_t bytes);
   void give_back(block used) noexcept;
+  /// Whether the address lies in SVM of this context.
+  [[nodiscard]] bool holds(const void* address);
 
  private:
   void* allocate(block::kind type, std::size_t bytes);
@@ -38,7 +41,9 @@ class memory_pool {
 
   context_state& state_;
   std::mutex mutex_;
-  std::list<block> idle_;  // Newest first.
+  /// The size of each SVM block, lent or idle, by its address.
+  std::map<const std::byte*, std::size_t> svm_sizes_;
+  std::vector<block> idle_;  // Newest first. It never needs to grow.
   std::size_t idle_bytes_ = 0;
   std::size_t held_bytes_ = 0;
 };

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <stdexcept>
 
 #include "memory/allocation.hpp"
+#include "memory/host_scratch.hpp"
 #include "runtime/context_state.hpp"
+#include "runtime/tuning.hpp"
 
 namespace copse::detail {
 
@@ -13,6 +16,10 @@ namespace {
 
 // So that no driver's count of patterns can overflow 32 bits.
 constexpr std::size_t most_fill_bytes = std::size_t{1} << 30;
+// Large enough to hide the wait for each piece, and small enough to stay in the host's cache.
+constexpr std::size_t upload_piece_bytes = std::size_t{4} << 20;
+// Drivers copy this little as quickly from the heap.
+constexpr std::size_t unpinned_bytes = std::size_t{64} << 10;
 constexpr std::size_t small_scratch_bytes = std::size_t{2} << 20;
 
 }  // namespace
@@ -69,17 +76,23 @@ void region::upload(const void* source, std::size_t bytes) const {
   if (memory_) {
     memory_->lend(owner_, access::write);
   }
-  if (bytes == 0) {
-    return;
-  }
+  // The source may be a guard's memory. A driver would recognise it as SVM, and could copy the
+  // device's stale version, so it gets a copy instead.
+  const bool pinned = bytes > unpinned_bytes && !tuning_of(owner_).search_host_memory;
+  const host_scratch piece(owner_, std::min(bytes, upload_piece_bytes), pinned);
   context_state& state = state_of(owner_);
   const char* call = memory_ ? "clEnqueueSVMMemcpy" : "clEnqueueWriteBuffer";
-  const auto copy = state.submit(call, [&](cl_command_queue queue, cl_event* done) {
-    return memory_
-               ? clEnqueueSVMMemcpy(queue, CL_FALSE, address_, source, bytes, 0, nullptr, done)
-               : clEnqueueWriteBuffer(queue, handle_, CL_FALSE, 0, bytes, source, 0, nullptr, done);
-  });
-  state.await(copy, call);
+  for (std::size_t first = 0; first < bytes; first += upload_piece_bytes) {
+    const std::size_t part = std::min(upload_piece_bytes, bytes - first);
+    std::memcpy(piece.data(), static_cast<const std::byte*>(source) + first, part);
+    const auto copy = state.submit(call, [&](cl_command_queue queue, cl_event* done) {
+      return memory_ ? clEnqueueSVMMemcpy(queue, CL_FALSE, address_ + first, piece.data(), part, 0,
+                                          nullptr, done)
+                     : clEnqueueWriteBuffer(queue, handle_, CL_FALSE, first, part, piece.data(), 0,
+                                            nullptr, done);
+    });
+    state.await(copy, call);
+  }
 }
 
 void region::download(void* target, std::size_t bytes, std::size_t offset) const {

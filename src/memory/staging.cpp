@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "memory/lane.hpp"
+#include "memory/pool.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/context_state.hpp"
 #include "runtime/events.hpp"
@@ -52,9 +53,11 @@ struct host_batch {
   }
 };
 
-/// Kernels load an element in the widest pieces that divide it, whatever its alignment in C++.
-bool aligned(const void* data, std::size_t element_bytes) {
-  return reinterpret_cast<std::uintptr_t>(data) % std::gcd(element_bytes, sizeof(cl_uint4)) == 0;
+/// Kernels load an element in the widest pieces that divide it, whatever its alignment in C++; and
+/// a guard's memory is mapped, so they may not use it.
+bool usable_in_place(const context& device, const void* data, std::size_t element_bytes) {
+  return reinterpret_cast<std::uintptr_t>(data) % std::gcd(element_bytes, sizeof(cl_uint4)) == 0 &&
+         !pool_of(device).holds(data);
 }
 
 region wrap_host_memory(const context& device, const void* data, std::size_t bytes,
@@ -196,11 +199,10 @@ event stream_batch(const context& device, std::span<const host_input> inputs,
   }
   const auto start = std::chrono::steady_clock::now();
   const host_batch batch{device, inputs, output, count, launch};
-  // Buffers over overlapping host memory are undefined in OpenCL, even if they are only read. So
-  // two inputs, which may overlap, are always copied.
+  // Two inputs are often the same memory, and one kernel may not get two buffers over it.
   const bool in_place = tuning_of(device).search_host_memory && inputs.size() == 1 &&
-                        aligned(inputs[0].data, inputs[0].element_bytes) &&
-                        aligned(output.data, output.element_bytes);
+                        usable_in_place(device, inputs[0].data, inputs[0].element_bytes) &&
+                        usable_in_place(device, output.data, output.element_bytes);
   const std::size_t work_group_size = in_place ? run_in_place(batch) : run_staged(batch);
   return finished_event(std::chrono::steady_clock::now() - start, work_group_size);
 }

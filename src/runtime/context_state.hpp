@@ -31,10 +31,14 @@ class context_state {
   cl::Event submit(const char* call, Enqueue enqueue) {
     const std::lock_guard lock(work_mutex_);
     retire();
-    cl::Event done;
-    check(enqueue(queue_(), &done()), call);
-    pending_.push_back({done, call});
-    return done;
+    // Nothing may throw once the command is in flight, so its record comes first.
+    cl::Event& done = pending_.emplace_back(work{{}, call}).done;
+    const cl_int status = enqueue(queue_(), &done());
+    if (status != CL_SUCCESS) {
+      pending_.pop_back();
+    }
+    check(status, call);
+    return pending_.back().done;
   }
 
   /// Waits for the event. Then throws `device_error` if it or any work before it has failed; from

@@ -1,6 +1,7 @@
 #include "runtime/worker_pool.hpp"
 
 #include <exception>
+#include <system_error>
 
 namespace copse::detail {
 
@@ -38,8 +39,12 @@ worker_pool::~worker_pool() {
 void worker_pool::run(std::size_t helpers, const std::function<void()>& work) {
   job shared{work};
   std::unique_lock lock(mutex_);
-  while (threads_.size() < helpers) {
-    threads_.emplace_back([this] { serve(); });
+  try {
+    while (threads_.size() < helpers) {
+      threads_.emplace_back([this] { serve(); });
+    }
+  } catch (const std::system_error&) {
+    // The process may start no more threads. The work only takes longer.
   }
   offers_.insert(offers_.end(), helpers, &shared);
   if (helpers != 0) {

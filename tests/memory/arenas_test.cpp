@@ -97,6 +97,26 @@ TEST_CASE("an arena pointer reaches blocks that were added after it was made") {
   CHECK(device_sum(pointer) == 1 + sum_up_to(20'000));
 }
 
+TEST_CASE("a null pointer stands for an empty structure") {
+  arena memory(test_device());
+  list_node* const none = nullptr;
+  CHECK(device_sum(memory.pointer(none)) == 0);
+  CHECK(device_sum(memory.pointer(prepend(memory, 3))) == sum_up_to(3));
+  CHECK(device_sum(memory.pointer(none)) == 0);
+}
+
+TEST_CASE("a launch of no items keeps a chain of events in order") {
+  arena memory(test_device());
+  const kernel twice = list_kernel("twice");
+  const auto head = memory.pointer(prepend(memory, 1));
+  gate closed(test_device());
+  const event nothing = twice(ndrange{0}.after(closed.opened()), head);
+  CHECK_FALSE(nothing.done());
+  closed.open();
+  nothing.wait();
+  CHECK(nothing.done());
+}
+
 TEST_CASE("one kernel serves large and small arenas in turn, also after they are gone") {
   for (const std::uint64_t count : {30'000U, 1U, 10'000U, 2U}) {
     arena memory(test_device());
@@ -166,8 +186,7 @@ TEST_CASE("a pointer to the heap, the stack or another arena is no arena pointer
   prepend(memory, 1);
   std::vector<list_node> heap(1);
   list_node stack{};
-  for (list_node* stranger :
-       {heap.data(), &stack, prepend(other, 1), static_cast<list_node*>(nullptr)}) {
+  for (list_node* stranger : {heap.data(), &stack, prepend(other, 1)}) {
     CHECK_REFUSED(usage_error, memory.pointer(stranger), "arena");
   }
 }

@@ -17,11 +17,6 @@ class array;
 
 namespace detail {
 
-/// `long` and `long long` are distinct types, but neither narrows to the other.
-template <class A, class B>
-concept same_element = std::same_as<A, B> ||(integer<A>&& integer<B> && sizeof(A) == sizeof(B) &&
-                                             std::is_signed_v<A> == std::is_signed_v<B>);
-
 template <class R, class T>
 concept host_range = std::ranges::input_range<R> && same_element<std::ranges::range_value_t<R>, T>;
 

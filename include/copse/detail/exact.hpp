@@ -17,6 +17,11 @@ namespace copse::detail {
 template <class T>
 concept integer = std::integral<T> && !std::same_as<T, bool>;
 
+/// `long` and `long long` are distinct types, but neither narrows to the other.
+template <class A, class B>
+concept same_element = std::same_as<A, B> ||(integer<A>&& integer<B> && sizeof(A) == sizeof(B) &&
+                                             std::is_signed_v<A> == std::is_signed_v<B>);
+
 /// A `T` that may stand for one `K`: the same type, an integer, or a `float` for a `double`.
 template <class T, class K>
 concept single = std::same_as<T, K> ||(integer<T>&& std::is_arithmetic_v<K>) ||

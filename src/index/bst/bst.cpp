@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <deque>
 #include <vector>
 
@@ -39,10 +40,16 @@ class bst_core final : public layout_core<bst_layout<Word>, Word> {
 
     if (change != edit::erase) {
       // With the nodes at hand, nothing below can fail.
-      std::size_t absent = 0;
+      std::vector<Word> wanted;
       for (std::size_t i = 0; i < keys.size; ++i) {
-        absent += balance::find(root, key_at(i)) == nullptr ? 1U : 0U;
+        if (balance::find(root, key_at(i)) == nullptr) {
+          wanted.push_back(key_at(i));
+        }
       }
+      std::ranges::sort(wanted, [](Word a, Word b) { return copse_less(a, b); });
+      const std::size_t absent = wanted.size() - std::ranges::unique(wanted, [](Word a, Word b) {
+                                                   return copse_equal(a, b);
+                                                 }).size();
       check_entry_count(this->size_ + absent);
       blocks.reserve(absent - std::min(absent, spare_count_), sizeof(node));
     }

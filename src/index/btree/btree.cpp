@@ -2,10 +2,13 @@
 #include <atomic>
 #include <vector>
 
+#include <copse/error.hpp>
+
 #include "algorithms/transfer.hpp"
 #include "index/btree/editor.hpp"
 #include "index/entries.hpp"
 #include "index/index_core.hpp"
+#include "io/entry_file.hpp"
 #include "memory/host_view.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/tuning.hpp"
@@ -38,11 +41,18 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
     return this->memory_.as_argument();
   }
 
+  [[nodiscard]] std::uint32_t answer_one(query asked, const void* keys) const override {
+    // The tree is on the host now, so edits belong there until the next batch of queries.
+    if (trips_since_search_ < this->bytes()) {
+      trips_since_search_ = this->bytes();
+    }
+    return btree_core::layout_core::answer_one(asked, keys);
+  }
+
   std::size_t apply(edit change, column keys, column rows) override {
     const std::size_t before = this->size_;
-    if (keys.size > std::max(edits_per_merge, before / merged_per_edit)) {
-      merge(change, keys, rows);
-    } else {
+    const bool large = keys.size > std::max(edits_per_merge, before / merged_per_edit);
+    if (!large || !try_merge(change, keys, rows)) {
       edit_nodes(change, keys, rows);
     }
     return std::max(before, this->size_) - std::min(before, this->size_);
@@ -113,11 +123,27 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
     return first_below;
   }
 
+  /// An erase needs no more room, so it must not fail for want of the room that a merge needs.
+  bool try_merge(edit change, column keys, column rows) {
+    if (this->size_ + keys.size > max_entries) {
+      return false;
+    }
+    try {
+      merge(change, keys, rows);
+      return true;
+    } catch (const out_of_memory&) {
+      if (change != edit::erase) {
+        throw;
+      }
+      return false;
+    }
+  }
+
   /// Sorts the batch behind the entries, and builds anew from the one that counts for each key.
   void merge(edit change, column keys, column rows) {
     const context& device = this->owner();
     const std::size_t size = this->size_ + keys.size;
-    check_entry_count(size);
+
     word_entries all{region::scratch(device, size, sizeof(Word)),
                      region::scratch(device, size, sizeof(row)), size, sizeof(Word)};
     const auto append = [&](const word_entries& part, std::size_t first) {
@@ -146,9 +172,11 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
     const std::size_t trip_bytes = tuning_of(this->owner()).bytes_per_node_fetch;
     if (trip_bytes >= this->bytes() / (trips_since_search_ + 1)) {
       this->memory_.write_on_host();
+    } else {
+      this->memory_.write_on_device();
     }
     node_draft draft(this->memory_, ledger_, sizeof(node),
-                     btree_editor<Word>::most_places(keys.size, inner_levels_));
+                     btree_editor<Word>::most_places(keys.size, inner_levels_, ledger_.end));
     if (!this->memory_.on_host()) {
       fetch_paths(words, draft);
     }

@@ -33,9 +33,10 @@ class btree_editor {
   [[nodiscard]] std::uint32_t inner_levels() const { return tree_.inner_levels; }
 
   /// On each level, an edit touches one node and a neighbour or new half; and it may add a root.
-  static std::size_t most_places(std::size_t edits, std::size_t inner_levels) {
+  /// Each old node is split at most once by the first edit in it, and new ones once in eight edits.
+  static std::size_t most_places(std::size_t edits, std::size_t inner_levels, std::size_t places) {
     const std::size_t levels = inner_levels + std::bit_width(edits) / 2 + 2;
-    return 1 + edits * levels * 4;
+    return 1 + std::min(edits * levels * 4, 2 * places + edits + 4 * levels);
   }
 
   void apply(edit change, Word key, row value) {

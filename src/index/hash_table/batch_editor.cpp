@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include <copse/tally.h>
 #include <copse/error.hpp>
@@ -31,30 +30,40 @@ hash_batch_editor::hash_batch_editor(const index_core& table, edit change, regio
       workspace_(region::scratch(table.owner(), piece_size_, sizeof(std::uint64_t))),
       adds_(region::scratch(table.owner(), piece_size_, 1)) {}
 
-template <class Function>
-std::size_t hash_batch_editor::sum_over_pieces(Function function) const {
-  std::size_t sum = 0;
+std::vector<hash_batch_editor::piece> hash_batch_editor::pieces() const {
+  std::vector<piece> all;
   for (std::size_t first = 0; first < size_; first += piece_size_) {
-    sum += function(piece{first, static_cast<std::uint32_t>(std::min(piece_size_, size_ - first))});
+    all.push_back({first, static_cast<std::uint32_t>(std::min(piece_size_, size_ - first))});
   }
-  return sum;
+  return all;
 }
 
-std::size_t hash_batch_editor::take_tally() const {
+std::array<std::size_t, 2> hash_batch_editor::take_tally() const {
   const auto counts = tally_.element<tally>();
-  const std::size_t sum = std::accumulate(counts.begin(), counts.end(), std::size_t{0});
-  if (sum != 0) {
+  std::array<std::size_t, 2> sums{};
+  for (std::size_t line = 0; line < counts.size(); line += COPSE_TALLY_STRIDE) {
+    sums[0] += counts[line];
+    sums[1] += counts[line + 1];
+  }
+  if (sums[0] + sums[1] != 0) {
     tally_.fill(0, sizeof(tally));
   }
-  return sum;
+  return sums;
 }
 
 std::size_t hash_batch_editor::count_absent() const {
-  return sum_over_pieces([&](piece part) {
-    kernels_["count_absent"](at_least(part.count), index_, keys_, codec_, part.first, part.count,
-                             tally_);
-    return take_tally();
-  });
+  std::size_t absent = 0;
+  for (const piece part : pieces()) {
+    choose_new(part, tally_);
+    absent += take_tally()[0];
+  }
+  return absent;
+}
+
+void hash_batch_editor::choose_new(piece part, const region& tally) const {
+  elect_leaders(part);
+  kernels_["choose_new"](at_least(part.count), index_, keys_, codec_, part.first, part.count,
+                         workspace_, adds_, tally);
 }
 
 void hash_batch_editor::elect_leaders(piece part) const {
@@ -63,46 +72,49 @@ void hash_batch_editor::elect_leaders(piece part) const {
                             std::uint32_t{change_ == edit::insert_or_assign}, workspace_);
 }
 
-std::size_t hash_batch_editor::insert(const region& table, piece part, bool& begun) const {
+void hash_batch_editor::insert(const region& table, piece part, slot_counts& counts,
+                               bool& begun) const {
   const ndrange range = at_least(part.count);
   const bool assign = change_ == edit::insert_or_assign;
-  // Narrow keys race for their slots, and hold an election only if some were equal or present.
-  const bool narrow = index_.word_bytes() == sizeof(std::uint32_t);
-  if (!narrow) {
-    elect_leaders(part);
-    kernels_["choose_new"](range, table, keys_, codec_, part.first, part.count, workspace_, adds_);
+  // Racing keys hold an election only afterwards, and only if some were equal or present.
+  const bool racing = index_.word_bytes() == sizeof(std::uint32_t) && counts.used == counts.live;
+  if (!racing) {
+    choose_new(part, region(index_.owner()));
   }
-  kernels_["add_keys"](range, table, keys_, codec_, part.first, part.count, rows_, adds_, tally_);
+  kernels_["add_keys"](range, table, keys_, codec_, part.first, part.count, rows_,
+                       std::uint32_t{racing}, adds_, tally_);
   begun = true;
-  const std::size_t added = part.count - take_tally();
-  if (added != part.count && (assign || (narrow && added != 0))) {
-    if (narrow) {
+  const auto [not_added, reused] = take_tally();
+  const std::size_t added = part.count - not_added;
+  counts = {counts.live + added, counts.used + added - reused};
+  if (not_added != 0 && (assign || (racing && added != 0))) {
+    if (racing) {
       elect_leaders(part);
     }
     kernels_["settle_rows"](range, table, keys_, codec_, part.first, part.count, rows_, workspace_,
                             adds_, std::uint32_t{assign});
   }
-  return added;
 }
 
-std::size_t hash_batch_editor::erase(const region& table, piece part, bool& begun) const {
+void hash_batch_editor::erase(const region& table, piece part, slot_counts& counts,
+                              bool& begun) const {
   const ndrange range = at_least(part.count);
   kernels_["find_places"](range, table, keys_, codec_, part.first, part.count, workspace_);
   kernels_["erase_places"](range, table, workspace_, part.count, tally_);
   begun = true;
-  return take_tally();
+  counts.live -= take_tally()[0];
 }
 
-std::size_t hash_batch_editor::run(const region& table, std::size_t old_size) const {
+slot_counts hash_batch_editor::run(const region& table, slot_counts counts) const {
   bool begun = false;
   try {
-    const std::size_t changed = sum_over_pieces([&](piece part) {
-      return change_ == edit::erase ? erase(table, part, begun) : insert(table, part, begun);
-    });
-    const auto size = static_cast<std::uint32_t>(change_ == edit::erase ? old_size - changed
-                                                                        : old_size + changed);
+    for (const piece part : pieces()) {
+      change_ == edit::erase ? erase(table, part, counts, begun)
+                             : insert(table, part, counts, begun);
+    }
+    const auto size = static_cast<std::uint32_t>(counts.live);
     table.upload(&size, sizeof(size));
-    return changed;
+    return counts;
   } catch (const out_of_memory& cause) {
     if (!begun) {
       throw;

@@ -1,11 +1,19 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "index/index_core.hpp"
 
 namespace copse::detail {
+
+struct slot_counts {
+  std::size_t live;
+  /// Slots that hold an entry, or did.
+  std::size_t used;
+};
 
 /// Runs one batch of edits on a hash table on the device, in pieces that bound the scratch memory.
 class hash_batch_editor {
@@ -15,12 +23,12 @@ class hash_batch_editor {
   hash_batch_editor(const index_core& table, edit change, region keys, std::uint32_t codec,
                     region rows, std::size_t size);
 
-  /// An upper bound on the keys that `run` would add.
+  /// The keys that `run` would add, but that one counts once in each piece it is in.
   [[nodiscard]] std::size_t count_absent() const;
 
-  /// Gives how many keys were added or erased, and updates the size in the header. The table must
+  /// Gives the new counts, and updates the size in the header. The table must
   /// have room. Once it has begun to change, every failure is a `device_error`.
-  [[nodiscard]] std::size_t run(const region& table, std::size_t old_size) const;
+  [[nodiscard]] slot_counts run(const region& table, slot_counts counts) const;
 
  private:
   struct piece {
@@ -28,12 +36,13 @@ class hash_batch_editor {
     std::uint32_t count;
   };
 
-  template <class Function>
-  std::size_t sum_over_pieces(Function function) const;
-  [[nodiscard]] std::size_t take_tally() const;
+  [[nodiscard]] std::vector<piece> pieces() const;
+  /// The two counts that kernels keep, which start again from zero.
+  [[nodiscard]] std::array<std::size_t, 2> take_tally() const;
   void elect_leaders(piece part) const;
-  std::size_t insert(const region& table, piece part, bool& begun) const;
-  std::size_t erase(const region& table, piece part, bool& begun) const;
+  void choose_new(piece part, const region& tally) const;
+  void insert(const region& table, piece part, slot_counts& counts, bool& begun) const;
+  void erase(const region& table, piece part, slot_counts& counts, bool& begun) const;
 
   const index_core& index_;
   edit change_;

@@ -25,8 +25,7 @@ class hash_core final : public layout_core<hash_table_layout<Word>, Word> {
     rehash(input.size);
     if (input.size != 0) {
       run(hash_batch_editor(*this, edit::insert, input.words, COPSE_VERBATIM, input.rows,
-                            input.size),
-          edit::insert);
+                            input.size));
     }
     // Repeated keys leave the table emptier than it should be.
     if (buckets_for(this->size_) < buckets_ - buckets_ / 50) {
@@ -49,7 +48,7 @@ class hash_core final : public layout_core<hash_table_layout<Word>, Word> {
     if (adds && !has_room_for(keys.size)) {
       make_room_for(editor.count_absent());
     }
-    return run(editor, change);
+    return run(editor);
   }
 
   std::size_t apply_one(edit change, const void* raw, row value) override {
@@ -114,7 +113,8 @@ class hash_core final : public layout_core<hash_table_layout<Word>, Word> {
     return std::max<std::size_t>(divide_up(2 * entries, slots), 1);
   }
 
-  /// Erased entries use their slots until a rehash. Beyond 5/8, misses slow down quickly.
+  /// An erased slot lengthens searches until it is used again. Beyond 5/8, misses slow down
+  /// quickly.
   [[nodiscard]] bool has_room_for(std::size_t added) const {
     return used_ + added <= buckets_ * slots * 5 / 8 && this->size_ + added <= max_entries;
   }
@@ -147,29 +147,30 @@ class hash_core final : public layout_core<hash_table_layout<Word>, Word> {
     used_ = this->size_;
   }
 
-  std::size_t run(const hash_batch_editor& editor, edit change) {
+  /// Gives the change in size.
+  std::size_t run(const hash_batch_editor& editor) {
     const region table(this->memory_.write_on_device(), 0);
-    const std::size_t changed = editor.run(table, this->size_);
-    this->size_ = change == edit::erase ? this->size_ - changed : this->size_ + changed;
-    used_ += change == edit::erase ? 0 : changed;
-    return changed;
+    const slot_counts after = editor.run(table, {this->size_, used_});
+    used_ = after.used;
+    const std::size_t before = std::exchange(this->size_, after.live);
+    return std::max(before, after.live) - std::min(before, after.live);
   }
 
   void add_absent(Word key, row value) {
     const auto buckets = static_cast<std::uint32_t>(buckets_);
-    std::uint32_t number = layout::home(key, buckets);
-    while (!layout::is_empty(layout::bucket_at(this->header(), number), slots - 1)) {
-      number = layout::next(number, buckets);
+    for (std::uint32_t number = layout::home(key, buckets);;
+         number = layout::next(number, buckets)) {
+      bucket* at = layout::bucket_at(this->header(), number);
+      for (std::uint32_t slot = 0; slot < slots; ++slot) {
+        if (*layout::row_in(at, slot) == npos) {
+          used_ += layout::is_empty(at, slot) ? 1U : 0U;
+          ++this->size_;
+          *layout::key_in(at, slot) = key;
+          *layout::row_in(at, slot) = value;
+          return;
+        }
+      }
     }
-    bucket* at = layout::bucket_at(this->header(), number);
-    std::uint32_t slot = 0;
-    while (!layout::is_empty(at, slot)) {
-      ++slot;
-    }
-    *layout::key_in(at, slot) = key;
-    *layout::row_in(at, slot) = value;
-    ++this->size_;
-    ++used_;
   }
 
   std::size_t buckets_ = 0;
