@@ -147,10 +147,15 @@ kernel void fill_buckets(const global COPSE_WORD* keys, const global uint* rows,
     leaf.halves[2 + min(held, COPSE_LEAF_KEYS - 1)] = (ushort)spot.fraction;
   }
   if (held <= plan.leaf_keys) {
-    if (plan.leaf_keys == COPSE_ROW_LEAF_KEYS) {
+    if (plan.leaf_keys == COPSE_SHORT_LEAF_KEYS) {
       const uint4 at = min(begin + (uint4)(0, 1, 2, 3), size - 1);
+
+#if COPSE_BITS == 32
       leaf.quads[0].w = rows[sub_sat(begin, 1U)];
       leaf.quads[1] = (uint4)(rows[at.x], rows[at.y], rows[at.z], rows[at.w]);
+#elif COPSE_BITS == 64
+      leaf.quads[1] = convert_uint4((ulong4)(keys[at.x], keys[at.y], keys[at.z], keys[at.w]));
+#endif
     }
     out[i].head = leaf.quads[0];
     out[i].tail.fractions = leaf.quads[1];

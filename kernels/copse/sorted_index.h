@@ -5,7 +5,8 @@
 // linear scale that gives each key a bucket of 32 bytes and a 16-bit fraction within it.
 // A bucket is one of
 //   a leaf:  the rank of its first key, then up to 14 fractions in order, then 0xFFFF;
-//            or, with `rows_in_leaves`, up to 4 fractions and the 5 rows from the rank before;
+//            or, with `short_leaves`, up to 4 fractions and what would take another read: for
+//            narrow keys the 5 rows from the rank before, and for 64-bit keys the low half of each;
 //   a link:  where more keys fell in it, a finer scale for just those;
 //   a run:   where links are no help or too deep, the keys' ranks, to be searched in the tree.
 #include <copse/query.h>
@@ -19,17 +20,17 @@
 // must.
 #ifdef COPSE_FIXED_STEPS
 #define COPSE_STEPS(index) COPSE_FIXED_STEPS
-#define COPSE_ROW_LEAVES(index) COPSE_FIXED_ROW_LEAVES
+#define COPSE_SHORT_LEAVES(index) COPSE_FIXED_SHORT_LEAVES
 #define COPSE_IF_NEEDED(condition) \
-  if (COPSE_FIXED_STEPS == 0 || COPSE_FIXED_ROW_LEAVES == 1 ? true : (condition))
+  if (COPSE_FIXED_STEPS == 0 || COPSE_FIXED_SHORT_LEAVES == 1 ? true : (condition))
 #else
 #define COPSE_STEPS(index) (index)->steps
-#define COPSE_ROW_LEAVES(index) (sizeof(COPSE_WORD) == 4 ? (index)->rows_in_leaves : 0)
+#define COPSE_SHORT_LEAVES(index) (index)->short_leaves
 #define COPSE_IF_NEEDED(condition)
 #endif
 
 #define COPSE_LEAF_KEYS 14U
-#define COPSE_ROW_LEAF_KEYS 4U
+#define COPSE_SHORT_LEAF_KEYS 4U
 // 8^11 exceeds the largest number of keys.
 #define COPSE_TREE_LEVELS 11
 
@@ -52,9 +53,9 @@ typedef struct __attribute__((aligned(16))) {
   // There are 2^steps segments, some of them empty.
   copse_u32 steps;
   copse_u32 links_at;
-  copse_u32 rows_in_leaves;
-  // The level of the tree whose nodes are the segments, if compact.
-  copse_u32 top_level;
+  copse_u32 short_leaves;
+  // If compact, a segment has 2^segment_shift keys: one node of the tree, or two.
+  copse_u32 segment_shift;
   COPSE_WORD largest;
   // Null if compact.
   const COPSE_GLOBAL COPSE_OWN(bucket) * buckets;
@@ -94,6 +95,8 @@ typedef struct {
   copse_u32 fraction;
   // Whether only this very key can have the same bucket and fraction.
   bool exact;
+  // Whether all keys with the same bucket and fraction are within 2^31 of this one.
+  bool close;
 } COPSE_OWN(place);
 
 // Larger keys never get an earlier place. Keys outside the link get its first or its last.
@@ -113,6 +116,8 @@ COPSE_FUNCTION COPSE_OWN(place)
   found.bucket = above ? last : (copse_u32)(scaled >> 32);
   found.fraction = above ? 0xFFFF : (copse_u32)scaled >> 16;
   found.exact = !below && link.w >= 0xFFFF && found.fraction != 0xFFFF && !shifted;
+  bool fine = shift < 30;
+  found.close = !below && found.fraction != 0xFFFF && fine && link.w >= (1U << shift) >> 14;
   return found;
 }
 
@@ -130,6 +135,10 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(search_leaf)(copse_quad head, copse_quad tail
   const bool later = part << 16 < bar;
   *next = later ? part >> 16 : part & 0xFFFF;
   return (past_4 ? 8U : 0U) + (past_2 ? 4U : 0U) + (past_1 ? 2U : 0U) + (later ? 1U : 0U);
+}
+
+COPSE_FUNCTION copse_u32 COPSE_OWN(part_of)(copse_quad four, copse_u32 which) {
+  return which == 0 ? four.x : which == 1 ? four.y : which == 2 ? four.z : four.w;
 }
 
 COPSE_FUNCTION copse_u32 COPSE_OWN(search_run)(const COPSE_NEAR COPSE_OWN(header) * index,
@@ -155,7 +164,13 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(search)(const COPSE_NEAR COPSE_OWN(header) * 
   const copse_u32 segment = COPSE_OWN(split)(index, key);
   copse_u32 rank = 0;
   if (!buckets) {
-    rank = COPSE_OWN(descend)(index, index->top_level, segment, key);
+    const copse_u32 level = index->segment_shift / 3;
+    copse_u32 node = segment;
+    if (index->segment_shift % 3 != 0) {
+      node *= 2;
+      node += COPSE_LESS(index->levels[level][node], key) ? 1U : 0U;
+    }
+    rank = COPSE_OWN(descend)(index, level - 1, node, key);
   } else {
     const COPSE_NEAR copse_quad* links =
         (const COPSE_NEAR copse_quad*)((const COPSE_NEAR char*)index + index->links_at);
@@ -181,7 +196,7 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(search)(const COPSE_NEAR COPSE_OWN(header) * 
     if (at.head.x != COPSE_NPOS) {
       leaf->head = at.head;
       leaf->tail.fractions = at.tail.fractions;
-      if (COPSE_ROW_LEAVES(index)) {
+      if (COPSE_SHORT_LEAVES(index)) {
         at.head.w = ~0U;
         at.tail.fractions = padding;
       }
@@ -189,6 +204,14 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(search)(const COPSE_NEAR COPSE_OWN(header) * 
       rank = at.head.x + COPSE_OWN(search_leaf)(at.head, at.tail.fractions, spot.fraction, &next);
       if (next != spot.fraction || spot.exact) {
         return equal_only && next != spot.fraction ? COPSE_NPOS : rank;
+      }
+      const bool has_lows = sizeof(COPSE_WORD) == 8 ? COPSE_SHORT_LEAVES(index) != 0 : false;
+      if (has_lows && spot.close) {
+        const copse_u32 ahead = COPSE_OWN(part_of)(leaf->tail.fractions, rank - at.head.x) -
+                                COPSE_W(copse_bits_from)(key, 0);
+        if (ahead < 0x80000000U) {
+          return equal_only && ahead != 0 ? COPSE_NPOS : rank;
+        }
       }
       // The keys must settle a tie. Those of the next bucket are all greater.
       for (const COPSE_GLOBAL COPSE_WORD* keys = index->levels[0];; ++rank) {
@@ -242,13 +265,9 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(answer)(const COPSE_NEAR COPSE_OWN(header) * 
     return COPSE_NPOS;
   }
   const copse_u32 slot = position + 1 - leaf.head.x;
-  if (COPSE_ROW_LEAVES(index) && leaf.head.x != COPSE_NPOS && slot <= COPSE_ROW_LEAF_KEYS) {
-    const copse_quad rows = leaf.tail.fractions;
-    return slot == 0   ? leaf.head.w
-           : slot == 1 ? rows.x
-           : slot == 2 ? rows.y
-           : slot == 3 ? rows.z
-                       : rows.w;
+  const bool has_rows = sizeof(COPSE_WORD) == 4 ? COPSE_SHORT_LEAVES(index) != 0 : false;
+  if (has_rows && leaf.head.x != COPSE_NPOS && slot <= COPSE_SHORT_LEAF_KEYS) {
+    return slot == 0 ? leaf.head.w : COPSE_OWN(part_of)(leaf.tail.fractions, slot - 1);
   }
   return COPSE_OWN(entry)(index, position, &key);
 }

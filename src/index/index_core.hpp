@@ -43,7 +43,7 @@ class index_core {
   struct hot_start {
     std::size_t bytes = 0;
     std::size_t steps = 0;
-    std::size_t rows_in_leaves = 0;
+    std::size_t short_leaves = 0;
   };
   [[nodiscard]] virtual hot_start hot() const noexcept { return {}; }
 

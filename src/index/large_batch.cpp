@@ -61,13 +61,14 @@ struct locality {
 
 /// A search that reads one or two places needs its part in the second-level cache. One that walks a
 /// tree gains as long as more of its levels fit the first.
-locality locality_of(index_kind kind) {
-  switch (kind) {
+locality locality_of(const index_core& index) {
+  switch (index.kind()) {
     case index_kind::bst:
     case index_kind::btree:
       return {48, std::size_t{128} << 10};
     case index_kind::compact_index:
-      return {3, std::size_t{512} << 10};
+      // A node of wide keys takes several reads.
+      return {index.word_bytes() == sizeof(std::uint32_t) ? 3U : 48U, std::size_t{512} << 10};
     case index_kind::hash_table:
     case index_kind::sorted_index:
       break;
@@ -98,7 +99,7 @@ bool grouping_pays(const large_batch& batch) {
   const tuning& limits = batch.limits();
   const std::size_t bytes = batch.index.bytes();
   return limits.group_queries &&
-         bytes >= limits.group_min_index_bytes / locality_of(batch.index.kind()).least_share &&
+         bytes >= limits.group_min_index_bytes / locality_of(batch.index).least_share &&
          batch.count >= limits.group_min_queries * divide_up(bytes, bytes_per_least_batch) &&
          batch.device().local_memory >= 2 * table_bytes;
 }
@@ -109,9 +110,8 @@ std::optional<event> search_grouped(const large_batch& batch) {
       std::min(most_tile_bytes, std::bit_floor(batch.device().local_memory - table_bytes)) /
       index.word_bytes();
   const std::size_t items = std::min(batch.items(), tile);
-  const std::size_t groups =
-      std::clamp(std::bit_ceil(index.bytes() / locality_of(index.kind()).group_bytes),
-                 fewest_groups, most_groups);
+  const std::size_t groups = std::clamp(
+      std::bit_ceil(index.bytes() / locality_of(index).group_bytes), fewest_groups, most_groups);
   // Runs vary in length, so a team of half the mean keeps more of its members busy.
   const std::size_t team = std::clamp<std::size_t>(tile / groups / 2, 1, largest_team);
 
@@ -167,7 +167,7 @@ event search_resident(const large_batch& batch) {
   const library_program kernels =
       batch.kernels("resident.cl", {{"COPSE_LOCAL_HEADER", 1},
                                     {"COPSE_FIXED_STEPS", index.hot().steps},
-                                    {"COPSE_FIXED_ROW_LEAVES", index.hot().rows_in_leaves},
+                                    {"COPSE_FIXED_SHORT_LEAVES", index.hot().short_leaves},
                                     {"ITEMS", batch.items()}});
   return kernels["search_resident"](at_least(divide_up(batch.count, per_item)), index,
                                     local<cl_uint4>(quads), static_cast<std::uint32_t>(quads),

@@ -81,7 +81,7 @@ class entry_reader {
   explicit entry_reader(const std::filesystem::path& path) : path_(path) {
     std::error_code problem;
     if (!std::filesystem::is_regular_file(path, problem)) {
-      refuse(problem ? problem.message() : "it is not a regular file");
+      refuse(problem ? problem.message() : "it is a directory, or no regular file");
     }
     // The size comes from the open file, since a save may replace the one at this path.
     file_.open(path, std::ios::binary | std::ios::ate);

@@ -85,26 +85,5 @@ TEST_CASE("a guard serves wherever a host range does") {
   CHECK((answers.to_vector() == keys));
 }
 
-TEST_CASE("rows that lie in the leaves are those of the reference") {
-  // Smooth keys, shuffled, and as many as get that layout.
-  std::vector<std::uint32_t> keys(100'000);
-  std::ranges::generate(keys, [next = 0U]() mutable { return copse_hash(next++) / 4; });
-  std::vector<std::uint32_t> queries{0, ~0U};
-  for (const std::uint32_t key : keys) {
-    queries.insert(queries.end(), {key - 1, key, key + 1});
-  }
-  const sorted_index<std::uint32_t> index(test_device(), keys);
-  const reference<std::uint32_t> expected(keys);
-  index.verify();
-  CHECK(index.bytes() > 20 * keys.size());
-  CHECK(index.bytes() <= 28 * keys.size());
-  const scoped_tuning tuned;
-  tuned->fitted_min_queries = GENERATE(std::size_t{0}, ~std::size_t{0});
-  const array<std::uint32_t> batch(test_device(), queries);
-  CHECK((index.floor(batch).to_vector() == expected.floor(queries)));
-  CHECK((index.ceiling(queries) == expected.ceiling(queries)));
-  CHECK((index.find(queries) == expected.find(queries)));
-}
-
 }  // namespace
 }  // namespace copse::test

@@ -27,13 +27,13 @@ constexpr std::size_t most_levels = 4;
 
 // On smooth keys, about one key in thirty then lies in a bucket that overflows.
 constexpr bucket_plan usual_plan{80, COPSE_LEAF_KEYS};
-// Between these sizes, an index of narrow keys is beyond a GPU's first cache, and within its second
+// Between these sizes, an index is beyond a GPU's first cache, and within its second
 // even at several times the size. There, each read that emptier buckets save is a gain.
 constexpr std::size_t least_cached_keys = std::size_t{1} << 16;
 constexpr std::size_t most_cached_keys = std::size_t{1} << 20;
 // These two are as empty as the limit on memory allows.
 constexpr bucket_plan skewed_plan{34, COPSE_LEAF_KEYS};
-constexpr bucket_plan row_plan{23, COPSE_ROW_LEAF_KEYS};
+constexpr bucket_plan short_plan{23, COPSE_SHORT_LEAF_KEYS};
 
 struct bucket_level {
   region buckets;
@@ -65,14 +65,16 @@ layout_choice choose_layout(const library_program& kernels, const word_entries& 
     best = cost(steps) < cost(best) ? steps : best;
   }
 
-  if (sorted.size <= least_cached_keys || sorted.size > most_cached_keys ||
-      sorted.word_bytes != sizeof(row)) {
-    return {best, usual_plan};
+  const bool cached = sorted.size > least_cached_keys && sorted.size <= most_cached_keys;
+  const bool smooth = overflows.at(best) <= overflow_samples / 8;
+  if (cached && sorted.word_bytes == sizeof(std::uint32_t)) {
+    return {best, !smooth ? skewed_plan : sorted.rows.null() ? usual_plan : short_plan};
   }
-  if (overflows.at(best) > overflow_samples / 8) {
-    return {best, skewed_plan};
+  if (cached && sorted.word_bytes == sizeof(std::uint64_t) && smooth) {
+    // A leaf's low halves decide only within a segment of under 2^61 values.
+    return {std::max(best, 4U), short_plan};
   }
-  return {best, sorted.rows.null() ? usual_plan : row_plan};
+  return {best, usual_plan};
 }
 
 std::shared_ptr<allocation> build_buckets(const library_program& kernels,

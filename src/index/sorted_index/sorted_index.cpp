@@ -14,8 +14,8 @@ namespace {
 
 // Splitters stand above at least 64 keys each, so that they add little memory.
 constexpr std::uint32_t least_splitter_shift = 6;
-// More splitters than this no longer stay in a GPU's first cache.
-constexpr std::size_t most_splitters = 4096;
+// Splitters of this size fit a GPU's local memory.
+constexpr std::size_t most_splitter_bytes = std::size_t{32} << 10;
 constexpr std::size_t line_bytes = 128;
 // The most that an index takes above its keys and rows, for each key.
 constexpr std::size_t most_bytes_per_key = 20;
@@ -28,9 +28,9 @@ struct tree_shape {
   };
 
   /// With as many splitters as there may be.
-  explicit tree_shape(std::size_t size) {
-    while (divide_up(size, std::size_t{1} << shift) > most_splitters) {
-      shift += 3;
+  tree_shape(std::size_t size, std::size_t word_bytes) {
+    while (divide_up(size, std::size_t{1} << shift) > most_splitter_bytes / word_bytes) {
+      shift += shift % 3 == 0 ? 1 : 2;  // To two nodes, or to one of the next level.
     }
     steps = static_cast<std::uint32_t>(
         std::countr_zero(std::bit_ceil(divide_up(size, std::size_t{1} << shift))));
@@ -109,7 +109,7 @@ class sorted_core final : public layout_core<sorted_index_layout<Word>, Word> {
   void build(const word_entries& sorted) {
     const library_program kernels = this->kernels("sorted_build.cl");
     const bool compact = this->kind() == index_kind::compact_index;
-    tree_shape shape(sorted.size);
+    tree_shape shape(sorted.size, sizeof(Word));
     layout_choice choice{};
     if (!compact) {
       const std::uint32_t whole_shift = shape.shift + shape.steps;
@@ -126,7 +126,7 @@ class sorted_core final : public layout_core<sorted_index_layout<Word>, Word> {
       const std::size_t allowed = sorted.size * (most_bytes_per_key + sizeof(Word));
       buckets = build_buckets(kernels, sorted, shape.shift, choice, region(tree, shape.links_at),
                               allowed - std::min(allowed, shape.bytes));
-      head.rows_in_leaves = choice.plan.leaf_keys == COPSE_ROW_LEAF_KEYS ? 1 : 0;
+      head.short_leaves = choice.plan.leaf_keys == COPSE_SHORT_LEAF_KEYS ? 1 : 0;
       head.buckets = reinterpret_cast<const typename layout::bucket*>(buckets->data());
     }
     std::shared_ptr<allocation> rows;
@@ -140,7 +140,7 @@ class sorted_core final : public layout_core<sorted_index_layout<Word>, Word> {
     this->memory_.replace({tree, buckets, rows});
     this->size_ = sorted.size;
     has_rows_ = rows != nullptr;
-    hot_ = {shape.levels[0].offset, shape.steps, head.rows_in_leaves};
+    hot_ = {shape.levels[0].offset, shape.steps, head.short_leaves};
   }
 
   static typename layout::header fill_tree(const library_program& kernels,
@@ -150,7 +150,7 @@ class sorted_core final : public layout_core<sorted_index_layout<Word>, Word> {
     head.size = static_cast<std::uint32_t>(sorted.size);
     head.steps = shape.steps;
     head.links_at = static_cast<std::uint32_t>(shape.links_at);
-    head.top_level = shape.shift / 3 - 1;
+    head.segment_shift = shape.shift;
     head.largest = sorted.words.element<Word>(sorted.size - 1);
     kernels["fill_splitters"](at_least(1U << shape.steps), sorted.words, head.size, shape.shift,
                               shape.steps, region(tree, COPSE_SPLITTERS_AT));
