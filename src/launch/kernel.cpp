@@ -14,20 +14,30 @@ namespace copse {
 namespace detail {
 namespace {
 
+/// NVIDIA's driver ignores a null SVM pointer, and keeps the argument's last value. A null `cl_mem`
+/// gives the kernel the same.
+bool passed_as_buffer(const argument& given) {
+  return given.kind == argument::form::buffer ||
+         (given.kind == argument::form::svm && given.data == nullptr);
+}
+
 void set_argument(const kernel_state& state, cl_kernel native, cl_uint position,
                   const argument& given, std::size_t group_items) {
+  if (passed_as_buffer(given)) {
+    return check(clSetKernelArg(native, position, sizeof(cl_mem), given.data), "clSetKernelArg");
+  }
   switch (given.kind) {
     case argument::form::svm:
       return check(clSetKernelArgSVMPointer(native, position, given.data),
                    "clSetKernelArgSVMPointer");
-    case argument::form::buffer:
-      return check(clSetKernelArg(native, position, sizeof(cl_mem), given.data), "clSetKernelArg");
+
     case argument::form::local:
     case argument::form::local_per_item: {
       // OpenCL refuses local memory of no size.
       const std::size_t bytes = std::max<std::size_t>(local_bytes(given, group_items), 1);
       return check(clSetKernelArg(native, position, bytes, nullptr), "clSetKernelArg");
     }
+    case argument::form::buffer:
     case argument::form::value:
       break;
   }
@@ -70,7 +80,7 @@ void declare_memory(kernel_instance& state, std::span<const argument> arguments)
 std::vector<std::size_t> buffer_positions(std::span<const argument> arguments) {
   std::vector<std::size_t> positions;
   for (std::size_t position = 0; position < arguments.size(); ++position) {
-    if (arguments[position].kind == argument::form::buffer) {
+    if (passed_as_buffer(arguments[position])) {
       positions.push_back(position);
     }
   }
