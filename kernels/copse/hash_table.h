@@ -117,3 +117,10 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(answer)(const COPSE_GLOBAL COPSE_OWN(header) 
     }
   }
 }
+
+// What a search for `key` is likely to wait for.
+COPSE_FUNCTION const COPSE_GLOBAL void* COPSE_OWN(first_miss)(const COPSE_GLOBAL COPSE_OWN(header) *
+                                                                  index,
+                                                              COPSE_WORD key) {
+  return COPSE_OWN(bucket_at)(index, COPSE_OWN(home)(key, index->buckets));
+}

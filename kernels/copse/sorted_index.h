@@ -79,6 +79,18 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(split)(const COPSE_NEAR COPSE_OWN(header) * i
   return at - (1U << COPSE_STEPS(index));
 }
 
+COPSE_FUNCTION COPSE_OWN(bucket)
+    COPSE_OWN(segment_link)(const COPSE_NEAR COPSE_OWN(header) * index, copse_u32 segment) {
+  const COPSE_NEAR copse_quad* links =
+      (const COPSE_NEAR copse_quad*)((const COPSE_NEAR char*)index + index->links_at);
+  const COPSE_NEAR COPSE_WORD* firsts =
+      (const COPSE_NEAR COPSE_WORD*)(links + (1U << COPSE_STEPS(index)));
+  COPSE_OWN(bucket) link;
+  link.head = links[segment];
+  link.tail.first = sizeof(COPSE_WORD) == 4 ? COPSE_FILLED(link.head.x) : firsts[segment];
+  return link;
+}
+
 // The rank of the first key that is not less, which must lie under the given node.
 COPSE_FUNCTION copse_u32 COPSE_OWN(descend)(const COPSE_NEAR COPSE_OWN(header) * index,
                                             copse_u32 level, copse_u32 node, COPSE_WORD key) {
@@ -172,14 +184,7 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(search)(const COPSE_NEAR COPSE_OWN(header) * 
     }
     rank = COPSE_OWN(descend)(index, level - 1, node, key);
   } else {
-    const COPSE_NEAR copse_quad* links =
-        (const COPSE_NEAR copse_quad*)((const COPSE_NEAR char*)index + index->links_at);
-    COPSE_OWN(bucket) at;
-    at.head = links[segment];
-    at.tail.first =
-        sizeof(COPSE_WORD) == 4
-            ? COPSE_FILLED(at.head.x)
-            : ((const COPSE_NEAR COPSE_WORD*)(links + (1U << COPSE_STEPS(index))))[segment];
+    COPSE_OWN(bucket) at = COPSE_OWN(segment_link)(index, segment);
     const copse_quad padding = {~0U, ~0U, ~0U, ~0U};
     COPSE_OWN(place) spot;
     do {
@@ -270,4 +275,18 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(answer)(const COPSE_NEAR COPSE_OWN(header) * 
     return slot == 0 ? leaf.head.w : COPSE_OWN(part_of)(leaf.tail.fractions, slot - 1);
   }
   return COPSE_OWN(entry)(index, position, &key);
+}
+
+// What a search for `key` is likely to wait for: its bucket, or the one behind a link. The index
+// must have buckets.
+COPSE_FUNCTION const COPSE_GLOBAL void* COPSE_OWN(first_miss)(const COPSE_NEAR COPSE_OWN(header) *
+                                                                  index,
+                                                              COPSE_WORD key) {
+  const COPSE_OWN(bucket) link = COPSE_OWN(segment_link)(index, COPSE_OWN(split)(index, key));
+  const COPSE_GLOBAL COPSE_OWN(bucket)* at =
+      index->buckets + link.head.y + COPSE_OWN(place_in)(link.head, link.tail.first, key).bucket;
+  if (at->head.x == COPSE_NPOS && at->head.y != COPSE_NPOS) {
+    return index->buckets + at->head.y + COPSE_OWN(place_in)(at->head, at->tail.first, key).bucket;
+  }
+  return at;
 }

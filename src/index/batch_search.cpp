@@ -10,6 +10,7 @@
 #include "index/large_batch.hpp"
 #include "memory/allocation.hpp"
 #include "memory/staging.hpp"
+#include "runtime/arithmetic.hpp"
 
 namespace copse::detail {
 namespace {
@@ -35,6 +36,17 @@ event search_directly(const index_core& index, query asked, const staged_piece& 
   if (asked == query::count_range) {
     return index.kernels("range.cl")["count_range"](range, index, index.codec(), piece.inputs[0],
                                                     piece.inputs[1], piece.count, piece.output);
+  }
+  const bool has_buckets = index.kind() == index_kind::hash_table ||
+                           (index.kind() == index_kind::sorted_index && index.size() != 0);
+  if (has_buckets && index.owner().device().kind == device_kind::cpu) {
+    // More misses than a core can overlap, and fewer buckets than its first cache holds.
+    constexpr std::uint32_t per_item = 64;
+    // Few, so that a batch of some thousands already spreads over the cores.
+    constexpr std::size_t per_group = 8;
+    return index.kernels("search_ahead.cl")["search_ahead"](
+        at_least_on(piece.queue, divide_up(piece.count, per_item)).local(per_group), index,
+        index.codec(), asked, piece.inputs[0], piece.count, per_item, piece.output);
   }
   return index.kernels("search.cl")["search"](range, index, index.codec(), asked, piece.inputs[0],
                                               piece.count, piece.output);

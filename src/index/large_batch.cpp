@@ -183,7 +183,7 @@ std::optional<event> search_large(const index_core& index, query asked, const re
     return std::nullopt;
   }
   const large_batch batch{index, asked, keys, count, out};
-  if (const auto grouped = grouping_pays(batch) ? search_grouped(batch) : std::nullopt) {
+  if (auto grouped = grouping_pays(batch) ? search_grouped(batch) : std::nullopt) {
     return grouped;
   }
   if (!batch.fitted()) {

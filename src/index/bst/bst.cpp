@@ -47,9 +47,10 @@ class bst_core final : public layout_core<bst_layout<Word>, Word> {
         }
       }
       std::ranges::sort(wanted, [](Word a, Word b) { return copse_less(a, b); });
-      const std::size_t absent = wanted.size() - std::ranges::unique(wanted, [](Word a, Word b) {
-                                                   return copse_equal(a, b);
-                                                 }).size();
+      const auto absent =
+          static_cast<std::size_t>(std::unique(wanted.begin(), wanted.end(),
+                                               [](Word a, Word b) { return copse_equal(a, b); }) -
+                                   wanted.begin());
       check_entry_count(this->size_ + absent);
       blocks.reserve(absent - std::min(absent, spare_count_), sizeof(node));
     }
