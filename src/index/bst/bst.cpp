@@ -59,7 +59,7 @@ class bst_core final : public layout_core<bst_layout<Word>, Word> {
     for (std::size_t i = 0; i < keys.size; ++i) {
       node* found = balance::find(root, key_at(i));
       if (found == nullptr && change != edit::erase) {
-        balance::link(root, &(*new_node() = {key_at(i), values.data<row>()[i], 1, {}}));
+        balance::link(root, make_node(key_at(i), values.data<row>()[i], 1));
         ++changed;
       } else if (found != nullptr && change == edit::insert_or_assign) {
         found->row = values.data<row>()[i];
@@ -92,6 +92,16 @@ class bst_core final : public layout_core<bst_layout<Word>, Word> {
     return std::exchange(spare_, spare_->children[0]);
   }
 
+  /// Member by member, so that the padding stays zero and no stray bytes reach the device.
+  node* make_node(Word key, row value, std::uint32_t size) {
+    node* made = new_node();
+    made->key = key;
+    made->row = value;
+    made->size = size;
+    made->children[0] = made->children[1] = nullptr;
+    return made;
+  }
+
   void resize(std::size_t size) {
     this->size_ = size;
     this->header()->size = static_cast<std::uint32_t>(size);
@@ -114,8 +124,7 @@ class bst_core final : public layout_core<bst_layout<Word>, Word> {
     for (; !waiting.empty(); waiting.pop_front()) {
       const auto [link, first, size] = waiting.front();
       const std::uint32_t middle = first + size / 2;
-      node* top = *link = new_node();
-      *top = {keys[middle], rows[middle], size, {}};
+      node* top = *link = make_node(keys[middle], rows[middle], size);
       schedule({&top->children[0], first, size / 2});
       schedule({&top->children[1], middle + 1, size - size / 2 - 1});
     }
