@@ -39,6 +39,7 @@ struct device_info {
 };
 
 /// Every device of every OpenCL platform, usable or not; empty if there is no driver.
+/// Safe to call from many threads, also as the process's first use of OpenCL.
 [[nodiscard]] std::vector<device_info> devices();
 
 /// The best usable device that matches: "gpu", "cpu", a number in `devices()`, or part of a name,

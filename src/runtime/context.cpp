@@ -61,6 +61,7 @@ context::context(cl_context native, cl_command_queue queue) {
   if (native == nullptr || queue == nullptr) {
     throw usage_error("a context cannot wrap a null cl_context or cl_command_queue");
   }
+  const std::vector<device_info> all = devices();
   const cl::CommandQueue wrapped(queue, true);
   if (wrapped.getInfo<CL_QUEUE_CONTEXT>()() != native) {
     throw usage_error("the cl_command_queue belongs to another cl_context than the one given");
@@ -69,7 +70,7 @@ context::context(cl_context native, cl_command_queue queue) {
     throw usage_error("the cl_command_queue is out of order; Copse needs an in-order queue");
   }
   device_info device = detail::describe_device(wrapped.getInfo<CL_QUEUE_DEVICE>()());
-  for (const device_info& listed : devices()) {
+  for (const device_info& listed : all) {
     if (listed.native == device.native) {
       device.number = listed.number;
     }

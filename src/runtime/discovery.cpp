@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <mutex>
 #include <vector>
 
 #include <fmt/core.h>
@@ -12,6 +13,10 @@
 namespace copse {
 namespace detail {
 namespace {
+
+/// A driver starts up when it is first asked for its devices. PoCL lets a second thread in before
+/// it is ready, which then finds no device, or crashes.
+std::mutex discovery_mutex;
 
 /// A driver too old to know a property leaves it zero.
 template <class T>
@@ -96,6 +101,7 @@ std::string language_option(cl_device_id native) {
 }  // namespace detail
 
 std::vector<device_info> devices() {
+  const std::lock_guard lock(detail::discovery_mutex);
   // A loader without drivers, and a platform without devices, report errors: both mean "none".
   std::vector<detail::cl::Platform> platforms;
   detail::cl::Platform::get(&platforms);

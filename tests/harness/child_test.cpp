@@ -6,8 +6,11 @@
 #include <unistd.h>
 
 #include <array>
+#include <cstdlib>
 #include <fstream>
 #include <sstream>
+
+#include "harness/scoped_variable.hpp"
 
 namespace copse::test {
 
@@ -15,6 +18,12 @@ child_test::child_test(std::string test_name) {
   std::string program = std::filesystem::read_symlink("/proc/self/exe");
   const std::array<char*, 3> arguments{program.data(), test_name.data(), nullptr};
   const std::string output = folder_ / "output";
+
+  // PoCL's compiler replaces the signal stack of the thread that starts it. If that is not the main
+  // thread, AddressSanitizer fails to free that stack when the thread ends.
+  const char* options = std::getenv("ASAN_OPTIONS");
+  const scoped_variable no_signal_stacks(
+      "ASAN_OPTIONS", std::string(options != nullptr ? options : "") + ":use_sigaltstack=0");
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
