@@ -9,7 +9,7 @@ add_subdirectory(driver/layer)
 
 # Linking this gives a test program its main function, the shared context and the strict driver.
 add_library(copse-test-harness OBJECT
-  harness/child_test.cpp harness/run_listener.cpp harness/test_device.cpp)
+  harness/child_test.cpp harness/forked_child.cpp harness/run_listener.cpp harness/test_device.cpp)
 target_include_directories(copse-test-harness PUBLIC
   ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/kernels)
 target_compile_definitions(copse-test-harness

@@ -15,6 +15,8 @@ class context_state;
 
 /// A shared handle to one device and one in-order queue. Containers and programs hold a copy, so
 /// they may outlive the object they were made from. Safe to use from many threads.
+/// In a child forked after the first use of OpenCL, opening a context, or using one or anything
+/// made from it, throws `usage_error`; destroying them is safe.
 class context {
  public:
   /// On `select_device()`: the best device, or `$COPSE_DEVICE`.

@@ -8,11 +8,22 @@
 
 #include "runtime/context_state.hpp"
 #include "runtime/discovery.hpp"
+#include "runtime/fork_guard.hpp"
 #include "runtime/tuning.hpp"
 
 namespace copse {
 namespace detail {
 namespace {
+
+/// A forked child leaks the state, with its memory, programs and threads.
+std::shared_ptr<context_state> make_state(const device_info& device, const cl::Context& native,
+                                          const cl::CommandQueue& queue) {
+  return {new context_state(device, native, queue), [](const context_state* state) {
+            if (!forked()) {
+              delete state;
+            }
+          }};
+}
 
 void require_usable(const device_info& device) {
   if (device.native == nullptr) {
@@ -49,11 +60,11 @@ context::context(std::string_view selector) : context(select_device(selector)) {
 context::context(const device_info& device) {
   namespace cl = detail::cl;
   detail::require_usable(device);
+  detail::claim_driver();
   cl_int status = CL_SUCCESS;
   const cl::Context native(cl::Device(device.native, true), nullptr, nullptr, nullptr, &status);
   detail::check(status, "clCreateContext");
-  inner_ = std::make_shared<detail::context_state>(device, native,
-                                                   detail::make_queue(native, device.native, true));
+  inner_ = detail::make_state(device, native, detail::make_queue(native, device.native, true));
 }
 
 context::context(cl_context native, cl_command_queue queue) {
@@ -76,12 +87,12 @@ context::context(cl_context native, cl_command_queue queue) {
     }
   }
   detail::require_usable(device);
-  inner_ = std::make_shared<detail::context_state>(device, cl::Context(native, true), wrapped);
+  inner_ = detail::make_state(device, cl::Context(native, true), wrapped);
 }
 
 const device_info& context::device() const noexcept { return inner_->device(); }
 
-void context::wait() const { inner_->finish(); }
+void context::wait() const { detail::state_of(*this).finish(); }
 
 cl_context context::native() const noexcept { return inner_->native()(); }
 

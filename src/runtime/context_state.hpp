@@ -10,6 +10,7 @@
 #include <copse/context.hpp>
 
 #include "runtime/clhpp.hpp"
+#include "runtime/fork_guard.hpp"
 #include "runtime/status.hpp"
 
 namespace copse::detail {
@@ -84,7 +85,11 @@ class context_state {
   std::vector<std::pair<std::type_index, std::shared_ptr<void>>> parts_;
 };
 
-inline context_state& state_of(const context& device) { return *internals::of(device); }
+/// Throws `usage_error` in a forked child.
+inline context_state& state_of(const context& device) {
+  require_unforked();
+  return *internals::of(device);
+}
 
 cl::CommandQueue make_queue(const cl::Context& native, cl_device_id device, bool profiling);
 

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "runtime/clhpp.hpp"
+#include "runtime/fork_guard.hpp"
 #include "runtime/status.hpp"
 
 namespace copse {
@@ -101,6 +102,7 @@ std::string language_option(cl_device_id native) {
 }  // namespace detail
 
 std::vector<device_info> devices() {
+  detail::claim_driver();
   const std::lock_guard lock(detail::discovery_mutex);
   // A loader without drivers, and a platform without devices, report errors: both mean "none".
   std::vector<detail::cl::Platform> platforms;

@@ -4,6 +4,7 @@
 
 #include "runtime/event_state.hpp"
 #include "runtime/events.hpp"
+#include "runtime/fork_guard.hpp"
 
 namespace copse {
 namespace detail {
@@ -43,11 +44,13 @@ event finished_event(std::chrono::nanoseconds time, std::size_t work_group_size)
 }  // namespace detail
 
 event::event(cl_event native) {
+  detail::claim_driver();
   const detail::cl::Event retained(native, true);
   *this = detail::make_event({.first = retained, .last = retained});
 }
 
 void event::wait() const {
+  detail::require_unforked();
   if (native() == nullptr) {
     return;
   }
@@ -61,10 +64,12 @@ void event::wait() const {
 }
 
 bool event::done() const {
+  detail::require_unforked();
   return native() == nullptr || detail::status_of(inner_->last) <= CL_COMPLETE;
 }
 
 std::chrono::nanoseconds event::duration() const {
+  detail::require_unforked();
   if (native() == nullptr) {
     return inner_ ? inner_->host_time : std::chrono::nanoseconds{};
   }
