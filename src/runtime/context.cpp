@@ -8,6 +8,7 @@
 
 #include "runtime/context_state.hpp"
 #include "runtime/discovery.hpp"
+#include "runtime/exit_wait.hpp"
 #include "runtime/fork_guard.hpp"
 #include "runtime/tuning.hpp"
 
@@ -16,13 +17,17 @@ namespace detail {
 namespace {
 
 /// A forked child leaks the state, with its memory, programs and threads.
+void destroy_state(const context_state* state) {
+  if (!forked()) {
+    delete state;
+  }
+}
+
 std::shared_ptr<context_state> make_state(const device_info& device, const cl::Context& native,
                                           const cl::CommandQueue& queue) {
-  return {new context_state(device, native, queue), [](const context_state* state) {
-            if (!forked()) {
-              delete state;
-            }
-          }};
+  std::shared_ptr<context_state> state(new context_state(device, native, queue), destroy_state);
+  await_at_exit(state);
+  return state;
 }
 
 void require_usable(const device_info& device) {

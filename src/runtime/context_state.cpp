@@ -33,6 +33,16 @@ void context_state::finish() {
   throw_if_failed();
 }
 
+std::vector<cl::Event> context_state::watched_commands() {
+  const std::lock_guard lock(work_mutex_);
+  std::vector<cl::Event> commands;
+  commands.reserve(pending_.size());
+  for (const work& command : pending_) {
+    commands.push_back(command.done);
+  }
+  return commands;
+}
+
 void context_state::retire() {
   while (!pending_.empty()) {
     const cl_int status = status_of(pending_.front().done);

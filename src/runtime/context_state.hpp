@@ -46,6 +46,8 @@ class context_state {
   /// then on, every wait throws, since nothing in the context's memory can be trusted.
   void await(const cl::Event& done, const char* call);
   void finish();
+  /// The commands that have not been seen to end, oldest first.
+  [[nodiscard]] std::vector<cl::Event> watched_commands();
 
   /// The context's one object of a higher layer's type, made on first use from this state. It must
   /// not hold a `context`, which would keep both alive for ever.

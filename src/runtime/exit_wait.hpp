@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "runtime/context_state.hpp"
+
+namespace copse::detail {
+
+/// If the context is alive when the main thread exits, its work is awaited before any static object
+/// is destroyed. PoCL compiles a kernel on a thread of its own after the launch, and crashes if the
+/// compiler's static objects go meanwhile.
+void await_at_exit(const std::shared_ptr<context_state>& state);
+
+}  // namespace copse::detail
