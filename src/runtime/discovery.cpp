@@ -48,7 +48,24 @@ std::string obstacle(const cl::Device& device, const device_info& info) {
   return {};
 }
 
+/// A loader without drivers reports an error, which means "none".
+std::vector<cl::Platform> all_platforms() {
+  std::vector<cl::Platform> platforms;
+  cl::Platform::get(&platforms);
+  return platforms;
+}
+
 }  // namespace
+
+std::vector<std::string> platform_names() {
+  claim_driver();
+  const std::lock_guard lock(discovery_mutex);
+  std::vector<std::string> names;
+  for (const cl::Platform& platform : all_platforms()) {
+    names.push_back(platform.getInfo<CL_PLATFORM_NAME>());
+  }
+  return names;
+}
 
 device_info describe_device(cl_device_id native) {
   const cl::Device device(native, true);
@@ -104,11 +121,9 @@ std::string language_option(cl_device_id native) {
 std::vector<device_info> devices() {
   detail::claim_driver();
   const std::lock_guard lock(detail::discovery_mutex);
-  // A loader without drivers, and a platform without devices, report errors: both mean "none".
-  std::vector<detail::cl::Platform> platforms;
-  detail::cl::Platform::get(&platforms);
   std::vector<device_info> found;
-  for (const auto& platform : platforms) {
+  for (const auto& platform : detail::all_platforms()) {
+    // A platform without devices reports an error too.
     std::vector<detail::cl::Device> members;
     platform.getDevices(CL_DEVICE_TYPE_ALL, &members);
     for (const auto& device : members) {

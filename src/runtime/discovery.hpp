@@ -1,10 +1,14 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include <copse/device.hpp>
 
 namespace copse::detail {
+
+/// Also of the platforms that have no device.
+std::vector<std::string> platform_names();
 
 /// Everything but the device's number.
 device_info describe_device(cl_device_id native);

@@ -9,13 +9,15 @@
 #include <copse/device.hpp>
 #include <copse/error.hpp>
 
+#include "runtime/discovery.hpp"
+#include "runtime/driver_advice.hpp"
+
 namespace copse {
 namespace {
 
-constexpr const char* driver_advice =
-    "Install your GPU's OpenCL driver, or PoCL to use the CPU (apt install pocl-opencl-icd). "
-    "NVIDIA's driver is often not registered in containers: write the line "
-    "libnvidia-opencl.so.1 to /etc/OpenCL/vendors/nvidia.icd";
+std::string advice_for(const std::vector<device_info>& all) {
+  return detail::driver_advice({detail::registered_drivers(), detail::platform_names(), all});
+}
 
 std::string lower_case(std::string_view text) {
   std::string result(text);
@@ -58,7 +60,7 @@ device_info select_device(std::string_view selector) {
   }
   const std::vector<device_info> all = devices();
   if (all.empty()) {
-    throw no_device(fmt::format("no OpenCL device was found. {}", driver_advice));
+    throw no_device("no OpenCL device was found." + advice_for(all));
   }
 
   const std::string wanted = lower_case(selector);
@@ -78,7 +80,7 @@ device_info select_device(std::string_view selector) {
                              "no usable device matches {}'{}' (give gpu, cpu, a number or "
                              "part of a name)",
                              variable != nullptr ? "COPSE_DEVICE=" : "", selector);
-  throw no_device(fmt::format("{}. The devices are:{}\n{}", problem, listing(all), driver_advice));
+  throw no_device(fmt::format("{}. The devices are:{}{}", problem, listing(all), advice_for(all)));
 }
 
 }  // namespace copse
