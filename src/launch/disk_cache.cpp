@@ -93,6 +93,8 @@ void store_binary(const std::string& key, const cached_binary& entry) {
 
   std::error_code ignored;
   fs::create_directories(cache_folder(), ignored);
+  // The old entry is of no use, and its owner, mode or links could make the write refuse.
+  fs::remove(entry_path(key), ignored);
   try {
     atomic_file file(entry_path(key));
     file.write(whole.data(), whole.size());
