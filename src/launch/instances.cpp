@@ -49,6 +49,16 @@ std::vector<key_type> all_key_types() {
   return types;
 }
 
+/// A program may only seem to use such a type: its macros could paste the name, or it has the name
+/// in a branch that is skipped.
+std::string where_possible(key_type type, const std::string& declarations) {
+  if (declarations.empty() || (type.first != scalar::f64 && type.second != scalar::f64)) {
+    return declarations;
+  }
+  return fmt::format("#if defined(cl_khr_fp64) || defined(__opencl_c_fp64)\n{}#endif\n",
+                     declarations);
+}
+
 }  // namespace
 
 std::string instances_for(std::string_view code) {
@@ -70,11 +80,11 @@ std::string instances_for(std::string_view code) {
       }
     }
     if (type.second != scalar::none && (!faces.empty() || used.include(opencl_name(type)))) {
-      declarations += fmt::format("typedef struct {{ {} first; {} second; }} {};\n",
+      faces.insert(0, fmt::format("typedef struct {{ {} first; {} second; }} {};\n",
                                   opencl_name(key_type{type.first}),
-                                  opencl_name(key_type{type.second}), opencl_name(type));
+                                  opencl_name(key_type{type.second}), opencl_name(type)));
     }
-    declarations += faces;
+    declarations += where_possible(type, faces);
   }
   std::string text = layouts.empty() ? "" : "#include <copse/faces.h>\n";
   for (const std::string& layout : layouts) {

@@ -285,6 +285,23 @@ TEST_CASE("the log has the user's own file names and line numbers") {
   }
 }
 
+TEST_CASE("a type name that is pasted, or in a skipped branch, does not need double") {
+  const program built(test_device(), R"(
+      #undef cl_khr_fp64
+      #undef __opencl_c_fp64
+      #define double this_device_has_no_double
+      #include <copse/device.h>
+      #define CAT(a, b) a##b
+      kernel void pasted(global const CAT(copse_bst_, u32)* tree, global uint* out) {
+        const CAT(copse_pair_, u32_i32) key = {1, 2};
+        *out = CAT(copse_bst_u32_, find)(tree, key.first);
+      }
+      #ifdef cl_khr_fp64
+      kernel void skipped(global const copse_btree_f64* tree) {}
+      #endif)");
+  CHECK(built.kernel_names() == std::vector<std::string>{"pasted"});
+}
+
 TEST_CASE("a missing include is a build error at its line") {
   CHECK_REFUSED(build_error, program(test_device(), "\n#include \"absent.h\"\n"),
                 "source.cl:2:", "absent.h");
