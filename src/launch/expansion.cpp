@@ -28,6 +28,10 @@ namespace fs = std::filesystem;
 // Far above any real kernel; headers that include each other many times over can reach it.
 constexpr std::size_t max_source_bytes = std::size_t{64} << 20;
 
+// What NVIDIA's and Rusticl's logs call the whole text.
+constexpr std::string_view nvidia_name = "<kernel>";
+constexpr std::string_view rusticl_name = "input.cl";
+
 /// What the compiler options say about files.
 struct file_options {
   std::vector<fs::path> folders;
@@ -154,7 +158,9 @@ class expander {
   }
 
   void mark(const std::string& name, std::size_t line) {
-    result_.text += fmt::format("#line {} {}\n", line, string_literal(name));
+    // A log that heeds the mark must not look like Rusticl's.
+    const std::string shown = name == rusticl_name ? "./" + name : name;
+    result_.text += fmt::format("#line {} {}\n", line, string_literal(shown));
     const std::string_view added = std::string_view(result_.text).substr(counted_bytes_);
     counted_lines_ += static_cast<std::size_t>(std::ranges::count(added, '\n'));
     counted_bytes_ = result_.text.size();
@@ -222,13 +228,16 @@ class expander {
   std::string code_;
 };
 
-}  // namespace
-
-std::string with_origins(const std::string& log, const expanded_source& source) {
-  constexpr std::string_view unnamed = "<kernel>:";
+/// Rewrites each place in the log that is a line of `whole`, and with `leading` starts a line.
+std::string with_origins_for(std::string_view whole, bool leading, const std::string& log,
+                             const expanded_source& source) {
+  const std::string unnamed = fmt::format("{}:", whole);
   std::string result;
   std::size_t done = 0;
   for (std::size_t at = 0; (at = log.find(unnamed, at)) != std::string::npos; ++at) {
+    if (leading && at != 0 && log[at - 1] != '\n') {
+      continue;
+    }
     std::size_t line = 0;
     const char* end = std::from_chars(&log[at + unnamed.size()], &log[log.size()], line).ptr;
     const auto after =
@@ -241,6 +250,14 @@ std::string with_origins(const std::string& log, const expanded_source& source) 
     }
   }
   return result + log.substr(done);
+}
+
+}  // namespace
+
+std::string with_origins(const std::string& log, const expanded_source& source) {
+  // The name of a user's file may end like Rusticl's.
+  return with_origins_for(nvidia_name, false, with_origins_for(rusticl_name, true, log, source),
+                          source);
 }
 
 expanded_source expand(std::span<const source_file> files, std::span<const source_file> headers,

@@ -26,7 +26,7 @@ struct expanded_source {
   bool complete = true;
 };
 
-/// NVIDIA's compiler ignores `#line` in its log. This puts the original files and lines in.
+/// The logs of NVIDIA and Rusticl ignore `#line`. This puts the original files and lines in.
 std::string with_origins(const std::string& log, const expanded_source& source);
 
 /// The defines, then `files` in order. Includes are sought among `headers` and `files`, on disk,

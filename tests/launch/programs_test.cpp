@@ -285,6 +285,24 @@ TEST_CASE("the log has the user's own file names and line numbers") {
   }
 }
 
+TEST_CASE("the logs of drivers that ignore line marks get the user's files and lines") {
+  const detail::expanded_source source{"", {{2, "first.cl", 1}, {10, "input.cl", 5}}};
+  for (const std::string whole : {"<kernel>", "input.cl"}) {
+    std::string log;
+    for (const char* rest : {":3:7: error\n", ":12:1: note\n"}) {
+      log.append(whole).append(rest);
+    }
+    CHECK(detail::with_origins(log, source) == "first.cl:2:7: error\ninput.cl:7:1: note\n");
+  }
+  const std::string heeded = "my_input.cl:3:7: error\n./input.cl:3:7: error\n";
+  CHECK(detail::with_origins(heeded, source) == heeded);
+}
+
+TEST_CASE("a user's file may have the name that a driver gives the whole program") {
+  const std::vector<source_file> files{{"first.cl", "\n\n\n"}, {"input.cl", "\n\nmistake;\n"}};
+  CHECK_REFUSED(build_error, program::from_sources(test_device(), files), "input.cl:3:");
+}
+
 TEST_CASE("a type name that is pasted, or in a skipped branch, does not need double") {
   const program built(test_device(), R"(
       #undef cl_khr_fp64
