@@ -109,8 +109,10 @@ class map {
   [[nodiscard]] const array<V>& values() const noexcept { return values_; }
 
  private:
-  /// So few dead values are not worth a rebuild.
-  static constexpr std::size_t tolerated_dead_values = 1024;
+  /// So few dead values, in so few bytes, are not worth a rebuild. It also waits until they
+  /// outnumber the live ones, so that it copies less than the edits before it did.
+  static constexpr std::size_t tolerated_dead_values =
+      std::min<std::size_t>(1024, (std::size_t{1} << 20) / sizeof(V));
 
   map(Index index, array<V> values) : index_(std::move(index)), values_(std::move(values)) {}
 

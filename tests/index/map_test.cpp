@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -163,6 +165,27 @@ TEST_CASE("a map that is emptied and reassigned for ever keeps few dead values")
       tested.erase(5);
     }
   }
+}
+
+TEST_CASE("a map of large values keeps few dead bytes, and copies less than it is given") {
+  using page = std::array<std::uint32_t, 65536>;
+  const std::uint32_t live = GENERATE(1U, 12U);
+  map<ticker, page> tested(test_device());
+  std::vector<page> value(1);
+  constexpr std::uint32_t edits = 60;
+  std::size_t most_bytes = 0;
+  std::size_t copied = 0;
+  for (std::uint32_t edit = 0; edit < edits; ++edit) {
+    value[0].back() = edit;
+    const std::size_t before = tested.values().size();
+    tested.insert_or_assign(edit % live, value[0]);
+    copied += tested.values().size() <= before ? live : 0;
+    most_bytes = std::max(most_bytes, tested.values().bytes());
+  }
+  CHECK(most_bytes <= 3 * sizeof(page) * live + (std::size_t{3} << 20));
+  CHECK(copied < edits);
+  value[0].back() = 0;
+  CHECK(tested.find(0, value[0]).back() == edits - live);
 }
 
 TEST_CASE("a map takes its own values as a batch") {
