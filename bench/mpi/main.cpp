@@ -149,7 +149,13 @@ int scaling_bench(samples::command_line& line) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
+  // Copse and the driver run threads of their own, which never call MPI.
+  int level = MPI_THREAD_SINGLE;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
+  if (level < MPI_THREAD_FUNNELED) {
+    fmt::print(stderr, "error: this MPI does not allow threads; use one that does\n");
+    return 1;
+  }
   const int status = samples::run(
       argc, argv, "Times an index over MPI ranks by phase. Start it with mpirun.", scaling_bench);
   if (status == 0) {

@@ -16,8 +16,8 @@ namespace copse::test {
 class mpi_world {
  public:
   mpi_world() {
-    MPI_Init(nullptr, nullptr);
     int value = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &value);
     MPI_Comm_rank(MPI_COMM_WORLD, &value);
     rank = static_cast<std::size_t>(value);
     MPI_Comm_size(MPI_COMM_WORLD, &value);

@@ -7,7 +7,8 @@
 #include <copse/mpi/sorted_index.hpp>
 
 int main() try {
-  MPI_Init(nullptr, nullptr);
+  int level = MPI_THREAD_SINGLE;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &level);
   const std::vector<std::int32_t> keys{30, 10, 20};
   const copse::mpi::sorted_index<std::int32_t> index(MPI_COMM_WORLD,
                                                      copse::mpi::open_device(MPI_COMM_WORLD), keys);
