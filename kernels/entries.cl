@@ -2,13 +2,6 @@
 #include <copse/codec.h>
 #include <copse/query.h>
 
-// Both may work in place.
-kernel void encode(const global COPSE_WORD* keys, ulong count, uint codec, global COPSE_WORD* out) {
-  if (COPSE_ITEM < count) {
-    out[COPSE_ITEM] = COPSE_ENCODE(keys[COPSE_ITEM], codec);
-  }
-}
-
 kernel void decode(global COPSE_WORD* words, ulong count, uint codec) {
   if (COPSE_ITEM < count) {
     words[COPSE_ITEM] = COPSE_DECODE(words[COPSE_ITEM], codec);

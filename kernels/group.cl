@@ -4,11 +4,14 @@
 // Each tile of the batch is sorted by group in local memory. The search then takes the tiles' runs
 // of group 0, then those of group 1, and so on. Last, each tile's answers are put back in order.
 // No query leaves its tile, so there is no count or scan over the whole batch.
+// The kernels take `count` queries of the batch, after the `skipped` ones of earlier passes.
 
 #include <copse/batch.h>
 
 #define GROUPS (1U << GROUP_BITS)
 #define PER_ITEM (TILE / ITEMS)
+
+#include <tile_order.h>
 
 // An ordered index is cut into parts of equal size by splitters, in Eytzinger order.
 COPSE_FUNCTION uint group_of(const local COPSE_WORD* splitters, COPSE_WORD key) {
@@ -26,8 +29,8 @@ COPSE_FUNCTION uint group_of(const local COPSE_WORD* splitters, COPSE_WORD key) 
 // Chooses the splitters. Sets `direct` if neighbouring queries mostly share a group already, as
 // sorted ones do.
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void plan_groups(
-    const global COPSE_OWN(header) * index, uint codec, const global COPSE_WORD* keys, uint count,
-    global COPSE_WORD* chosen, global uint* direct) {
+    const global COPSE_OWN(header) * index, uint codec, const global COPSE_WORD* keys,
+    ulong skipped, uint count, global COPSE_WORD* chosen, global uint* direct) {
   local COPSE_WORD splitters[GROUPS];
   local uint alike;
   const uint item = get_local_id(0);
@@ -43,6 +46,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void plan_groups(
     chosen[at] = splitters[at] = key;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
+  keys += skipped;
   const uint i = mul_hi(copse_hash_32(item), count);
   if (group_of(splitters, COPSE_ENCODE(keys[i], CODEC)) ==
       group_of(splitters, COPSE_ENCODE(keys[min(i + 1, count - 1)], CODEC))) {
@@ -57,9 +61,10 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void plan_groups(
 // Writes each tile's words by group, where each query went, and each run as begin | end << 16.
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void group_tiles(
     const global COPSE_WORD* restrict chosen, uint codec, const global COPSE_WORD* restrict keys,
-    uint count, const global uint* restrict direct, global COPSE_WORD* restrict grouped,
-    global ushort* restrict places, global uint* restrict runs) {
-  local COPSE_WORD sorted[TILE];
+    ulong skipped, uint count, const global uint* restrict direct,
+    global COPSE_WORD* restrict grouped, global ushort* restrict places,
+    global uint* restrict runs) {
+  local uint staged[TILE];
   local COPSE_WORD splitters[GROUPS];
   local uint lengths[GROUPS];
   local uint starts[GROUPS];
@@ -72,10 +77,10 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void group_tiles(
     return;
   }
 
-  COPSE_WORD words[PER_ITEM];
+  split_word words[PER_ITEM];
   uint spots[PER_ITEM];
   COPSE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) {
-    words[k] = keys[first + min(k * ITEMS + item, filled - 1)];
+    words[k].whole = keys[skipped + first + min(k * ITEMS + item, filled - 1)];
   }
   for (uint group = item; group < GROUPS; group += ITEMS) {
     lengths[group] = 0;
@@ -83,12 +88,12 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void group_tiles(
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   COPSE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) {
-    words[k] = COPSE_ENCODE(words[k], CODEC);
-    spots[k] = group_of(splitters, words[k]);
+    words[k].whole = COPSE_ENCODE(words[k].whole, CODEC);
+    spots[k] = group_of(splitters, words[k].whole);
   }
   COPSE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) {
     if (k * ITEMS + item < filled) {
-      spots[k] |= atomic_inc(lengths + spots[k]) << 8;
+      spots[k] |= atomic_inc(lengths + spots[k]) << GROUP_BITS;
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -115,16 +120,16 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void group_tiles(
   barrier(CLK_LOCAL_MEM_FENCE);
 
   COPSE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) {
-    if (k * ITEMS + item < filled) {
-      const uint place = starts[spots[k] & 0xFF] + (spots[k] >> 8);
-      sorted[place] = words[k];
-      places[first + k * ITEMS + item] = (ushort)place;
+    const uint i = k * ITEMS + item;
+    spots[k] = i < filled ? starts[spots[k] % GROUPS] + (spots[k] >> GROUP_BITS) : i;
+    if (i < filled) {
+      places[first + i] = (ushort)spots[k];
     }
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
+  reorder_words(staged, spots, words);
   COPSE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) {
     if (k * ITEMS + item < filled) {
-      grouped[first + k * ITEMS + item] = sorted[k * ITEMS + item];
+      grouped[first + k * ITEMS + item] = words[k].whole;
     }
   }
 }
@@ -132,7 +137,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void group_tiles(
 // Dimension 1 is the group; along dimension 0, a TEAM of work-items takes each tile.
 // `answers` may be `grouped` itself. If `direct`, the teams share out the batch as it came.
 kernel void search_runs(const global COPSE_OWN(header) * restrict index, uint codec, uint query,
-                        const global COPSE_WORD* restrict keys, uint count,
+                        const global COPSE_WORD* restrict keys, ulong skipped, uint count,
                         const global uint* restrict direct, const global COPSE_WORD* grouped,
                         const global uint* restrict runs, global uint* answers,
                         global void* restrict out) {
@@ -148,7 +153,7 @@ kernel void search_runs(const global COPSE_OWN(header) * restrict index, uint co
   const uint share = TILE / GROUPS;
   const uint end = as_given ? min(count, run * share + share) : tile * TILE + (bounds >> 16);
   uint i = member + (as_given ? run * share : tile * TILE + (bounds & 0xFFFF));
-  const global COPSE_WORD* source = as_given ? keys : grouped;
+  const global COPSE_WORD* source = as_given ? keys + skipped : grouped;
 
   if (i >= end) {
     return;
@@ -160,7 +165,7 @@ kernel void search_runs(const global COPSE_OWN(header) * restrict index, uint co
     }
     const uint answer = COPSE_OWN(answer)(index, QUERY, key);
     if (as_given) {
-      store_answer(out, i, QUERY, answer);
+      store_answer(out, skipped + i, QUERY, answer);
     } else {
       answers[i] = answer;
     }
@@ -168,8 +173,9 @@ kernel void search_runs(const global COPSE_OWN(header) * restrict index, uint co
 }
 
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void restore_order(
-    uint query, uint count, const global uint* restrict direct, const global uint* restrict answers,
-    const global ushort* restrict places, global void* restrict out) {
+    uint query, ulong skipped, uint count, const global uint* restrict direct,
+    const global uint* restrict answers, const global ushort* restrict places,
+    global void* restrict out) {
   local uint sorted[TILE];
   const uint item = get_local_id(0);
   const uint first = get_group_id(0) * TILE;
@@ -186,7 +192,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void restore_order(
   barrier(CLK_LOCAL_MEM_FENCE);
   COPSE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) {
     if (k * ITEMS + item < filled) {
-      store_answer(out, first + k * ITEMS + item, QUERY, sorted[spots[k]]);
+      store_answer(out, skipped + first + k * ITEMS + item, QUERY, sorted[spots[k]]);
     }
   }
 }

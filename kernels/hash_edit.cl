@@ -5,6 +5,7 @@
 // insert, the last for an assignment.
 #include <copse/codec.h>
 #include <copse/tally.h>
+#include <hash_slots.h>
 
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 
@@ -12,27 +13,6 @@
 #define KEY(i) COPSE_ENCODE(keys[first + (i)], codec)
 #define ROW(i) (rows ? rows[first + (i)] : (uint)(first + (i)))
 #define NOWHERE (~0UL)
-
-#define NOT_ADDED 0
-#define TOOK_EMPTY 1
-#define TOOK_ERASED 2
-
-// Adds a key that is absent and comes only once, since others can see its slot before it is
-// written.
-COPSE_FUNCTION uint add_absent(global COPSE_OWN(header) * table, COPSE_WORD key, uint row) {
-  const uint buckets = table->buckets;
-  for (uint number = COPSE_OWN(home)(key, buckets);; number = COPSE_OWN(next)(number, buckets)) {
-    global COPSE_OWN(bucket)* at = COPSE_OWN(bucket_at)(table, number);
-    for (uint slot = 0; slot < COPSE_OWN(slots); ++slot) {
-      global uint* stored = COPSE_OWN(row_in)(at, slot);
-      if (*stored == COPSE_NPOS && atomic_cmpxchg(stored, COPSE_NPOS, row) == COPSE_NPOS) {
-        const bool empty = COPSE_EQUAL(*COPSE_OWN(key_in)(at, slot), COPSE_LARGEST);
-        *COPSE_OWN(key_in)(at, slot) = key;
-        return empty ? TOOK_EMPTY : TOOK_ERASED;
-      }
-    }
-  }
-}
 
 // Adds a narrow key, unless it is present or an equal one wins the race. No slot may be erased.
 COPSE_FUNCTION uint add_racing(global COPSE_OWN(header) * table, COPSE_WORD word, uint row) {

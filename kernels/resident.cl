@@ -14,11 +14,15 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void search_resident(
     start[part] = index[part];
   }
   barrier(CLK_LOCAL_MEM_FENCE);
+  local COPSE_OWN(header)* head = (local COPSE_OWN(header)*)start;
+  if (i == 0) {
+    head->origin = (ulong)index;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
 
   for (; i < end; i += ITEMS) {
     const COPSE_WORD key = COPSE_ENCODE(next, CODEC);
     next = keys[min(i + ITEMS, end - 1)];  // Arrives while this key is searched.
-    store_answer(out, first + i, QUERY,
-                 COPSE_OWN(answer)((const local COPSE_OWN(header)*)start, QUERY, key));
+    store_answer(out, first + i, QUERY, COPSE_OWN(answer)(head, QUERY, key));
   }
 }

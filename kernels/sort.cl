@@ -1,69 +1,175 @@
-// A stable radix sort of words with rows. Each work-item takes one chunk in order, and has its own
-// counter for each digit; counts are stored digit by digit, so that one scan gives every position.
-#include <copse/word.h>
+// A stable radix sort of words with rows. A pass counts the digits in each tile, scans the counts,
+// and moves the tiles; the file after this one does the last in the way that suits the device.
+// Keys are encoded as they are read, and null `rows` mean that each row is its position.
+#include <copse/codec.h>
+#include <work_group.h>
 
-#define DIGITS (1U << DIGIT_BITS)
+#define DIGITS 256
 #define PARTS (COPSE_BITS / 32)
+#define KEY(i) COPSE_ENCODE(keys[i], codec)
 
-COPSE_FUNCTION uint digit_of(COPSE_WORD key, uint shift) {
-  return COPSE_W(copse_bits_from)(key, shift) & (DIGITS - 1);
+// A digit starts at bit `shift`: of the word, or with BY_HASH of its hash scaled to `hash_range`.
+typedef struct {
+  uint shift;
+  uint hash_range;
+} digit_rule;
+
+COPSE_FUNCTION uint digit_of(COPSE_WORD word, digit_rule rule) {
+  return (BY_HASH ? mul_hi(COPSE_W(copse_hash)(word), rule.hash_range) >> rule.shift
+                  : COPSE_W(copse_bits_from)(word, rule.shift)) %
+         DIGITS;
 }
 
-// findings[0] is set if the keys are out of order; the rest get the bits in which any two differ.
-kernel void survey(const global COPSE_WORD* keys, ulong count, ulong chunk, global uint* findings) {
-  const ulong begin = COPSE_ITEM * chunk;
-  if (begin >= count) {
-    return;
+// The number of bits up to the highest in which two words differ.
+COPSE_FUNCTION uint distance_of(COPSE_WORD a, COPSE_WORD b) {
+  return COPSE_W(copse_width)(COPSE_XOR(a, b));
+}
+
+kernel void encode(const global COPSE_WORD* keys, ulong count, uint codec, global COPSE_WORD* out) {
+  if (COPSE_ITEM < count) {
+    out[COPSE_ITEM] = KEY(COPSE_ITEM);
   }
-  uint found[1 + PARTS] = {0};
-  COPSE_WORD previous = keys[begin == 0 ? 0 : begin - 1];
-  for (ulong i = begin; i < min(begin + chunk, count); ++i) {
-    const COPSE_WORD key = keys[i];
-    found[0] |= COPSE_LESS(key, previous);
-    for (uint part = 0; part < PARTS; ++part) {
-      found[1 + part] |=
-          COPSE_W(copse_bits_from)(key, 32 * part) ^ COPSE_W(copse_bits_from)(previous, 32 * part);
+}
+
+// As `findings` in sort.cpp.
+#define UNSORTED 0
+#define VARYING_BITS 1
+#define NEAREST 5
+#define FINDINGS (NEAREST + COPSE_BITS + 1)
+
+// Compares each key with the one before: whether any is out of order, and in which bits they
+// differ. Each work-item also counts the distance of its nearest pair.
+GROUP_KERNEL survey(const global COPSE_WORD* keys, uint codec, uint count, uint per_item,
+                    global uint* findings) {
+  local uint found[FINDINGS];
+  const uint item = get_local_id(0);
+  for (uint i = item; i < FINDINGS; i += ITEMS) {
+    found[i] = 0;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  const ulong first = (ulong)get_group_id(0) * ITEMS * per_item + 1;
+  const uint filled = (uint)min((ulong)ITEMS * per_item, count - first);
+  uint unsorted = 0;
+  uint varying[PARTS] = {0};
+  uint nearest = COPSE_BITS;
+  for (uint i = item; i < filled; i += ITEMS) {
+    const COPSE_WORD before = KEY(first + i - 1);
+    const COPSE_WORD key = KEY(first + i);
+    unsorted |= COPSE_LESS(key, before);
+    COPSE_UNROLL for (uint part = 0; part < PARTS; ++part) {
+      varying[part] |= COPSE_W(copse_bits_from)(COPSE_XOR(key, before), 32 * part);
     }
-    previous = key;
+    nearest = min(nearest, distance_of(key, before));
   }
-  for (uint i = 0; i <= PARTS; ++i) {
-    atomic_or(findings + i, found[i]);
+  atomic_or(found + UNSORTED, unsorted);
+  COPSE_UNROLL for (uint part = 0; part < PARTS; ++part) {
+    atomic_or(found + VARYING_BITS + part, varying[part]);
+  }
+  atomic_inc(found + NEAREST + nearest);
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  for (uint i = item; i < FINDINGS; i += ITEMS) {
+    if (i < NEAREST) {
+      atomic_or(findings + i, found[i]);
+    } else if (found[i] != 0) {
+      atomic_add(findings + i, found[i]);
+    }
   }
 }
 
-kernel void count_digits(const global COPSE_WORD* keys, ulong count, ulong chunk, uint shift,
-                         global ulong* counts) {
-  const ulong begin = COPSE_ITEM * chunk;
-  if (begin >= count) {
-    return;
+// Each digit has `stride` counts: one for every tile, and zeros up to a multiple of four.
+GROUP_KERNEL count_digits(const global COPSE_WORD* restrict keys, uint codec, uint count,
+                          digit_rule rule, uint tile, uint stride, global uint* restrict counts) {
+  local uint seen[DIGITS];
+  const uint item = get_local_id(0);
+  const uint first = get_group_id(0) * tile;
+  const uint filled = min(tile, count - first);
+  for (uint digit = item; digit < DIGITS; digit += ITEMS) {
+    seen[digit] = 0;
   }
-  uint seen[DIGITS] = {0};
-  for (ulong i = begin; i < min(begin + chunk, count); ++i) {
-    ++seen[digit_of(keys[i], shift)];
+  barrier(CLK_LOCAL_MEM_FENCE);
+#if ITEMS == 1
+  for (uint i = 0; i < filled; ++i) {
+    ++seen[digit_of(KEY(first + i), rule)];
   }
-  const ulong chunks = (count + chunk - 1) / chunk;
-  for (uint digit = 0; digit < DIGITS; ++digit) {
-    counts[digit * chunks + COPSE_ITEM] = seen[digit];
+#else
+  // All the loads come first, so that they wait together.
+  COPSE_WORD raw[PER_ITEM];
+  COPSE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) {
+    raw[k] = keys[first + min(k * ITEMS + item, filled - 1)];
+  }
+  COPSE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) {
+    if (k * ITEMS + item < filled) {
+      atomic_inc(seen + digit_of(COPSE_ENCODE(raw[k], codec), rule));
+    }
+  }
+#endif
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (uint digit = item; digit < DIGITS; digit += ITEMS) {
+    counts[digit * stride + get_group_id(0)] = seen[digit];
+    for (uint pad = get_num_groups(0); get_group_id(0) == 0 && pad < stride; ++pad) {
+      counts[digit * stride + pad] = 0;
+    }
   }
 }
 
-// Without `rows`, each key's row is its position.
-kernel void move_digits(const global COPSE_WORD* restrict keys, const global uint* restrict rows,
-                        ulong count, ulong chunk, uint shift, const global ulong* restrict starts,
-                        global COPSE_WORD* restrict moved_keys, global uint* restrict moved_rows) {
-  const ulong begin = COPSE_ITEM * chunk;
-  if (begin >= count) {
+// One work-group for each digit turns its counts into those of the tiles before, and a total.
+GROUP_KERNEL scan_digits(global uint* counts, uint stride, global uint* totals) {
+  local sum_space space;
+  const uint item = get_local_id(0);
+  global uint4* own = (global uint4*)(counts + get_group_id(0) * stride);
+  const uint share = (stride / 4 + ITEMS - 1) / ITEMS;
+  const uint end = min(item * share + share, stride / 4);
+  uint4 sums = 0;
+  for (uint i = item * share; i < end; ++i) {
+    sums += own[i];
+  }
+  uint sum = (uint)sum_before(&space, sums.x + sums.y + sums.z + sums.w);
+  for (uint i = item * share; i < end; ++i) {
+    const uint4 four = own[i];
+    own[i] = sum + (uint4)(0, four.x, four.x + four.y, four.x + four.y + four.z);
+    sum += four.x + four.y + four.z + four.w;
+  }
+  if (item == ITEMS - 1) {
+    totals[get_group_id(0)] = sum;
+  }
+}
+
+// Finishes words that are in order but for their `low_bits`: each finds its place among the
+// neighbours that share the rest. More than `longest` such stay put, and set `failed` unless they
+// are in order.
+kernel void settle_ties(const global COPSE_WORD* restrict words, const global uint* restrict rows,
+                        uint count, uint low_bits, uint longest, global uint* restrict failed,
+                        global COPSE_WORD* restrict moved_words, global uint* restrict moved_rows) {
+  if (COPSE_ITEM >= count) {
     return;
   }
-  uint next[DIGITS];
-  const ulong chunks = (count + chunk - 1) / chunk;
-  for (uint digit = 0; digit < DIGITS; ++digit) {
-    next[digit] = (uint)starts[digit * chunks + COPSE_ITEM];
+  const uint i = (uint)COPSE_ITEM;
+  const COPSE_WORD word = words[i];
+  const uint row = rows[i];
+  const uint lowest = sub_sat(i, longest);
+  const uint highest = min(add_sat(i, longest), count - 1);
+  uint first = i;
+  uint last = i;
+  uint place = i;
+  bool crowded = (i - lowest == longest && distance_of(words[lowest], word) <= low_bits) ||
+                 (highest - i == longest && distance_of(words[highest], word) <= low_bits);
+  if (!crowded) {
+    for (; first > lowest && distance_of(words[first - 1], word) <= low_bits; --first) {
+      place -= COPSE_LESS(word, words[first - 1]) ? 1 : 0;
+    }
+    for (; last < highest && distance_of(words[last + 1], word) <= low_bits; ++last) {
+      place += COPSE_LESS(words[last + 1], word) ? 1 : 0;
+    }
+    crowded = last - first >= longest;
   }
-  for (ulong i = begin; i < min(begin + chunk, count); ++i) {
-    const COPSE_WORD key = keys[i];
-    const uint place = next[digit_of(key, shift)]++;
-    moved_keys[place] = key;
-    moved_rows[place] = rows ? rows[i] : (uint)i;
+  if (crowded) {
+    place = i;
+    if (i != 0 && COPSE_LESS(word, words[i - 1])) {
+      atomic_or(failed, 1);
+    }
   }
+  moved_words[place] = word;
+  moved_rows[place] = row;
 }

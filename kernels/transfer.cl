@@ -42,10 +42,3 @@ kernel void scatter(const global unit* values, const global uint* rows, ulong co
     out[(ulong)rows[i / units] * units + i % units] = values[i];
   }
 }
-
-kernel void copy(const global unit* source, ulong count, global unit* out, ulong first) {
-  const ulong i = COPSE_ITEM;
-  if (i < count) {
-    out[first + i] = source[i];
-  }
-}

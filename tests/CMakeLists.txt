@@ -40,7 +40,7 @@ foreach(folder runtime memory launch algorithms io index reliability driver)
   add_test(NAME ${folder} COMMAND copse-tests --filenames-as-tags ${filter})
   add_test(NAME ${folder}-on-lesser-device COMMAND copse-tests --filenames-as-tags ${filter})
   set_tests_properties(${folder}-on-lesser-device PROPERTIES LABELS posed
-    ENVIRONMENT COPSE_TEST_POSE=discrete,little-memory,small-groups)
+    ENVIRONMENT COPSE_TEST_POSE=discrete,nvidia,little-memory,small-groups)
 endforeach()
 
 foreach(folder launch package mpi docs)

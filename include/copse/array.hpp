@@ -10,6 +10,7 @@
 #include <copse/context.hpp>
 #include <copse/detail/batch.hpp>
 #include <copse/detail/buffer.hpp>
+#include <copse/detail/host_result.hpp>
 #include <copse/detail/type_name.hpp>
 #include <copse/guard.hpp>
 #include <copse/sharing.hpp>
@@ -42,9 +43,11 @@ class array_slice {
   std::size_t count_;
 };
 
-/// A vector in shared virtual memory. Kernels use it in place; the host reaches it through guards.
-/// Device use under a `write()` guard, and a device write or a resize under any guard, throw
-/// `usage_error`. Destroying it with work in flight is safe.
+/// A vector on the device. Kernels use it in place; the host reaches it through guards. Where
+/// shared virtual memory is dear, it moves there only for its first guard or kernel of your own,
+/// which can therefore throw `out_of_memory`. Device use under a `write()` guard, and a device
+/// write or a resize under any guard, throw `usage_error`. Destroying it with work in flight is
+/// safe.
 template <class T>
 class array {
   static_assert(std::is_trivially_copyable_v<T> && !std::is_const_v<T>,
@@ -89,11 +92,16 @@ class array {
 
   /// Waits for earlier work, then copies the elements out.
   [[nodiscard]] std::vector<T> to_vector() const {
-    if (inner_.level() == sharing::atomic) {
-      context().wait();
+    if constexpr (detail::plain_element<T>) {
+      auto elements = detail::host_result<T>(context(), size());
+      inner_.copy_out(0, size(), elements.data());
+      return elements;
+    } else {
+      auto bytes = detail::host_result<detail::bytes_like<T>>(context(), size());
+      inner_.copy_out(0, size(), bytes.data());
+      const auto* first = reinterpret_cast<const T*>(bytes.data());
+      return std::vector<T>(first, first + size());
     }
-    const auto elements = read();
-    return std::vector<T>(elements.begin(), elements.end());
   }
 
   /// `count` elements from `first` on, to pass to a kernel.
@@ -143,6 +151,14 @@ template <std::ranges::input_range R>
 array(const context&, R&&, sharing = sharing::coarse) -> array<std::ranges::range_value_t<R>>;
 
 namespace detail {
+
+/// One element, without a guard.
+template <class T>
+T element_at(const array<T>& elements, std::size_t position) {
+  std::vector<bytes_like<T>> copy(1);
+  internals::of(elements).copy_out(position, 1, copy.data());
+  return *reinterpret_cast<const T*>(copy.data());
+}
 
 /// For a result that a kernel is about to fill.
 template <class T>

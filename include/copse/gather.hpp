@@ -50,6 +50,8 @@ template <detail::gather_source Values, detail::any_range<row> Rows = std::initi
   } else if constexpr (std::same_as<value, bool>) {
     const auto bytes = fill(std::vector<unsigned char>(wanted.get().size));
     return std::vector<bool>(bytes.begin(), bytes.end());
+  } else if constexpr (detail::device_range<Values, value> && detail::plain_element<value>) {
+    return fill(detail::host_result<value>(values.context(), wanted.get().size));
   } else {
     return fill(std::vector<value>(wanted.get().size, fallback));
   }

@@ -63,7 +63,7 @@ class basic_index {
 
   [[nodiscard]] std::size_t size() const noexcept { return inner_.size(); }
   [[nodiscard]] bool empty() const noexcept { return size() == 0; }
-  /// The shared virtual memory held.
+  /// The device memory held.
   [[nodiscard]] std::size_t bytes() const noexcept { return inner_.bytes(); }
   [[nodiscard]] const copse::context& context() const { return inner_.owner(); }
 
@@ -72,7 +72,7 @@ class basic_index {
 
   /// The keys and rows, on the host and in key order.
   [[nodiscard]] entry_list<K> entries() const {
-    entry_list<K> result{std::vector<K>(size()), std::vector<row>(size())};
+    entry_list<K> result{host_result<K>(context(), size()), host_result<row>(context(), size())};
     inner_.copy_entries(result.keys.data(), result.rows.data());
     return result;
   }

@@ -97,8 +97,7 @@ class kernel {
   /// `cl_mem`. Throws `usage_error` if the arguments or the range do not suit the kernel.
   template <detail::kernel_argument... Arguments>
   event operator()(const ndrange& range, Arguments&&... arguments) const {
-    const std::array<detail::argument, sizeof...(arguments)> list{
-        detail::to_argument(arguments)...};
+    std::array<detail::argument, sizeof...(arguments)> list{detail::to_argument(arguments)...};
     return launch(range, list);
   }
 
@@ -117,13 +116,14 @@ class kernel {
 
  private:
   friend detail::internals;
-  kernel(const context& device, std::shared_ptr<detail::kernel_state> state)
-      : device_(device), inner_(std::move(state)) {}
+  kernel(const context& device, std::shared_ptr<detail::kernel_state> state, bool plain_arguments)
+      : device_(device), inner_(std::move(state)), plain_arguments_(plain_arguments) {}
 
-  event launch(const ndrange& range, std::span<const detail::argument> arguments) const;
+  event launch(const ndrange& range, std::span<detail::argument> arguments) const;
 
   context device_;
   std::shared_ptr<detail::kernel_state> inner_;
+  bool plain_arguments_;
 };
 
 }  // namespace copse

@@ -38,7 +38,7 @@ class map {
   [[nodiscard]] auto find(Keys&& keys, const V& fallback) const {
     if constexpr (detail::one_key<Keys, K>) {
       const row found = index_.find(keys);
-      return found == npos ? fallback : V(values_.read(found, 1)[0]);
+      return found == npos ? fallback : detail::element_at(values_, found);
     } else {
       return gather(values_, index_.find(keys), fallback);
     }
@@ -90,8 +90,8 @@ class map {
     const copse::context& device = values_.context();
     // Every row has a value, so any will do for a fallback.
     return empty() ? map(device)
-                   : map(Index(device, live.keys),
-                         gather(values_, array<row>(device, live.rows), V(values_.read(0, 1)[0])));
+                   : map(Index(device, live.keys), gather(values_, array<row>(device, live.rows),
+                                                          detail::element_at(values_, 0)));
   }
 
   void verify() const {

@@ -31,6 +31,9 @@ struct program_options {
   std::string compiler_options{};
   /// Whether to keep the binary under `$XDG_CACHE_HOME/copse`. `COPSE_CACHE=off` overrides it.
   bool disk_cache = true;
+  /// A promise that no kernel lets the address of an `array` argument outlive its launch. Arrays
+  /// can then stay in plain device memory, where that is cheaper than shared virtual memory.
+  bool plain_arguments = false;
 };
 
 /// OpenCL C, compiled for a context's device. The same source and options are built once per

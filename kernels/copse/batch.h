@@ -14,6 +14,13 @@
 #define CODEC codec
 #endif
 
+COPSE_FUNCTION uint load_answer(const global void* out, ulong position, uint query) {
+  if (query == COPSE_CONTAINS) {
+    return ((const global uchar*)out)[position] != 0 ? 0 : COPSE_NPOS;
+  }
+  return ((const global uint*)out)[position];
+}
+
 COPSE_FUNCTION void store_answer(global void* out, ulong position, uint query, uint answer) {
   if (query == COPSE_CONTAINS) {
     ((global uchar*)out)[position] = answer != COPSE_NPOS;

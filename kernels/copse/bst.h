@@ -22,20 +22,34 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(size_of)(const COPSE_GLOBAL COPSE_OWN(node) *
   return subtree ? subtree->size : 0;
 }
 
-COPSE_FUNCTION copse_u32 COPSE_OWN(answer)(const COPSE_GLOBAL COPSE_OWN(header) * index,
-                                           copse_u32 query, COPSE_WORD key) {
-  copse_row nearest = COPSE_NPOS;
-  for (const COPSE_GLOBAL COPSE_OWN(node)* at = index->root; at;) {
-    const COPSE_OWN(node) here = *at;
-    if (COPSE_EQUAL(here.key, key)) {
-      return here.row;
-    }
-    const bool right = COPSE_LESS(here.key, key);
-    nearest = right == (query == COPSE_FLOOR) ? here.row : nearest;
-    at = right ? here.children[1] : here.children[0];
-  }
-  return query <= COPSE_CONTAINS ? COPSE_NPOS : nearest;
+typedef struct {
+  const COPSE_GLOBAL COPSE_OWN(node) * at;
+  COPSE_WORD key;
+  copse_row row;
+} COPSE_OWN(walk);
+
+COPSE_FUNCTION COPSE_OWN(walk) COPSE_OWN(start_walk)(const COPSE_GLOBAL COPSE_OWN(header) * index,
+                                                     copse_u32 query, COPSE_WORD key) {
+  (void)query;
+  const COPSE_OWN(walk) walk = {index->root, key, COPSE_NPOS};
+  return walk;
 }
+
+COPSE_FUNCTION void COPSE_OWN(step)(const COPSE_GLOBAL COPSE_OWN(header) * index, copse_u32 query,
+                                    COPSE_OWN(walk) * walk) {
+  (void)index;
+  const COPSE_OWN(node) here = *walk->at;
+  const bool equal = COPSE_EQUAL(here.key, walk->key);
+  const bool right = COPSE_LESS(here.key, walk->key);
+  const bool nearer = query > COPSE_CONTAINS && right == (query == COPSE_FLOOR);
+  walk->row = equal || nearer ? here.row : walk->row;
+  walk->at = right ? here.children[1] : here.children[0];
+  if (equal) {
+    walk->at = (const COPSE_GLOBAL COPSE_OWN(node)*)COPSE_NULL;
+  }
+}
+
+#include <copse/walk.h>
 
 COPSE_FUNCTION copse_u32 COPSE_OWN(rank)(const COPSE_GLOBAL COPSE_OWN(header) * index,
                                          COPSE_WORD key) {

@@ -39,39 +39,51 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(slot_for)(const COPSE_GLOBAL COPSE_OWN(node) 
   return skipped + COPSE_OWN(less_of_eight)(at->keys + skipped, key);
 }
 
-COPSE_FUNCTION copse_u32 COPSE_OWN(answer)(const COPSE_GLOBAL COPSE_OWN(header) * index,
-                                           copse_u32 query, COPSE_WORD key) {
+typedef struct {
+  const COPSE_GLOBAL COPSE_OWN(node) * at;
+  // The last key to the left of the path, if any.
+  const COPSE_GLOBAL COPSE_WORD* passed;
+  COPSE_WORD key;
+  copse_u32 level;
+  copse_row row;
+} COPSE_OWN(walk);
+
+COPSE_FUNCTION COPSE_OWN(walk) COPSE_OWN(start_walk)(const COPSE_GLOBAL COPSE_OWN(header) * index,
+                                                     copse_u32 query, COPSE_WORD key) {
   const COPSE_OWN(header) tree = *index;
   const bool beyond = COPSE_LESS(tree.largest, key);
+  COPSE_OWN(walk)
+  walk = {COPSE_OWN(node_at)(index, tree.root), (const COPSE_GLOBAL COPSE_WORD*)COPSE_NULL,
+          beyond ? tree.largest : key, tree.inner_levels, COPSE_NPOS};
   if (tree.size == 0 || (beyond && query != COPSE_FLOOR)) {
-    return COPSE_NPOS;
+    walk.at = (const COPSE_GLOBAL COPSE_OWN(node)*)COPSE_NULL;
   }
-  if (beyond) {
-    key = tree.largest;
+  return walk;
+}
+
+COPSE_FUNCTION void COPSE_OWN(step)(const COPSE_GLOBAL COPSE_OWN(header) * index, copse_u32 query,
+                                    COPSE_OWN(walk) * walk) {
+  const COPSE_GLOBAL COPSE_OWN(node)* at = walk->at;
+  const copse_u32 slot = COPSE_OWN(slot_for)(at, walk->key);
+  const copse_u32 value = at->values[slot];
+  if (walk->level != 0) {
+    walk->passed = slot != 0 ? at->keys + slot - 1 : walk->passed;
+    walk->at = COPSE_OWN(node_at)(index, value);
+    --walk->level;
+    return;
   }
-  // A floor in the leaf before takes a second descent, for the last key passed on the first.
-  for (;;) {
-    const COPSE_GLOBAL COPSE_WORD* passed = (const COPSE_GLOBAL COPSE_WORD*)index;
-    const COPSE_GLOBAL COPSE_OWN(node)* at = COPSE_OWN(node_at)(index, tree.root);
-    copse_u32 slot = COPSE_OWN(slot_for)(at, key);
-    for (copse_u32 level = tree.inner_levels; level != 0; --level) {
-      passed = slot != 0 ? at->keys + slot - 1 : passed;
-      at = COPSE_OWN(node_at)(index, at->values[slot]);
-      slot = COPSE_OWN(slot_for)(at, key);
-    }
-    const copse_row row = at->values[slot];
-    if (query == COPSE_CEILING || COPSE_EQUAL(at->keys[slot], key)) {
-      return row;
-    }
-    if (query == COPSE_FLOOR && slot != 0) {
-      return at->values[slot - 1];
-    }
-    if (query != COPSE_FLOOR || passed == (const COPSE_GLOBAL COPSE_WORD*)index) {
-      return COPSE_NPOS;
-    }
-    key = *passed;
+  const bool found = query == COPSE_CEILING || COPSE_EQUAL(at->keys[slot], walk->key);
+  walk->at = (const COPSE_GLOBAL COPSE_OWN(node)*)COPSE_NULL;
+  walk->row = found ? value : COPSE_NPOS;
+  if (query == COPSE_FLOOR && !found && slot != 0) {
+    walk->row = at->values[slot - 1];
+  } else if (query == COPSE_FLOOR && !found && walk->passed) {
+    // The floor is in the leaf before, which takes a second descent.
+    *walk = COPSE_OWN(start_walk)(index, query, *walk->passed);
   }
 }
+
+#include <copse/walk.h>
 
 COPSE_FUNCTION copse_u32 COPSE_OWN(rank)(const COPSE_GLOBAL COPSE_OWN(header) * index,
                                          COPSE_WORD key) {

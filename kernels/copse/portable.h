@@ -23,11 +23,14 @@ typedef uint4 copse_quad;
 #define COPSE_WORD COPSE_JOIN(copse_word, COPSE_BITS)
 #define COPSE_LEADING_ZEROS(value) ((copse_u32)clz(value))
 
-// Where a layout's header lies: in SVM, unless a kernel has copied it to local memory.
+// Where a layout's header lies: with the rest, unless a kernel has copied it to local memory. The
+// copy then has the address of the original.
 #ifdef COPSE_LOCAL_HEADER
 #define COPSE_NEAR local
+#define COPSE_ORIGIN(header) (header)->origin
 #else
 #define COPSE_NEAR global
+#define COPSE_ORIGIN(header) (copse_u64)(header)
 #endif
 
 // Some drivers form get_global_id in 32 bits.
@@ -46,6 +49,7 @@ struct alignas(16) copse_quad {
 
 #define COPSE_GLOBAL
 #define COPSE_NEAR
+#define COPSE_ORIGIN(header) (copse_u64)(header)
 #define COPSE_NULL nullptr
 #define COPSE_UNROLL
 #define COPSE_FUNCTION [[maybe_unused]] static inline

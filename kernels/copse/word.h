@@ -14,6 +14,8 @@ typedef struct __attribute__((aligned(16))) {
 #define COPSE_LESS COPSE_W(copse_less)
 #define COPSE_EQUAL COPSE_W(copse_equal)
 #define COPSE_MINUS COPSE_W(copse_minus)
+#define COPSE_PLUS COPSE_W(copse_plus)
+#define COPSE_XOR COPSE_W(copse_xor)
 // The word whose every 64-bit half is `bits`.
 #define COPSE_FILLED(bits) COPSE_W(copse_filled)(COPSE_NO_WORD, bits)
 #define COPSE_LARGEST COPSE_FILLED(~(copse_u64)0)
@@ -33,6 +35,13 @@ typedef struct __attribute__((aligned(16))) {
   COPSE_FUNCTION copse_word_##bits COPSE_FOR(copse_minus, bits)(copse_word_##bits a,               \
                                                                 copse_word_##bits b) {             \
     return a - b;                                                                                  \
+  }                                                                                                \
+  COPSE_FUNCTION copse_word_##bits COPSE_FOR(copse_plus, bits)(copse_word_##bits a, copse_u32 b) { \
+    return a + b;                                                                                  \
+  }                                                                                                \
+  COPSE_FUNCTION copse_word_##bits COPSE_FOR(copse_xor, bits)(copse_word_##bits a,                 \
+                                                              copse_word_##bits b) {               \
+    return a ^ b;                                                                                  \
   }                                                                                                \
   COPSE_FUNCTION copse_word_##bits COPSE_FOR(copse_filled, bits)(const copse_word_##bits* type,    \
                                                                  copse_u64 pattern) {              \
@@ -60,6 +69,16 @@ COPSE_FUNCTION bool COPSE_FOR(copse_equal, 128)(copse_word_128 a, copse_word_128
 COPSE_FUNCTION copse_word_128 COPSE_FOR(copse_minus, 128)(copse_word_128 a, copse_word_128 b) {
   const copse_word_128 difference = {a.low - b.low, a.high - b.high - (a.low < b.low ? 1U : 0U)};
   return difference;
+}
+
+COPSE_FUNCTION copse_word_128 COPSE_FOR(copse_plus, 128)(copse_word_128 a, copse_u32 b) {
+  const copse_word_128 sum = {a.low + b, a.high + (a.low + b < b ? 1U : 0U)};
+  return sum;
+}
+
+COPSE_FUNCTION copse_word_128 COPSE_FOR(copse_xor, 128)(copse_word_128 a, copse_word_128 b) {
+  const copse_word_128 differing = {a.low ^ b.low, a.high ^ b.high};
+  return differing;
 }
 
 COPSE_FUNCTION copse_word_128 COPSE_FOR(copse_filled, 128)(const copse_word_128* type,

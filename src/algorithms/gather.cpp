@@ -32,7 +32,7 @@ void gather(column values, column rows, const void* fallback, std::size_t elemen
   const gatherer fetch(region::of(device, values, element_bytes), values.size, element_bytes,
                        fallback);
   if (rows.device != nullptr) {
-    fetch(region::of(device, rows, sizeof(row)), rows.size, region(out.device->memory(), 0));
+    fetch(region::of(device, rows, sizeof(row)), rows.size, region(out.device->memory()));
     return;
   }
   const std::array inputs{host_input{rows.host, sizeof(row)}};

@@ -1,22 +1,26 @@
 #include "algorithms/scan.hpp"
 
+#include "algorithms/work_group.hpp"
 #include "launch/library_program.hpp"
 #include "runtime/arithmetic.hpp"
 
 namespace copse::detail {
 
 void exclusive_scan(const region& values, std::size_t count) {
-  // Longer chunks mean fewer launches, but leave a GPU idle on short inputs.
-  constexpr std::uint32_t chunk = 64;
-  const library_program kernels(values.owner(), {"scan.cl"});
-  const std::size_t chunks = divide_up(count, chunk);
+  const std::size_t items = group_items(values.owner().device());
+  // Either way, a tile takes at most 18 KiB of local memory.
+  const std::size_t per_item = items == 1 ? 1024 : 8;
+  const library_program kernels(values.owner(), {"scan.cl"},
+                                {{"ITEMS", items}, {"PER_ITEM", per_item}});
+  const std::size_t tiles = divide_up(count, items * per_item);
+  const ndrange by_tile{tiles * items};
   region starts(values.owner());
-  if (chunks > 1) {
-    starts = region::scratch(values.owner(), chunks, sizeof(std::uint64_t));
-    kernels["sum_chunks"](at_least(chunks), values, count, chunk, starts);
-    exclusive_scan(starts, chunks);
+  if (tiles > 1) {
+    starts = region::scratch(values.owner(), tiles, sizeof(std::uint64_t));
+    kernels["sum_tiles"](by_tile, values, count, starts);
+    exclusive_scan(starts, tiles);
   }
-  kernels["scan_chunks"](at_least(chunks), values, count, chunk, starts);
+  kernels["scan_tiles"](by_tile, values, count, starts);
 }
 
 std::uint64_t scan_with_total(const region& values, std::size_t count) {

@@ -50,13 +50,4 @@ void scatter(const region& values, const region& rows, std::size_t count, std::s
                                              out);
 }
 
-void copy(const region& source, std::size_t count, std::size_t element_bytes, const region& out,
-          std::size_t first) {
-  const std::uint32_t units = units_in(element_bytes);
-  if (count != 0) {
-    program_for(out, element_bytes)["copy"](at_least(count * units), source, count * units, out,
-                                            first * units);
-  }
-}
-
 }  // namespace copse::detail

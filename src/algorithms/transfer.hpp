@@ -28,8 +28,4 @@ class gatherer {
 void scatter(const region& values, const region& rows, std::size_t count, std::size_t element_bytes,
              const region& out);
 
-/// Copies between any two regions, to `out` from its element `first` on.
-void copy(const region& source, std::size_t count, std::size_t element_bytes, const region& out,
-          std::size_t first = 0);
-
 }  // namespace copse::detail

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <copse/detail/host_result.hpp>
 #include <copse/error.hpp>
 
 #include "index/batch_search.hpp"
@@ -9,6 +10,7 @@
 #include "index/index_core.hpp"
 #include "io/entry_file.hpp"
 #include "memory/allocation.hpp"
+#include "runtime/fork_guard.hpp"
 
 namespace copse::detail {
 namespace {
@@ -47,7 +49,7 @@ any_index::any_index(const context& device, index_kind kind, key_type type, colu
   if (rows && check_rows(device, *rows, keys.size)) {
     rows.reset();
   }
-  core_ = build(kind, type, encode_entries(device, type, keys, rows));
+  core_ = build(kind, type, entries_of(device, type, keys, rows));
 }
 
 any_index::any_index(std::unique_ptr<index_core> core) : core_(std::move(core)) {}
@@ -64,6 +66,7 @@ any_index any_index::load(const context& device, index_kind kind, key_type type,
 }
 
 index_core& any_index::core() const {
+  require_unforked();
   if (!core_) {
     throw usage_error("this index has been moved from; assign to it before using it");
   }
@@ -92,8 +95,8 @@ void any_index::copy_entries(void* keys, row* rows) const {
 }
 
 void any_index::save(const std::filesystem::path& path) const {
-  saved_entries saved{size(), std::vector<std::byte>(size() * core().word_bytes()),
-                      std::vector<row>(size())};
+  saved_entries saved{size(), host_result<std::byte>(owner(), size() * core().word_bytes()),
+                      host_result<row>(owner(), size())};
   copy_entries(saved.keys.data(), saved.rows.data());
   write_entries(path, core().type(), std::move(saved));
 }

@@ -31,25 +31,38 @@ bool overlap(column keys, std::size_t key_bytes, output_column out, std::size_t 
   return from < to + out.size * out_bytes && to < from + keys.size * key_bytes;
 }
 
-event search_directly(const index_core& index, query asked, const staged_piece& piece) {
+/// The index where it lay at one moment, though another thread may since have moved it into SVM.
+struct placed_index {
+  explicit placed_index(const index_core& index) : core(index), place(index.as_argument()) {}
+  [[nodiscard]] argument as_argument() const { return place; }
+
+  const index_core& core;
+  argument place;
+};
+
+event search_directly(const placed_index& placed, query asked, const staged_piece& piece,
+                      const std::vector<library_program::number>& fitting = {}) {
+  const index_core& index = placed.core;
   const ndrange range = at_least_on(piece.queue, piece.count);
   if (asked == query::count_range) {
-    return index.kernels("range.cl")["count_range"](range, index, index.codec(), piece.inputs[0],
+    return index.kernels("range.cl")["count_range"](range, placed, index.codec(), piece.inputs[0],
                                                     piece.inputs[1], piece.count, piece.output);
   }
-  const bool has_buckets = index.kind() == index_kind::hash_table ||
-                           (index.kind() == index_kind::sorted_index && index.size() != 0);
-  if (has_buckets && index.owner().device().kind == device_kind::cpu) {
+  if (index.owner().device().kind == device_kind::cpu && index.size() != 0 &&
+      index.kind() != index_kind::compact_index) {
     // More misses than a core can overlap, and fewer buckets than its first cache holds.
     constexpr std::uint32_t per_item = 64;
     // Few, so that a batch of some thousands already spreads over the cores.
     constexpr std::size_t per_group = 8;
-    return index.kernels("search_ahead.cl")["search_ahead"](
-        at_least_on(piece.queue, divide_up(piece.count, per_item)).local(per_group), index,
-        index.codec(), asked, piece.inputs[0], piece.count, per_item, piece.output);
+    const bool tree = index.kind() == index_kind::bst || index.kind() == index_kind::btree;
+    const kernel search = tree ? index.kernels("search_abreast.cl", fitting)["search_abreast"]
+                               : index.kernels("search_ahead.cl", fitting)["search_ahead"];
+    return search(at_least_on(piece.queue, divide_up(piece.count, per_item)).local(per_group),
+                  placed, index.codec(), asked, piece.inputs[0], piece.count, per_item,
+                  piece.output);
   }
-  return index.kernels("search.cl")["search"](range, index, index.codec(), asked, piece.inputs[0],
-                                              piece.count, piece.output);
+  return index.kernels("search.cl", fitting)["search"](range, placed, index.codec(), asked,
+                                                       piece.inputs[0], piece.count, piece.output);
 }
 
 event search_arrays(const index_core& index, query asked, std::span<const column> keys,
@@ -59,11 +72,12 @@ event search_arrays(const index_core& index, query asked, std::span<const column
     inputs.push_back(region::of(index.owner(), one, index.word_bytes()));
   }
   out.device->memory()->lend(index.owner(), access::write);
-  const region output(out.device->memory(), 0);
-  if (const auto fitted = search_large(index, asked, inputs[0], out.size, output)) {
-    return *fitted;
+  const region output(out.device->memory());
+  if (const auto done = search_large(index, asked, inputs[0], out.size, output)) {
+    return *done;
   }
-  return search_directly(index, asked, {inputs, output, out.size, nullptr});
+  return search_directly(placed_index(index), asked, {inputs, output, out.size, nullptr},
+                         fitting_for(index, asked, out.size));
 }
 
 event search_host(const index_core& index, query asked, std::span<const column> keys,
@@ -73,12 +87,13 @@ event search_host(const index_core& index, query asked, std::span<const column> 
     inputs.push_back({one.host, index.word_bytes()});
   }
   // The pieces go to other queues, so the index must be back on the device before the first.
-  for (const auto& block : index.as_argument().memory) {
+  const placed_index placed(index);
+  for (const auto& block : placed.place.memory) {
     block->lend(index.owner(), access::read);
   }
   return stream_batch(
       index.owner(), inputs, {out.host, answer_bytes(asked)}, out.size,
-      [&](const staged_piece& piece) { return search_directly(index, asked, piece); });
+      [&](const staged_piece& piece) { return search_directly(placed, asked, piece); });
 }
 
 }  // namespace
@@ -112,7 +127,7 @@ match_buffers search_ranges(const index_core& index, column low, column high) {
   const region highs = same ? lows : region::of(device, high, index.word_bytes());
   const region firsts = region::scratch(device, count, sizeof(std::uint32_t));
   buffer offsets(device, sizeof(std::uint64_t), count + 1);
-  const region starts(offsets.memory(), 0);
+  const region starts(offsets.memory());
   kernels["measure_ranges"](at_least(count + 1), index, index.codec(), lows, highs, count, firsts,
                             starts);
   const std::uint64_t total = scan_with_total(starts, count);
@@ -120,7 +135,7 @@ match_buffers search_ranges(const index_core& index, column low, column high) {
   try {
     buffer rows(device, sizeof(row), total);
     kernels["list_matches"](at_least(total), index, firsts, starts, count, total,
-                            region(rows.memory(), 0));
+                            region(rows.memory()));
     device.wait();
     return {std::move(offsets), std::move(rows)};
   } catch (const out_of_memory& cause) {

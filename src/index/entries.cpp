@@ -63,16 +63,12 @@ bool check_rows(const context& device, column rows, std::size_t keys) {
   return found == 0;
 }
 
-word_entries encode_entries(const context& device, key_type type, column keys,
-                            std::optional<column> rows) {
-  const std::size_t width = bytes_of(type);
-  const region raw = region::of(device, keys, width);
-  const region words = keys.device != nullptr ? region::scratch(device, keys.size, width) : raw;
-  if (keys.size != 0) {
-    entry_kernels(device, width)["encode"](at_least(keys.size), raw, keys.size, codec_of(type),
-                                           words);
-  }
-  return {words, rows ? region::of(device, *rows, sizeof(row)) : region(device), keys.size, width};
+word_entries entries_of(const context& device, key_type type, column keys,
+                        std::optional<column> rows) {
+  const bool verbatim = type == key_type{scalar::u32} || type == key_type{scalar::u64};
+  return {region::of(device, keys, bytes_of(type)),
+          rows ? region::of(device, *rows, sizeof(row)) : region(device), keys.size, bytes_of(type),
+          verbatim ? COPSE_VERBATIM : codec_of(type)};
 }
 
 word_entries distinct(word_entries sorted, bool keep_last) {

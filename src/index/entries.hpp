@@ -18,9 +18,9 @@ void check_entry_count(std::size_t size);
 /// row is its position.
 bool check_rows(const context& device, column rows, std::size_t keys);
 
-/// Keys as words. The rows must have been checked.
-word_entries encode_entries(const context& device, key_type type, column keys,
-                            std::optional<column> rows);
+/// Columns on the device, with the keys still to be encoded. The rows must have been checked.
+word_entries entries_of(const context& device, key_type type, column keys,
+                        std::optional<column> rows);
 
 /// Of sorted entries, the first or the last of each key, unless its row is `npos`.
 word_entries distinct(word_entries sorted, bool keep_last = false);

@@ -30,9 +30,14 @@ word_entries index_core::entry_scratch() const {
 word_entries index_core::entries() const {
   word_entries listed = entry_scratch();
   if (size_ != 0) {
-    kernels("range.cl")["list_entries"](at_least(size_), *this, listed.words, listed.rows);
+    list_entries(listed);
   }
   return listed;
+}
+
+event index_core::list_entries(word_entries& room) const {
+  room.in_order = true;
+  return kernels("range.cl")["list_entries"](at_least(size_), *this, room.words, room.rows);
 }
 
 std::size_t index_core::apply_one(edit change, const void* key, row value) {

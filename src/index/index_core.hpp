@@ -43,7 +43,7 @@ class index_core {
   struct hot_start {
     std::size_t bytes = 0;
     std::size_t steps = 0;
-    std::size_t short_leaves = 0;
+    std::size_t leaves = 0;
   };
   [[nodiscard]] virtual hot_start hot() const noexcept { return {}; }
 
@@ -51,6 +51,10 @@ class index_core {
   virtual void verify() const = 0;
   /// In key order if the index has one.
   [[nodiscard]] virtual word_entries entries() const;
+  /// Fills room for `size()` entries, for an ordered index that is not empty. Only enqueues.
+  event list_entries(word_entries& room) const;
+  /// Room for `size()` entries.
+  [[nodiscard]] word_entries entry_scratch() const;
 
   /// For editable indexes. Rows have been checked, and a batch is not empty.
   virtual std::size_t apply_one(edit change, const void* key, row value);
@@ -63,8 +67,6 @@ class index_core {
  protected:
   /// For `verify`.
   void require(bool holds, const char* invariant) const;
-  /// Room for `size()` entries.
-  [[nodiscard]] word_entries entry_scratch() const;
 
   index_kind kind_;
   key_type type_;

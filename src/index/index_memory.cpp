@@ -2,11 +2,21 @@
 
 #include <mutex>
 
+#include <copse/detail/host_result.hpp>
+
 #include "memory/allocation.hpp"
+#include "memory/region.hpp"
+#include "runtime/arithmetic.hpp"
 
 namespace copse::detail {
 
 std::byte* index_memory::start() const { return blocks_.blocks().front()->data(); }
+
+std::shared_ptr<allocation> index_memory::allocate(std::size_t bytes) const {
+  const auto blocks = blocks_.blocks();
+  return std::make_shared<allocation>(owner(), bytes,
+                                      blocks.empty() ? placement::by_use : blocks.front()->place());
+}
 
 void index_memory::release() const noexcept {
   if (on_host()) {
@@ -50,11 +60,10 @@ argument index_memory::as_argument() const {
     }
   }
   const auto blocks = blocks_.blocks();
-  return {.kind = argument::form::svm,
-          .data = start(),
-          .memory = {blocks.begin(), blocks.end()},
-          .allowed = access::read,
-          .untyped = true};
+  argument given{
+      .memory = {blocks.begin(), blocks.end()}, .allowed = access::read, .untyped = true};
+  point_to(given, blocks.front()->storage());
+  return given;
 }
 
 const std::shared_ptr<allocation>& index_memory::write_on_device() {
@@ -71,6 +80,17 @@ void index_memory::replace(std::initializer_list<std::shared_ptr<allocation>> fi
   }
   release();
   blocks_ = std::move(fresh);
+}
+
+index_image::index_image(const index_memory& memory) {
+  if (memory.has_address()) {
+    lock_ = memory.read_on_host();
+    start_ = memory.start();
+  } else {
+    copy_ = host_result<line>(memory.owner(), divide_up(memory.bytes(), sizeof(line)));
+    region(memory.blocks_.blocks().front()).download(copy_.data(), memory.bytes());
+    start_ = copy_.data();
+  }
 }
 
 }  // namespace copse::detail

@@ -15,7 +15,9 @@ namespace {
 
 // Four work-groups of this size, each with this much local memory, fill a compute unit.
 constexpr std::size_t most_items = 512;
-constexpr std::size_t most_tile_bytes = std::size_t{32} << 10;
+constexpr std::size_t usual_tile_bytes = std::size_t{32} << 10;
+// A work-item holds its share of a tile in this much of its registers.
+constexpr std::size_t register_bytes = 128;
 // Besides its tile, a work-group needs this much local memory for splitters and counts.
 constexpr std::size_t table_bytes = std::size_t{7} << 10;
 // The kernel sums counts in sixteens, and keeps a group's number in a byte.
@@ -28,6 +30,11 @@ constexpr std::size_t most_per_item = 32;
 // The least batch brings enough queries to each cache line of an index of this size.
 constexpr std::size_t bytes_per_least_batch = std::size_t{256} << 20;
 
+// A larger tree gains as much from grouping as from a flat copy.
+constexpr std::size_t most_flattened_keys = std::size_t{1} << 18;
+// With this many queries for each key, making the copy takes little of the time.
+constexpr std::size_t queries_per_flattened_key = 16;
+
 struct large_batch {
   const index_core& index;
   query asked;
@@ -38,25 +45,25 @@ struct large_batch {
   [[nodiscard]] const device_info& device() const { return index.owner().device(); }
   [[nodiscard]] const tuning& limits() const { return tuning_of(index.owner()); }
   [[nodiscard]] bool fitted() const { return count >= limits().fitted_min_queries; }
-  [[nodiscard]] std::size_t items() const {
-    return std::min(most_items, std::bit_floor(device().max_work_group_size));
+  [[nodiscard]] std::size_t items(std::size_t wanted = most_items) const {
+    return std::min(wanted, std::bit_floor(device().max_work_group_size));
   }
 
   [[nodiscard]] library_program kernels(std::string_view file,
                                         std::vector<library_program::number> defines) const {
-    if (fitted()) {
-      defines.push_back({"FIXED_QUERY", static_cast<std::size_t>(asked)});
-      defines.push_back({"FIXED_CODEC", index.codec()});
-    }
+    const auto fitting = fitting_for(index, asked, count);
+    defines.insert(defines.end(), fitting.begin(), fitting.end());
     return index.kernels(file, std::move(defines));
   }
 };
 
 struct locality {
-  /// Grouping pays from this share of `group_min_index_bytes` on.
-  std::size_t least_share;
+  /// Grouping pays from this many hundredths of `group_min_index_bytes` on.
+  std::size_t least_percent;
   /// The part of the index that one group should read.
   std::size_t group_bytes;
+  /// The mean length below which the ends of the runs cost more than smaller parts gain.
+  std::size_t least_run = 1;
 };
 
 /// A search that reads one or two places needs its part in the second-level cache. One that walks a
@@ -65,15 +72,18 @@ locality locality_of(const index_core& index) {
   switch (index.kind()) {
     case index_kind::bst:
     case index_kind::btree:
-      return {48, std::size_t{128} << 10};
+      return {2, std::size_t{128} << 10};
     case index_kind::compact_index:
       // A node of wide keys takes several reads.
-      return {index.word_bytes() == sizeof(std::uint32_t) ? 3U : 48U, std::size_t{512} << 10};
+      return {index.word_bytes() == sizeof(std::uint32_t) ? 33U : 2U, std::size_t{512} << 10};
     case index_kind::hash_table:
+      // Narrow keys are cheap to group, so they are as soon as half the table exceeds the cache.
+      return {index.word_bytes() == sizeof(std::uint32_t) ? 62U : 100U, std::size_t{32} << 20,
+              largest_team};
     case index_kind::sorted_index:
       break;
   }
-  return {1, std::size_t{32} << 20};
+  return {100, std::size_t{32} << 20, largest_team};
 }
 
 struct group_scratch {
@@ -99,31 +109,32 @@ bool grouping_pays(const large_batch& batch) {
   const tuning& limits = batch.limits();
   const std::size_t bytes = batch.index.bytes();
   return limits.group_queries &&
-         bytes >= limits.group_min_index_bytes / locality_of(batch.index).least_share &&
+         bytes >= limits.group_min_index_bytes / 100 * locality_of(batch.index).least_percent &&
          batch.count >= limits.group_min_queries * divide_up(bytes, bytes_per_least_batch) &&
          batch.device().local_memory >= 2 * table_bytes;
 }
 
-std::optional<event> search_grouped(const large_batch& batch) {
+event search_grouped(const large_batch& batch) {
   const index_core& index = batch.index;
+  const locality reach = locality_of(index);
+  const std::size_t parts =
+      std::clamp(std::bit_ceil(index.bytes() / reach.group_bytes), fewest_groups, most_groups);
+  // A longer tile than usual leaves room for fewer work-groups, so only short runs are a reason.
   const std::size_t tile =
-      std::min(most_tile_bytes, std::bit_floor(batch.device().local_memory - table_bytes)) /
-      index.word_bytes();
+      std::min({std::max(usual_tile_bytes / index.word_bytes(), parts * reach.least_run),
+                batch.items() * register_bytes / index.word_bytes(),
+                std::bit_floor(batch.device().local_memory - table_bytes) / sizeof(std::uint32_t)});
   const std::size_t items = std::min(batch.items(), tile);
-  const std::size_t groups = std::clamp(
-      std::bit_ceil(index.bytes() / locality_of(index).group_bytes), fewest_groups, most_groups);
-  // Runs vary in length, so a team of half the mean keeps more of its members busy.
-  const std::size_t team = std::clamp<std::size_t>(tile / groups / 2, 1, largest_team);
+  const std::size_t groups = std::clamp(tile / reach.least_run, fewest_groups, parts);
+  // Runs vary in length, so where a search is long, a team of half the mean keeps more members
+  // busy.
+  const std::size_t team =
+      std::clamp<std::size_t>(std::max(tile / groups / 2, reach.least_run), 1, largest_team);
 
   const std::size_t passes = divide_up(batch.count, batch.limits().group_max_queries);
   const std::size_t per_pass = round_up(divide_up(batch.count, passes), tile);
-  std::optional<group_scratch> scratch;
-  try {
-    scratch.emplace(index, per_pass, per_pass / tile * groups);
-  } catch (const out_of_memory&) {
-    return std::nullopt;
-  }
-  const auto& [splitters, direct, grouped, answers, places, runs] = *scratch;
+  const group_scratch scratch(index, per_pass, per_pass / tile * groups);
+  const auto& [splitters, direct, grouped, answers, places, runs] = scratch;
 
   const library_program kernels =
       batch.kernels("group.cl", {{"TILE", tile},
@@ -137,20 +148,18 @@ std::optional<event> search_grouped(const large_batch& batch) {
   for (std::size_t first = 0; first < batch.count; first += per_pass) {
     const auto size = static_cast<std::uint32_t>(std::min(per_pass, batch.count - first));
     const std::size_t tiles = divide_up(size, tile);
-    const region keys = batch.keys.from(first * index.word_bytes());
-    const region out = batch.out.from(first * answer_bytes(batch.asked));
     const ndrange by_tile{tiles * items};
     const ndrange by_run =
         at_least(tiles * team, groups).local(std::max<std::size_t>(run_items, 1), 1);
 
-    const event start =
-        kernels["plan_groups"](ndrange{items}, index, index.codec(), keys, size, splitters, direct);
-    kernels["group_tiles"](by_tile, splitters, index.codec(), keys, size, direct, grouped, places,
-                           runs);
-    search_runs(by_run, index, index.codec(), batch.asked, keys, size, direct, grouped, runs,
-                answers, out);
-    const event end =
-        kernels["restore_order"](by_tile, batch.asked, size, direct, answers, places, out);
+    const event start = kernels["plan_groups"](ndrange{items}, index, index.codec(), batch.keys,
+                                               first, size, splitters, direct);
+    kernels["group_tiles"](by_tile, splitters, index.codec(), batch.keys, first, size, direct,
+                           grouped, places, runs);
+    search_runs(by_run, index, index.codec(), batch.asked, batch.keys, first, size, direct, grouped,
+                runs, answers, batch.out);
+    const event end = kernels["restore_order"](by_tile, batch.asked, first, size, direct, answers,
+                                               places, batch.out);
 
     whole = span_events(first == 0 ? start : whole, end);
   }
@@ -159,44 +168,99 @@ std::optional<event> search_grouped(const large_batch& batch) {
 
 event search_resident(const large_batch& batch) {
   const index_core& index = batch.index;
+  // Fewer and larger work-groups keep fewer copies of many splitters, which leaves more of the
+  // cache.
+  const std::size_t items = batch.items(index.hot().steps > 8 ? 2 * most_items : most_items);
   const std::size_t quads = index.hot().bytes / sizeof(cl_uint4);
   // Enough work-groups for each compute unit that the last few do not leave the device idle.
   const std::size_t work_groups = batch.device().compute_units * 16;
   const auto per_item = static_cast<std::uint32_t>(
-      std::clamp<std::size_t>(batch.count / (work_groups * batch.items()), 1, most_per_item));
+      std::clamp<std::size_t>(batch.count / (work_groups * items), 1, most_per_item));
   const library_program kernels =
       batch.kernels("resident.cl", {{"COPSE_LOCAL_HEADER", 1},
                                     {"COPSE_FIXED_STEPS", index.hot().steps},
-                                    {"COPSE_FIXED_SHORT_LEAVES", index.hot().short_leaves},
-                                    {"ITEMS", batch.items()}});
+                                    {"COPSE_FIXED_LEAVES", index.hot().leaves},
+                                    {"ITEMS", items}});
   return kernels["search_resident"](at_least(divide_up(batch.count, per_item)), index,
                                     local<cl_uint4>(quads), static_cast<std::uint32_t>(quads),
                                     index.codec(), batch.asked, batch.keys, batch.count, per_item,
                                     batch.out);
 }
 
+bool halving_pays(const large_batch& batch) {
+  const std::size_t cache_bytes = batch.limits().cache_bytes;
+  return batch.index.kind() == index_kind::hash_table && batch.limits().group_queries &&
+         batch.count >= batch.limits().group_min_queries &&
+         batch.index.word_bytes() == sizeof(std::uint32_t) && batch.index.bytes() > cache_bytes &&
+         batch.index.bytes() <= 2 * cache_bytes;
+}
+
+event search_halves(const large_batch& batch) {
+  // Only half of a work-item's queries wait for the table, so it needs several.
+  constexpr std::size_t per_item = 4;
+  const kernel search = batch.kernels("search_halves.cl", {{"PER_ITEM", per_item}})["search_half"];
+  const auto search_half = [&](std::uint32_t which) {
+    return search(at_least(divide_up(batch.count, per_item)), batch.index, batch.index.codec(),
+                  batch.asked, batch.keys, batch.count, which, batch.out);
+  };
+  const event start = search_half(0);
+  return span_events(start, search_half(1));
+}
+
+/// Every node of a B+ tree starts a cache line, so the work-items of a GPU queue up for the same
+/// banks of its first cache. A compact index of the same entries has its top in local memory.
+std::optional<event> search_flattened(const large_batch& batch) {
+  word_entries listed = batch.index.entry_scratch();
+  const event start = batch.index.list_entries(listed);
+  const auto flat =
+      make_sorted_index(index_kind::compact_index, batch.index.type(), std::move(listed));
+  const auto end = search_large(*flat, batch.asked, batch.keys, batch.count, batch.out);
+  return end ? std::optional(span_events(start, *end)) : std::nullopt;
+}
+
+std::optional<event> choose_and_search(const large_batch& batch) {
+  const index_core& index = batch.index;
+  const bool resident = batch.fitted() && batch.limits().resident_search;
+  if (halving_pays(batch)) {
+    return search_halves(batch);
+  }
+  if (resident && index.kind() == index_kind::btree &&
+      index.size() <= std::min(most_flattened_keys, batch.count / queries_per_flattened_key)) {
+    return search_flattened(batch);
+  }
+  if (grouping_pays(batch)) {
+    return search_grouped(batch);
+  }
+  // The driver may need a little local memory for itself.
+  const std::size_t hot_bytes = index.hot().bytes;
+  if (resident && hot_bytes != 0 && hot_bytes + table_bytes <= batch.device().local_memory) {
+    return search_resident(batch);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+std::vector<library_program::number> fitting_for(const index_core& index, query asked,
+                                                 std::size_t count) {
+  if (count < tuning_of(index.owner()).fitted_min_queries) {
+    return {};
+  }
+  return {{"FIXED_QUERY", static_cast<std::size_t>(asked)}, {"FIXED_CODEC", index.codec()}};
+}
 
 std::optional<event> search_large(const index_core& index, query asked, const region& keys,
                                   std::size_t count, const region& out) {
   if (asked == query::count_range || index.size() == 0 || count == 0) {
     return std::nullopt;
   }
-  const large_batch batch{index, asked, keys, count, out};
-  if (auto grouped = grouping_pays(batch) ? search_grouped(batch) : std::nullopt) {
-    return grouped;
-  }
-  if (!batch.fitted()) {
+  // These paths need scratch and large work-groups. The plain search needs neither, and overwrites
+  // whatever they have left in the output.
+  try {
+    return choose_and_search({index, asked, keys, count, out});
+  } catch (const out_of_memory&) {
     return std::nullopt;
   }
-  // The driver may need a little local memory for itself.
-  const std::size_t hot_bytes = index.hot().bytes;
-  if (batch.limits().resident_search && hot_bytes != 0 &&
-      hot_bytes + table_bytes <= batch.device().local_memory) {
-    return search_resident(batch);
-  }
-  return batch.kernels("search.cl", {})["search"](at_least(count), index, index.codec(), asked,
-                                                  keys, count, out);
 }
 
 }  // namespace copse::detail

@@ -11,6 +11,8 @@
 #include "launch/disk_cache.hpp"
 #include "runtime/context_state.hpp"
 #include "runtime/discovery.hpp"
+#include "runtime/driver_advice.hpp"
+#include "runtime/vendor.hpp"
 
 namespace copse::detail {
 namespace {
@@ -29,7 +31,7 @@ kernel_limits read_limits(const cl::Kernel& kernel, const cl::Device& device) {
   limits.preferred_multiple = std::max<std::size_t>(limits.preferred_multiple, 1);
   // NVIDIA's driver reports 256 for every kernel, but compiles for the size that one requires.
   const std::size_t required = limits.required[0] * limits.required[1] * limits.required[2];
-  if (required <= device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()) {
+  if (made_by_nvidia(device()) && required <= device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()) {
     limits.max_work_group_size = std::max(limits.max_work_group_size, required);
   }
   return limits;
@@ -80,9 +82,10 @@ class program_builder {
     status = build_for_device(native, flags);
     if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS ||
         status == CL_INVALID_BINARY) {
-      throw build_error(fmt::format("the program does not build on {} with '{}': {}",
-                                    state_.device().name, flags, status_name(status)),
-                        with_origins(native.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_), source));
+      throw build_error(
+          fmt::format("the program does not build on {} with '{}': {}{}", state_.device().name,
+                      flags, status_name(status), cache_advice(state_.device().platform)),
+          with_origins(native.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_), source));
     }
     check(status, "clBuildProgram");
     return native;

@@ -8,6 +8,7 @@
 
 #include "launch/built_program.hpp"
 #include "memory/allocation.hpp"
+#include "memory/region.hpp"
 #include "runtime/event_state.hpp"
 
 namespace copse {
@@ -26,20 +27,14 @@ void set_argument(const kernel_state& state, cl_kernel native, cl_uint position,
   if (passed_as_buffer(given)) {
     return check(clSetKernelArg(native, position, sizeof(cl_mem), given.data), "clSetKernelArg");
   }
-  switch (given.kind) {
-    case argument::form::svm:
-      return check(clSetKernelArgSVMPointer(native, position, given.data),
-                   "clSetKernelArgSVMPointer");
-
-    case argument::form::local:
-    case argument::form::local_per_item: {
-      // OpenCL refuses local memory of no size.
-      const std::size_t bytes = std::max<std::size_t>(local_bytes(given, group_items), 1);
-      return check(clSetKernelArg(native, position, bytes, nullptr), "clSetKernelArg");
-    }
-    case argument::form::buffer:
-    case argument::form::value:
-      break;
+  if (given.kind == argument::form::svm) {
+    return check(clSetKernelArgSVMPointer(native, position, given.data),
+                 "clSetKernelArgSVMPointer");
+  }
+  if (given.kind != argument::form::value) {
+    // OpenCL refuses local memory of no size.
+    const std::size_t bytes = std::max<std::size_t>(local_bytes(given, group_items), 1);
+    return check(clSetKernelArg(native, position, bytes, nullptr), "clSetKernelArg");
   }
   const cl_int status = clSetKernelArg(native, position, given.bytes, given.data);
   if (status == CL_INVALID_ARG_SIZE) {
@@ -49,6 +44,21 @@ void set_argument(const kernel_state& state, cl_kernel native, cl_uint position,
                     state.expected.parameters[position].type));
   }
   check(status, "clSetKernelArg");
+}
+
+/// Points the arrays among the arguments to where they lie, after moving those into SVM whose
+/// address the kernel could keep. A slice that starts inside its array has to be an address.
+void place_arrays(std::span<argument> arguments, bool plain_will_do) {
+  for (const argument& given : arguments) {
+    if (given.kind == argument::form::array && (!plain_will_do || given.bytes != 0)) {
+      given.memory.front()->move_to_svm();
+    }
+  }
+  for (argument& given : arguments) {
+    if (given.kind == argument::form::array) {
+      point_to(given, given.memory.front()->storage(), given.bytes);
+    }
+  }
 }
 
 /// Tells the driver of the allocations that the kernel reaches only by following pointers.
@@ -63,7 +73,7 @@ void declare_memory(kernel_instance& state, std::span<const argument> arguments)
   }
   std::vector<void*> pointers;
   for (const argument& given : arguments) {
-    if (leads_on(given) || !indirect) {
+    if (given.kind == argument::form::svm && (leads_on(given) || !indirect)) {
       for (const auto& memory : given.memory) {
         pointers.push_back(memory->data());
       }
@@ -117,10 +127,13 @@ event marker_after(const context& device, const std::vector<cl_event>& earlier) 
 }  // namespace detail
 
 kernel::kernel(const program& source, std::string_view name)
-    : kernel(source.device_, source.inner_->kernel_named(name)) {}
+    : kernel(source.device_, source.inner_->kernel_named(name), source.options_.plain_arguments) {
+  detail::require_unforked();
+}
 
-event kernel::launch(const ndrange& range, std::span<const detail::argument> arguments) const {
+event kernel::launch(const ndrange& range, std::span<detail::argument> arguments) const {
   using namespace detail;
+  require_unforked();
   const launch_request& request = internals::of(range);
   // This may block, so it comes before the check of the guards.
   const std::vector<cl_event> earlier = wait_list(device_, request.after);
@@ -131,6 +144,7 @@ event kernel::launch(const ndrange& range, std::span<const detail::argument> arg
     return earlier.empty() ? event() : marker_after(device_, earlier);
   }
 
+  place_arrays(arguments, plain_arguments_);
   const std::lock_guard lock(inner_->mutex);
   kernel_instance& instance = inner_->instance_for(buffer_positions(arguments));
   const auto enqueue = [&](cl_command_queue queue, cl_event* done) {

@@ -58,7 +58,7 @@ library_program::library_program(const context& device,
 }
 
 kernel library_program::operator[](std::string_view name) const {
-  return internals::make<kernel>(device_, built_->kernel_named(name));
+  return internals::make<kernel>(device_, built_->kernel_named(name), true);
 }
 
 }  // namespace copse::detail

@@ -51,8 +51,12 @@ std::string spelled(const argument& given) {
     case form::local_per_item:
       return "local memory of " + type;
     case form::buffer:
-      return "a cl_mem";
+      if (given.memory.empty()) {
+        return "a cl_mem";
+      }
+      break;
     case form::svm:
+    case form::array:
       break;
   }
   if (given.type.starts_with("copse_") && !given.type.starts_with("copse_pair_")) {
@@ -65,7 +69,7 @@ std::string spelled(const argument& given) {
 /// What the caller should do, or null if the argument suits the parameter.
 const char* objection(const parameter& wanted, const argument& given) {
   const bool is_local = given.kind == form::local || given.kind == form::local_per_item;
-  const bool is_memory = given.kind == form::svm || given.kind == form::buffer;
+  const bool is_memory = !is_local && given.kind != form::value;
   if (wanted.place == space::local && !is_local) {
     return "pass copse::local<T>(count)";
   }
@@ -88,7 +92,7 @@ const char* objection(const parameter& wanted, const argument& given) {
 }
 
 void check_owner(const context& device, const parameter& wanted, const argument& given) {
-  if (given.kind == form::buffer) {
+  if (given.kind == form::buffer && given.data != nullptr && !given.storage) {
     cl_mem buffer = *static_cast<const cl_mem*>(given.data);
     cl_context owner = device.native();
     if (buffer != nullptr) {

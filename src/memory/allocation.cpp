@@ -9,37 +9,80 @@
 #include <copse/detail/mapping.hpp>
 #include <copse/error.hpp>
 
+#include "memory/device_copy.hpp"
+#include "runtime/arithmetic.hpp"
 #include "runtime/context_state.hpp"
 
 namespace copse::detail {
 namespace {
 
-block take_svm(const context& owner, std::size_t bytes, sharing level) {
+// The widest load, in which a move copies.
+constexpr std::size_t unit_bytes = 16;
+
+block::kind kind_for(const context& owner, placement place, sharing level) {
   require_sharing(owner, level);
-  const auto type = level == sharing::coarse ? block::kind::coarse
-                    : level == sharing::fine ? block::kind::fine
-                                             : block::kind::atomic;
-  return pool_of(owner).take(type, std::max<std::size_t>(bytes, 1));
+  if (level != sharing::coarse) {
+    return level == sharing::fine ? block::kind::fine : block::kind::atomic;
+  }
+  return place == placement::svm ? block::kind::coarse : pool_of(owner).first_placement();
+}
+
+std::shared_ptr<block> block_for(const context& owner, block::kind type, std::size_t bytes) {
+  const bool roundable = bytes < owner.device().max_allocation;
+  const std::size_t whole = roundable ? round_up(std::max(bytes, unit_bytes), unit_bytes) : bytes;
+  return borrow_block(owner, type, whole, size_class(owner, whole));
 }
 
 }  // namespace
 
-allocation::allocation(const context& owner, std::size_t bytes, sharing level)
-    : owner_(owner), block_(take_svm(owner, bytes, level)) {}
+allocation::allocation(const context& owner, std::size_t bytes, placement place, sharing level)
+    : owner_(owner),
+      bytes_(std::max<std::size_t>(bytes, 1)),
+      needs_maps_(level != sharing::atomic),
+      block_(block_for(owner, kind_for(owner, place, level), bytes)) {
+  address_ = block_->address();
+}
 
 allocation::~allocation() {
   try {
     settle();
-    pool_of(owner_).give_back(block_);
   } catch (const std::exception&) {
     // The driver has twice refused to unmap the block, so it can be neither reused nor freed.
+    block_->handle = nullptr;
+  }
+}
+
+shared_block allocation::storage() const {
+  require_unforked();
+  const std::lock_guard lock(mutex_);
+  return block_;
+}
+
+bool allocation::guarded() const {
+  require_unforked();
+  const std::lock_guard lock(mutex_);
+  return readers_ + writers_ != 0;
+}
+
+void allocation::move_to_svm() {
+  if (data() != nullptr) {
+    return;
+  }
+  const std::lock_guard lock(mutex_);
+  if (block_->plain()) {
+    std::shared_ptr<block> moved = block_for(owner_, block::kind::coarse, bytes_);
+    copy_on_device(owner_, {*block_, 0}, {*moved, 0}, round_up(bytes_, unit_bytes));
+    block_ = std::move(moved);
+    address_ = block_->address();
   }
 }
 
 void allocation::open(access mode, std::size_t offset, std::size_t bytes, bool discard) {
-  if (block_.type == block::kind::atomic) {
+  require_unforked();
+  if (!needs_maps_) {
     return;
   }
+  move_to_svm();
   std::unique_lock lock(mutex_);
   ++(mode == access::write ? writers_ : readers_);
   try {
@@ -53,7 +96,7 @@ void allocation::open(access mode, std::size_t offset, std::size_t bytes, bool d
 }
 
 void allocation::close(access mode) noexcept {
-  if (block_.type == block::kind::atomic) {
+  if (forked() || !needs_maps_) {
     return;
   }
   const std::lock_guard lock(mutex_);
@@ -66,6 +109,7 @@ void allocation::close(access mode) noexcept {
 }
 
 void allocation::lend(const context& user, access mode) {
+  require_unforked();
   require_same_context(user, owner_);
   const std::lock_guard lock(mutex_);
   if (writers_ != 0) {
@@ -145,8 +189,9 @@ void require_sharing(const context& device, sharing level) {
 
 mapping::mapping(std::shared_ptr<allocation> memory, access mode, std::size_t offset,
                  std::size_t bytes, bool discard)
-    : memory_(std::move(memory)), mode_(mode), data_(memory_->data() + offset), bytes_(bytes) {
+    : memory_(std::move(memory)), mode_(mode), bytes_(bytes) {
   memory_->open(mode, offset, bytes, discard);
+  data_ = memory_->data() + offset;
 }
 
 mapping& mapping::operator=(mapping&& other) noexcept {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <map>
+#include <memory>
 #include <mutex>
 
 #include <copse/context.hpp>
@@ -12,19 +14,38 @@
 
 namespace copse::detail {
 
-/// One SVM allocation and its map state. It is mapped exactly while guards exist: the union of
-/// their ranges, in disjoint pieces, for writing if any of them writes.
+enum class placement {
+  /// Plain device memory at first if SVM is dear, until something needs the address.
+  by_use,
+  svm,
+};
+
+/// One allocation, where it lies, and its map state. It is mapped exactly while guards exist: the
+/// union of their ranges, in disjoint pieces, for writing if any of them writes.
 class allocation {
  public:
-  /// The content is unspecified.
-  allocation(const context& owner, std::size_t bytes, sharing level = sharing::coarse);
+  /// The content is unspecified. The finer sharing levels are always SVM.
+  allocation(const context& owner, std::size_t bytes, placement place,
+             sharing level = sharing::coarse);
   allocation(const allocation&) = delete;
   allocation& operator=(const allocation&) = delete;
   ~allocation();
 
   [[nodiscard]] const context& owner() const noexcept { return owner_; }
-  [[nodiscard]] std::byte* data() const noexcept { return static_cast<std::byte*>(block_.handle); }
-  [[nodiscard]] std::size_t bytes() const noexcept { return block_.bytes; }
+  [[nodiscard]] std::size_t bytes() const noexcept { return bytes_; }
+  /// The SVM address, which never changes; or null while the memory is plain.
+  [[nodiscard]] std::byte* data() const noexcept { return address_; }
+  /// For the memory that takes over from this one, so that a container moves only once.
+  [[nodiscard]] placement place() const noexcept {
+    return data() != nullptr ? placement::svm : placement::by_use;
+  }
+  /// Where the content lies now.
+  [[nodiscard]] shared_block storage() const;
+  [[nodiscard]] bool guarded() const;
+
+  /// Gives the memory an address, unless it has one. Only enqueues, changes nothing if it throws,
+  /// and is safe beside all that only reads the memory.
+  void move_to_svm();
 
   /// Adds or removes a guard. Use `mapping`, which pairs the two.
   void open(access mode, std::size_t offset, std::size_t bytes, bool discard);
@@ -45,9 +66,12 @@ class allocation {
   void settle(bool discard = false);
 
   context owner_;
-  block block_;
+  std::size_t bytes_;
+  bool needs_maps_;
+  std::atomic<std::byte*> address_;
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
+  std::shared_ptr<block> block_;
   std::size_t readers_ = 0;
   std::size_t writers_ = 0;
   std::map<std::size_t, piece> pieces_;  // By first byte.

@@ -58,7 +58,8 @@ void block_list::adopt(std::shared_ptr<allocation> filled) {
 void block_list::grow(std::size_t least_bytes) {
   const std::size_t ample =
       std::min(std::max(min_block_bytes, bytes_ / growth_share), owner_.device().max_allocation);
-  auto block = std::make_shared<allocation>(owner_, std::max(least_bytes, ample), level_);
+  auto block =
+      std::make_shared<allocation>(owner_, std::max(least_bytes, ample), placement::svm, level_);
   mapping writable(block, access::write, 0, block->bytes(), true);
   std::memset(block->data(), 0, block->bytes());
   if (opened(access::read).count != 0) {

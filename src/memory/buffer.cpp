@@ -1,6 +1,7 @@
 #include <copse/detail/buffer.hpp>
 
 #include <algorithm>
+#include <cstring>
 #include <limits>
 
 #include <fmt/core.h>
@@ -20,12 +21,17 @@ void finish_if_atomic(const buffer& elements) {
   }
 }
 
+std::shared_ptr<allocation> allocate(const context& owner, std::size_t element_bytes,
+                                     std::size_t size, placement place, sharing level) {
+  return std::make_shared<allocation>(
+      owner, size_class(owner, allocation_bytes(owner, size, element_bytes)), place, level);
+}
+
 }  // namespace
 
 buffer::buffer(const context& owner, std::size_t element_bytes, std::size_t size, sharing level)
     : owner_(owner),
-      memory_(std::make_shared<allocation>(
-          owner, size_class(owner, allocation_bytes(owner, size, element_bytes)), level)),
+      memory_(allocate(owner, element_bytes, size, placement::by_use, level)),
       element_bytes_(element_bytes),
       size_(size),
       level_(level) {}
@@ -62,20 +68,31 @@ mapping buffer::map(access mode, std::size_t first, std::size_t count) const {
 argument buffer::as_argument(std::string type, access allowed, std::size_t first) const {
   // An empty slice at the very end would point outside the allocation.
   const std::size_t offset = first == size_ ? 0 : first * element_bytes_;
-  return {.kind = argument::form::svm,
+  return {.kind = argument::form::array,
           .type = std::move(type),
-          .data = memory()->data() + offset,
-          .memory = {memory_},
+          .bytes = offset,
+          .memory = {memory()},
           .allowed = allowed};
 }
 
 void buffer::copy_in(std::size_t first, column source) {
-  const region target(memory(), first * element_bytes_);
+  const region target = region(memory()).from(first * element_bytes_);
   if (source.device == nullptr) {
     target.upload(source.host, source.size * element_bytes_);
   } else {
-    target.copy_from(region(source.device->memory(), 0), source.size * element_bytes_);
+    target.copy_from(region(source.device->memory()), source.size * element_bytes_);
     finish_if_atomic(*this);
+  }
+}
+
+void buffer::copy_out(std::size_t first, std::size_t count, void* target) const {
+  check_range(first, count);
+  if (memory()->guarded() && count != 0) {
+    // The host may have the newer version.
+    const mapping elements = map(access::read, first, count);
+    std::memcpy(target, elements.data(), elements.bytes());
+  } else {
+    region(memory_).from(first * element_bytes_).download(target, count * element_bytes_);
   }
 }
 
@@ -85,15 +102,18 @@ void buffer::reserve(std::size_t size) {
     return;
   }
   const std::size_t most = owner_.device().max_allocation / element_bytes_;
-  buffer larger(owner_, element_bytes_, std::max(size, std::min(size_ + size_ / 2, most)), level_);
-  larger.copy_in(0, {nullptr, this, size_});
-  memory_ = std::move(larger.memory_);
+  std::shared_ptr<allocation> larger =
+      allocate(owner_, element_bytes_, std::max(size, std::min(size_ + size_ / 2, most)),
+               memory_->place(), level_);
+  region(larger).copy_from(region(memory_), size_ * element_bytes_);
+  finish_if_atomic(*this);
+  memory_ = std::move(larger);
 }
 
 void buffer::resize(std::size_t size) {
   reserve(size);
   if (size > size_) {
-    region(memory_, size_ * element_bytes_).fill(0, (size - size_) * element_bytes_);
+    region(memory_).from(size_ * element_bytes_).fill(0, (size - size_) * element_bytes_);
     finish_if_atomic(*this);
   }
   size_ = size;

@@ -1,22 +1,29 @@
 #pragma once
 
-#include <copse/detail/buffer.hpp>
+#include <cstddef>
+#include <vector>
 
-#include "memory/allocation.hpp"
+#include <copse/detail/buffer.hpp>
+#include <copse/detail/host_result.hpp>
+
+#include "memory/region.hpp"
 
 namespace copse::detail {
 
 /// A column's elements on the host, wherever they were.
 class host_view {
  public:
-  host_view(const context& user, column source) : data_(source.host) {
+  host_view(const context& user, column source, std::size_t element_bytes) : data_(source.host) {
     if (source.device != nullptr) {
-      source.device->memory()->lend(user, access::read);
-      user.wait();  // A guard on atomic memory would not.
-      mapping_ = source.device->map(access::read, 0, source.size);
-      data_ = mapping_.data();
+      const region elements = region::of(user, source, element_bytes);
+      copy_ = host_result<std::byte>(user, source.size * element_bytes);
+      elements.download(copy_.data(), copy_.size());
+      data_ = copy_.data();
     }
   }
+  host_view(const host_view&) = delete;
+  host_view& operator=(const host_view&) = delete;
+  ~host_view() = default;
 
   template <class T = void>
   [[nodiscard]] const T* data() const noexcept {
@@ -24,7 +31,7 @@ class host_view {
   }
 
  private:
-  mapping mapping_;
+  std::vector<std::byte> copy_;
   const void* data_;
 };
 

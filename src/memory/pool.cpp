@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <exception>
 
 #include <fmt/core.h>
 
@@ -9,15 +10,17 @@
 
 #include "runtime/arithmetic.hpp"
 #include "runtime/context_state.hpp"
+#include "runtime/vendor.hpp"
 
 namespace copse::detail {
 namespace {
 
 // The largest alignment that every driver grants, and a cache line or more on all of them.
 constexpr cl_uint svm_alignment = 128;
-// Enough to keep the results and scratch of the largest grouped batch, without starving others.
+// Enough to keep all the scratch of a large build, without starving others.
 constexpr std::size_t idle_share = 8;
-constexpr std::size_t max_idle_bytes = std::size_t{4} << 30;
+// SVM may take as much of the host's memory as of the device's.
+constexpr std::size_t max_idle_host_bytes = std::size_t{4} << 30;
 // Keeps the search for a block short.
 constexpr std::size_t max_idle_blocks = 128;
 
@@ -27,26 +30,53 @@ constexpr std::size_t max_idle_blocks = 128;
                   asked, device.name, device.max_allocation));
 }
 
+struct borrowed_block {
+  explicit borrowed_block(const context& device) : owner(device) {}
+  borrowed_block(const borrowed_block&) = delete;
+  borrowed_block& operator=(const borrowed_block&) = delete;
+  ~borrowed_block() {
+    try {
+      if (memory.handle != nullptr) {
+        pool_of(owner).give_back(memory);
+      }
+    } catch (const std::exception&) {
+      // A forked child may not use the context.
+    }
+  }
+
+  context owner;
+  block memory;
+};
+
 }  // namespace
 
-memory_pool::memory_pool(context_state& state) : state_(state) {
+// NVIDIA's driver pins a copy of all SVM on the host, which takes a hundred times as long as
+// allocating a plain buffer.
+memory_pool::memory_pool(context_state& state)
+    : state_(state),
+      first_placement_(made_by_nvidia(state.device().native) ? block::kind::buffer
+                                                             : block::kind::coarse) {
   idle_.reserve(max_idle_blocks + 1);
 }
 
 memory_pool::~memory_pool() { trim(0); }
 
-block memory_pool::take(block::kind type, std::size_t bytes) {
+block memory_pool::take(block::kind type, std::size_t bytes, std::size_t most_bytes) {
   const device_info& device = state_.device();
   if (bytes > device.max_allocation) {
     refuse_size(device, fmt::format("{} bytes", bytes));
   }
   const std::lock_guard lock(mutex_);
-  const auto match = std::ranges::find_if(
-      idle_, [&](const block& idle) { return idle.type == type && idle.bytes == bytes; });
-  if (match != idle_.end()) {
-    const block reused = *match;
-    idle_.erase(match);
-    idle_bytes_ -= bytes;
+  auto best = idle_.end();
+  for (auto idle = idle_.begin(); idle != idle_.end(); ++idle) {
+    if (idle->type == type && idle->bytes >= bytes && idle->bytes <= most_bytes) {
+      best = idle;
+      most_bytes = idle->bytes - 1;
+    }
+  }
+  if (best != idle_.end()) {
+    const block reused = *best;
+    idle_.erase(best);
     return reused;
   }
 
@@ -62,10 +92,16 @@ block memory_pool::take(block::kind type, std::size_t bytes) {
         bytes, device.name, device.memory, held_bytes_));
   }
   held_bytes_ += bytes;
-  if (type != block::kind::buffer) {
-    svm_sizes_[static_cast<const std::byte*>(handle)] = bytes;
+  const block made{type, bytes, handle};
+  try {
+    if (!made.plain()) {
+      svm_sizes_[made.address()] = bytes;
+    }
+  } catch (...) {
+    free(made);
+    throw;
   }
-  return {type, bytes, handle};
+  return made;
 }
 
 bool memory_pool::holds(const void* address) {
@@ -77,16 +113,14 @@ bool memory_pool::holds(const void* address) {
 }
 
 void memory_pool::give_back(block used) noexcept {
-  const std::size_t limit = std::min(state_.device().memory / idle_share, max_idle_bytes);
   const std::lock_guard lock(mutex_);
   // The host uses atomic memory without waiting for the queue, so it cannot be reused in flight.
-  if (used.type == block::kind::atomic || used.bytes > limit) {
+  if (used.type == block::kind::atomic) {
     free(used);
     return;
   }
   idle_.insert(idle_.begin(), used);
-  idle_bytes_ += used.bytes;
-  trim(limit);
+  trim(state_.device().memory / idle_share);
 }
 
 void* memory_pool::allocate(block::kind type, std::size_t bytes) {
@@ -95,7 +129,8 @@ void* memory_pool::allocate(block::kind type, std::size_t bytes) {
     return nullptr;
   }
   if (type == block::kind::buffer) {
-    return clCreateBuffer(state_.native()(), CL_MEM_READ_WRITE, bytes, nullptr, nullptr);
+    cl_int status = CL_SUCCESS;
+    return create_buffer(state_, state_.queue()(), bytes, status);
   }
   cl_svm_mem_flags flags = CL_MEM_READ_WRITE;
   if (type != block::kind::coarse) {
@@ -108,25 +143,58 @@ void* memory_pool::allocate(block::kind type, std::size_t bytes) {
 }
 
 void memory_pool::free(const block& unused) noexcept {
-  if (unused.type == block::kind::buffer) {
-    clReleaseMemObject(static_cast<cl_mem>(unused.handle));
+  if (unused.plain()) {
+    clReleaseMemObject(unused.buffer());
   } else {
     state_.queue().finish();  // clSVMFree does not wait for work that uses the memory.
     clSVMFree(state_.native()(), unused.handle);
-    svm_sizes_.erase(static_cast<const std::byte*>(unused.handle));
+    svm_sizes_.erase(unused.address());
   }
   held_bytes_ -= unused.bytes;
 }
 
-void memory_pool::trim(std::size_t idle_limit) noexcept {
-  while (idle_bytes_ > idle_limit || idle_.size() > max_idle_blocks) {
-    free(idle_.back());
-    idle_bytes_ -= idle_.back().bytes;
-    idle_.pop_back();
+void memory_pool::trim(std::size_t limit) noexcept {
+  std::size_t host_limit = max_idle_host_bytes;
+  std::size_t kept = 0;
+  for (const block& idle : idle_) {
+    const std::size_t on_host =
+        idle.plain() && !state_.device().shares_host_memory ? 0 : idle.bytes;
+    if (kept == max_idle_blocks || idle.bytes > limit || on_host > host_limit) {
+      free(idle);
+    } else {
+      limit -= idle.bytes;
+      host_limit -= on_host;
+      idle_[kept++] = idle;
+    }
   }
+  idle_.resize(kept);
 }
 
 memory_pool& pool_of(const context& device) { return state_of(device).part<memory_pool>(); }
+
+std::shared_ptr<block> borrow_block(const context& device, block::kind type, std::size_t bytes,
+                                    std::size_t most_bytes) {
+  const auto borrowed = std::make_shared<borrowed_block>(device);
+  borrowed->memory = pool_of(device).take(type, bytes, most_bytes);
+  return {borrowed, &borrowed->memory};
+}
+
+cl_mem create_buffer(const context_state& state, cl_command_queue queue, std::size_t bytes,
+                     cl_int& status) {
+  const bool on_host = state.device().kind == device_kind::cpu;
+  cl_mem made =
+      clCreateBuffer(state.native()(), CL_MEM_READ_WRITE | (on_host ? CL_MEM_ALLOC_HOST_PTR : 0),
+                     bytes, nullptr, &status);
+  if (made != nullptr && !on_host) {
+    status = clEnqueueMigrateMemObjects(queue, 1, &made, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
+                                        nullptr, nullptr);
+    if (status != CL_SUCCESS) {
+      clReleaseMemObject(made);
+      return nullptr;
+    }
+  }
+  return made;
+}
 
 std::size_t allocation_bytes(const context& device, std::size_t count, std::size_t element_bytes) {
   std::size_t bytes = 0;

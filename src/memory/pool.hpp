@@ -2,22 +2,15 @@
 
 #include <cstddef>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <vector>
 
 #include <copse/context.hpp>
-#include <copse/sharing.hpp>
+
+#include "memory/block.hpp"
 
 namespace copse::detail {
-
-/// Device memory as the driver gives it: SVM, or a plain buffer, which is far cheaper to allocate.
-struct block {
-  enum class kind { coarse, fine, atomic, buffer };
-
-  kind type = kind::coarse;
-  std::size_t bytes = 0;
-  void* handle = nullptr;
-};
 
 /// A context's device memory. Released blocks are kept for reuse, because allocating is slow. That
 /// is safe with work in flight: all later use of a block is ordered behind it by the queue.
@@ -28,8 +21,12 @@ class memory_pool {
   memory_pool& operator=(const memory_pool&) = delete;
   ~memory_pool();
 
-  /// Exactly `bytes`, with unspecified content. Throws `out_of_memory`.
-  block take(block::kind type, std::size_t bytes);
+  /// Where memory starts that may never need an address.
+  [[nodiscard]] block::kind first_placement() const noexcept { return first_placement_; }
+
+  /// A new block of `bytes`, or a released one of up to `most_bytes`. Its content is unspecified.
+  /// Throws `out_of_memory`.
+  block take(block::kind type, std::size_t bytes, std::size_t most_bytes);
   void give_back(block used) noexcept;
   /// Whether the address lies in SVM of this context.
   [[nodiscard]] bool holds(const void* address);
@@ -37,18 +34,28 @@ class memory_pool {
  private:
   void* allocate(block::kind type, std::size_t bytes);
   void free(const block& unused) noexcept;
-  void trim(std::size_t idle_limit) noexcept;
+  /// Frees the oldest idle blocks, until the rest take at most `limit` bytes.
+  void trim(std::size_t limit) noexcept;
 
   context_state& state_;
+  block::kind first_placement_;
   std::mutex mutex_;
   /// The size of each SVM block, lent or idle, by its address.
   std::map<const std::byte*, std::size_t> svm_sizes_;
   std::vector<block> idle_;  // Newest first. It never needs to grow.
-  std::size_t idle_bytes_ = 0;
   std::size_t held_bytes_ = 0;
 };
 
 memory_pool& pool_of(const context& device);
+
+/// A block of the pool, which goes back with its last owner unless its handle has been cleared.
+std::shared_ptr<block> borrow_block(const context& device, block::kind type, std::size_t bytes,
+                                    std::size_t most_bytes);
+
+/// A plain buffer, or null. Drivers like to put off allocating one until its first use, where some
+/// can only abort; this one has its memory.
+cl_mem create_buffer(const context_state& state, cl_command_queue queue, std::size_t bytes,
+                     cl_int& status);
 
 /// The bytes of `count` elements. Throws `out_of_memory` if one allocation cannot hold them.
 std::size_t allocation_bytes(const context& device, std::size_t count, std::size_t element_bytes);

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <stdexcept>
 
 #include "memory/allocation.hpp"
-#include "memory/host_scratch.hpp"
+#include "memory/host_copy.hpp"
+#include "memory/pool.hpp"
 #include "runtime/context_state.hpp"
-#include "runtime/tuning.hpp"
 
 namespace copse::detail {
 
@@ -16,26 +15,21 @@ namespace {
 
 // So that no driver's count of patterns can overflow 32 bits.
 constexpr std::size_t most_fill_bytes = std::size_t{1} << 30;
-// Large enough to hide the wait for each piece, and small enough to stay in the host's cache.
-constexpr std::size_t upload_piece_bytes = std::size_t{4} << 20;
-// Drivers copy this little as quickly from the heap.
-constexpr std::size_t unpinned_bytes = std::size_t{64} << 10;
 constexpr std::size_t small_scratch_bytes = std::size_t{2} << 20;
 
 }  // namespace
 
-region::region(std::shared_ptr<allocation> memory, std::size_t offset)
-    : owner_(memory->owner()), memory_(std::move(memory)), address_(memory_->data() + offset) {}
+region::region(std::shared_ptr<allocation> memory)
+    : owner_(memory->owner()), memory_(std::move(memory)), storage_(memory_->storage()) {}
 
 region region::scratch(const context& owner, std::size_t count, std::size_t element_bytes) {
-  // Scratch is not counted in any container's size, so small pieces can share fewer sizes.
-  const std::size_t bytes = allocation_bytes(owner, count, element_bytes);
-  const block taken = pool_of(owner).take(
-      block::kind::buffer,
-      size_class(owner, bytes < small_scratch_bytes ? std::bit_ceil(bytes) : bytes));
-  return {owner, {static_cast<cl_mem>(taken.handle), [owner, taken](cl_mem) {
-                    pool_of(owner).give_back(taken);
-                  }}};
+  // Scratch is short-lived and counted in no container's size, so it can take a larger block.
+  const std::size_t needed = allocation_bytes(owner, count, element_bytes);
+  const std::size_t bytes =
+      size_class(owner, needed < small_scratch_bytes
+                            ? std::min(std::bit_ceil(needed), owner.device().max_allocation)
+                            : needed);
+  return {owner, borrow_block(owner, block::kind::buffer, bytes, bytes + bytes / 2)};
 }
 
 region region::zeroed(const context& owner, std::size_t count, std::size_t element_bytes) {
@@ -47,100 +41,85 @@ region region::zeroed(const context& owner, std::size_t count, std::size_t eleme
 region region::of(const context& owner, column source, std::size_t element_bytes) {
   if (source.device != nullptr) {
     source.device->memory()->lend(owner, access::read);
-    return {source.device->memory(), 0};
+    return region(source.device->memory());
   }
   region copy = scratch(owner, source.size, element_bytes);
   copy.upload(source.host, source.size * element_bytes);
   return copy;
 }
 
+region region::adopt(const context& owner, cl_mem plain) {
+  struct holder {
+    cl::Buffer reference;
+    block memory;
+  };
+  const auto held =
+      std::make_shared<holder>(holder{cl::Buffer(plain), {block::kind::buffer, 0, plain}});
+  return {owner, {held, &held->memory}};
+}
+
 region region::from(std::size_t offset) const {
-  if (plain_ && offset != 0) {
-    throw std::logic_error("a kernel argument cannot point into a plain buffer");
-  }
   region rest = *this;
-  if (memory_) {
-    rest.address_ += offset;
-  }
+  rest.offset_ += offset;
   return rest;
 }
 
 argument region::as_argument() const {
+  argument given{.kind = argument::form::buffer, .untyped = true};
   if (memory_) {
-    return {.kind = argument::form::svm, .data = address_, .memory = {memory_}, .untyped = true};
+    given.memory = {memory_};
   }
-  return {.kind = argument::form::buffer, .data = &handle_, .untyped = true};
+  if (storage_) {
+    point_to(given, storage_, offset_);
+  }
+  return given;
+}
+
+block_place region::lend(access mode) const {
+  if (memory_) {
+    memory_->lend(owner_, mode);
+  }
+  return {*storage_, offset_};
 }
 
 void region::upload(const void* source, std::size_t bytes) const {
-  if (memory_) {
-    memory_->lend(owner_, access::write);
-  }
-  // The source may be a guard's memory. A driver would recognise it as SVM, and could copy the
-  // device's stale version, so it gets a copy instead.
-  const bool pinned = bytes > unpinned_bytes && !tuning_of(owner_).search_host_memory;
-  const host_scratch piece(owner_, std::min(bytes, upload_piece_bytes), pinned);
-  context_state& state = state_of(owner_);
-  const char* call = memory_ ? "clEnqueueSVMMemcpy" : "clEnqueueWriteBuffer";
-  for (std::size_t first = 0; first < bytes; first += upload_piece_bytes) {
-    const std::size_t part = std::min(upload_piece_bytes, bytes - first);
-    std::memcpy(piece.data(), static_cast<const std::byte*>(source) + first, part);
-    const auto copy = state.submit(call, [&](cl_command_queue queue, cl_event* done) {
-      return memory_ ? clEnqueueSVMMemcpy(queue, CL_FALSE, address_ + first, piece.data(), part, 0,
-                                          nullptr, done)
-                     : clEnqueueWriteBuffer(queue, handle_, CL_FALSE, first, part, piece.data(), 0,
-                                            nullptr, done);
-    });
-    state.await(copy, call);
-  }
+  copy_to_device(owner_, source, lend(access::write), bytes);
 }
 
-void region::download(void* target, std::size_t bytes, std::size_t offset) const {
-  if (memory_) {
-    memory_->lend(owner_, access::read);
-  }
-  if (bytes == 0) {
-    return;
-  }
-  context_state& state = state_of(owner_);
-  const char* call = memory_ ? "clEnqueueSVMMemcpy" : "clEnqueueReadBuffer";
-  const auto copy = state.submit(call, [&](cl_command_queue queue, cl_event* done) {
-    return memory_ ? clEnqueueSVMMemcpy(queue, CL_FALSE, target, address_ + offset, bytes, 0,
-                                        nullptr, done)
-                   : clEnqueueReadBuffer(queue, handle_, CL_FALSE, offset, bytes, target, 0,
-                                         nullptr, done);
-  });
-  state.await(copy, call);
+void region::download(void* target, std::size_t bytes) const {
+  copy_to_host(owner_, lend(access::read), target, bytes);
 }
 
 void region::fill(std::uint8_t value, std::size_t bytes) const {
-  if (memory_) {
-    memory_->lend(owner_, access::write);
-  }
+  const block& memory = lend(access::write).memory;
   // Drivers fill several times faster with a wider pattern.
   const std::uint32_t pattern = value * 0x01010101U;
-  const std::size_t width = (reinterpret_cast<std::uintptr_t>(address_) | bytes) % 4 == 0 ? 4 : 1;
-  const char* call = memory_ ? "clEnqueueSVMMemFill" : "clEnqueueFillBuffer";
-  for (std::size_t first = 0; first < bytes; first += most_fill_bytes) {
-    const std::size_t part = std::min(most_fill_bytes, bytes - first);
+  const std::size_t width = (offset_ | bytes) % 4 == 0 ? 4 : 1;
+  const char* call = memory.plain() ? "clEnqueueFillBuffer" : "clEnqueueSVMMemFill";
+  for (std::size_t first = offset_; first < offset_ + bytes; first += most_fill_bytes) {
+    const std::size_t part = std::min(most_fill_bytes, offset_ + bytes - first);
     state_of(owner_).submit(call, [&](cl_command_queue queue, cl_event* done) {
-      return memory_ ? clEnqueueSVMMemFill(queue, address_ + first, &pattern, width, part, 0,
-                                           nullptr, done)
-                     : clEnqueueFillBuffer(queue, handle_, &pattern, width, first, part, 0, nullptr,
-                                           done);
+      return memory.plain() ? clEnqueueFillBuffer(queue, memory.buffer(), &pattern, width, first,
+                                                  part, 0, nullptr, done)
+                            : clEnqueueSVMMemFill(queue, memory.address() + first, &pattern, width,
+                                                  part, 0, nullptr, done);
     });
   }
 }
 
 void region::copy_from(const region& source, std::size_t bytes) const {
-  source.memory_->lend(owner_, access::read);
-  memory_->lend(owner_, access::write);
-  if (bytes == 0) {
-    return;
+  require_same_context(owner_, source.owner_);
+  copy_on_device(owner_, source.lend(access::read), lend(access::write), bytes);
+}
+
+void point_to(argument& given, shared_block storage, std::size_t offset) {
+  if (storage->plain() && offset != 0) {
+    throw std::logic_error("a kernel argument cannot point into a plain buffer");
   }
-  state_of(owner_).submit("clEnqueueSVMMemcpy", [&](cl_command_queue queue, cl_event* done) {
-    return clEnqueueSVMMemcpy(queue, CL_FALSE, address_, source.address_, bytes, 0, nullptr, done);
-  });
+  given.kind = storage->plain() ? argument::form::buffer : argument::form::svm;
+  given.data =
+      storage->plain() ? static_cast<const void*>(&storage->handle) : storage->address() + offset;
+  given.storage = std::move(storage);
 }
 
 }  // namespace copse::detail

@@ -8,17 +8,22 @@
 #include <copse/detail/argument.hpp>
 #include <copse/detail/buffer.hpp>
 
+#include "memory/block.hpp"
+#include "memory/device_copy.hpp"
+
 namespace copse::detail {
 
-/// Shared ownership of untyped device memory, as the library's own kernels take it: a place in an
-/// SVM allocation, or a plain buffer. Offsets and sizes are in bytes.
+/// Shared ownership of untyped device memory, as the library's own kernels take it. Offsets and
+/// sizes are in bytes.
 class region {
  public:
   /// A null pointer, for a kernel's optional argument.
   explicit region(const context& owner) : owner_(owner) {}
-  region(std::shared_ptr<allocation> memory, std::size_t offset);
-  region(const context& owner, std::shared_ptr<_cl_mem> plain)
-      : owner_(owner), plain_(std::move(plain)), handle_(plain_.get()) {}
+  /// The allocation where it lies now. If another thread moves it into SVM, this region goes on
+  /// showing the content that it had.
+  explicit region(std::shared_ptr<allocation> memory);
+  region(const context& owner, shared_block storage)
+      : owner_(owner), storage_(std::move(storage)) {}
 
   /// A plain buffer of unspecified content, which may be released with work in flight.
   static region scratch(const context& owner, std::size_t count, std::size_t element_bytes);
@@ -26,34 +31,41 @@ class region {
   static region zeroed(const context& owner, std::size_t count, std::size_t element_bytes);
   /// The column's own memory if it is on the device, or else a copy in scratch.
   static region of(const context& owner, column source, std::size_t element_bytes);
+  /// Takes over a reference to the buffer.
+  static region adopt(const context& owner, cl_mem plain);
 
   [[nodiscard]] const context& owner() const noexcept { return owner_; }
-  [[nodiscard]] bool null() const noexcept { return !memory_ && !plain_; }
-  /// The same memory from `offset` on. A plain buffer has only the offset 0.
+  [[nodiscard]] bool null() const noexcept { return !storage_; }
+  /// The same memory from `offset` on, for copies and fills. A kernel takes only a whole region.
   [[nodiscard]] region from(std::size_t offset) const;
   [[nodiscard]] argument as_argument() const;
 
   /// These three block.
   void upload(const void* source, std::size_t bytes) const;
-  void download(void* target, std::size_t bytes, std::size_t offset = 0) const;
+  void download(void* target, std::size_t bytes) const;
 
   template <class T>
   [[nodiscard]] T element(std::size_t position = 0) const {
     T value{};
-    download(&value, sizeof(T), position * sizeof(T));
+    from(position * sizeof(T)).download(&value, sizeof(T));
     return value;
   }
 
   void fill(std::uint8_t value, std::size_t bytes) const;
-  /// Both regions must be SVM.
   void copy_from(const region& source, std::size_t bytes) const;
 
  private:
+  /// Throws `usage_error` if a guard forbids the use.
+  [[nodiscard]] block_place lend(access mode) const;
+
   context owner_;
+  /// Null for scratch, which no guard can reach.
   std::shared_ptr<allocation> memory_;
-  std::byte* address_ = nullptr;
-  std::shared_ptr<_cl_mem> plain_;
-  cl_mem handle_ = nullptr;
+  shared_block storage_;
+  std::size_t offset_ = 0;
 };
+
+/// Points an argument to a place in a block. A plain buffer has only the offset 0.
+void point_to(argument& given, shared_block storage, std::size_t offset = 0);
 
 }  // namespace copse::detail

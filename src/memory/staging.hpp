@@ -31,7 +31,8 @@ struct staged_piece {
 };
 
 /// Streams `count` elements of each input through the device and fills the output, in bounded
-/// memory, after all work enqueued so far. Blocks. `launch` may be called from several threads.
+/// memory, after all work enqueued so far. Blocks. `launch` must
+/// use other memory only through regions and arguments that were made before this call.
 event stream_batch(const context& device, std::span<const host_input> inputs,
                    host_output_column output, std::size_t count,
                    const std::function<event(const staged_piece&)>& launch);

@@ -185,7 +185,7 @@ class typed_shard final : public shard_core {
     replies.resize(keys.size());
     const array<word> batch(index_->context(), keys);
     if (asked == query::lower_bound) {
-      const auto less = index_->lower_bound(batch).read();
+      const auto less = index_->lower_bound(batch).to_vector();
       std::transform(less.begin(), less.end(), replies.begin(),
                      [&](std::uint32_t count) { return entries_below_ + count; });
       return;
@@ -193,8 +193,7 @@ class typed_shard final : public shard_core {
     const array<row> found = asked == query::find    ? index_->find(batch)
                              : asked == query::floor ? index_->floor(batch)
                                                      : index_->ceiling(batch);
-    const auto rows = copse::gather(*global_rows_, found, mpi::npos).read();
-    std::copy(rows.begin(), rows.end(), replies.begin());
+    replies = copse::gather(*global_rows_, found, mpi::npos).to_vector();
   }
 
   std::unique_ptr<sorted_index<word>> index_;

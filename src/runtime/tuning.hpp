@@ -12,7 +12,7 @@ struct tuning {
   /// Whether kernels read host batches where they lie. Set where host and device share memory.
   bool search_host_memory = false;
   /// Smaller pieces of a host batch leave the bus idle between copies.
-  std::size_t staging_bytes = std::size_t{4} << 20;
+  std::size_t staging_bytes = std::size_t{8} << 20;
 
   /// From this many queries on, a batch in an array gets kernels that are built for its query and
   /// key type. Never on CPUs, where the build takes longer than it saves.
@@ -26,6 +26,8 @@ struct tuning {
   /// Most searches of a smaller index hit a GPU's cache without grouping. Trees, which a search
   /// reads in many places, are grouped from a fraction of this.
   std::size_t group_min_index_bytes = std::size_t{96} << 20;
+  /// What a GPU's cache holds of an index while a batch streams through it.
+  std::size_t cache_bytes = std::size_t{30} << 20;
   /// A smaller batch does not pay for three more launches.
   std::size_t group_min_queries = std::size_t{1} << 22;
   /// Queries grouped at a time. This bounds the scratch memory.

@@ -35,6 +35,7 @@ constexpr int breach_exit_status = 70;
 /// What the process holds of the driver's.
 struct holdings {
   std::size_t allocations = 0;  ///< Of SVM.
+  std::size_t buffers = 0;      ///< Plain ones, on the device.
   std::size_t objects = 0;      ///< Contexts, queues, buffers, programs, kernels and events.
   std::uint64_t bytes = 0;      ///< In SVM, and in buffers on the device.
 
@@ -42,6 +43,9 @@ struct holdings {
 };
 
 [[nodiscard]] holdings held();
+
+/// How often the process has launched kernels of this name.
+[[nodiscard]] std::size_t launches_of(const std::string& kernel);
 
 /// Whether host writes outside a map are seen on the device of this context.
 [[nodiscard]] bool sees_host_writes(cl_context context);
@@ -53,13 +57,15 @@ struct pose {
   /// A GPU with coarse-grained SVM only, which does not share the host's memory.
   bool discrete = false;
   bool no_svm = false;
+  /// From NVIDIA, whose SVM is so dear that memory starts in plain buffers.
+  bool nvidia = false;
   std::size_t memory = unlimited;  ///< For each context.
   std::size_t max_allocation = unlimited;
   std::size_t work_group_size = unlimited;
   std::size_t local_memory = unlimited;
 };
 
-/// From names joined by commas: "discrete", "little-memory", "small-groups" and "no-svm".
+/// From names joined by commas: "discrete", "little-memory", "small-groups", "nvidia" and "no-svm".
 [[nodiscard]] pose pose_named(std::string_view names);
 
 /// At first, the pose that `$COPSE_TEST_POSE` names.

@@ -25,9 +25,9 @@ std::vector<K> first_keys(std::size_t count) {
 template <class K>
 std::size_t used_slots(const hash_table<K>& table) {
   using layout = detail::hash_table_layout<K>;
+  static_cast<void>(table.contains(0));  // Leaves it mapped for reading.
   const auto* header =
       static_cast<const typename layout::header*>(detail::internals::argument_of(table).data);
-  table.verify();  // Leaves it mapped for reading.
   std::size_t used = 0;
   for (std::uint32_t number = 0; number < header->buckets; ++number) {
     for (std::uint32_t slot = 0; slot < layout::slots; ++slot) {

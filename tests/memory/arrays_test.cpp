@@ -255,21 +255,22 @@ TEST_CASE("more arrays than the pool keeps are released safely with work in flig
 
 TEST_CASE("released memory is used again, up to a bound, and freed with its context") {
   const device_info info = test_device().device();
-  const std::size_t before = strict::held().allocations;
+  const auto blocks = [] { return strict::held().allocations + strict::held().buffers; };
+  const std::size_t before = blocks();
   {
     const context device(info);
     for (std::size_t count = 100'001; count < 100'010; ++count) {
       static_cast<void>(number_array(device, count));
-      CHECK(strict::held().allocations == before + 1);
+      CHECK(blocks() == before + 1);
     }
     std::vector<number_array> many;
     while (many.size() < 200) {
       many.emplace_back(device, 1);
     }
     many.clear();
-    CHECK(strict::held().allocations == before + 128);
+    CHECK(blocks() == before + 128);
   }
-  CHECK(strict::held().allocations == before);
+  CHECK(blocks() == before);
 }
 
 TEST_CASE("a sharing level that the device lacks is refused by name") {

@@ -54,6 +54,8 @@ class buffer {
   [[nodiscard]] argument as_argument(std::string type, access allowed, std::size_t first) const;
 
   void copy_in(std::size_t first, column source);
+  /// Waits for earlier work, and leaves the elements where they lie.
+  void copy_out(std::size_t first, std::size_t count, void* target) const;
   /// New elements are zero.
   void resize(std::size_t size);
   void append(column source);

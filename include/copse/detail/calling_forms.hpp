@@ -55,7 +55,7 @@ auto ask(const any_index& index, Keys&... keys) {
           index.answer(Asked, columns, output_of<answer>(result));
           return result;
         } else {
-          std::vector<answer> result(columns[0].size);
+          auto result = host_result<answer>(index.owner(), columns[0].size);
           index.answer(Asked, columns, output_of<answer>(result));
           return result;
         }

@@ -20,8 +20,8 @@ class bst_core final : public layout_core<bst_layout<Word>, Word> {
   bst_core(const context& device, index_kind kind, key_type type, word_entries input)
       : bst_core::layout_core(device, kind, type) {
     const word_entries entries = distinct(sort(std::move(input)));
-    std::vector<Word> keys(entries.size);
-    std::vector<row> rows(entries.size);
+    auto keys = host_result<Word>(device, entries.size);
+    auto rows = host_result<row>(device, entries.size);
     entries.words.download(keys.data(), keys.size() * sizeof(Word));
     download_rows(entries, rows.data());
 
@@ -32,8 +32,8 @@ class bst_core final : public layout_core<bst_layout<Word>, Word> {
   }
 
   std::size_t apply(edit change, column keys, column rows) override {
-    const host_view raw(this->owner(), keys);
-    const host_view values(this->owner(), rows);
+    const host_view raw(this->owner(), keys, sizeof(Word));
+    const host_view values(this->owner(), rows, sizeof(row));
     block_list& blocks = this->memory_.write_on_host();
     node*& root = this->header()->root;
     const auto key_at = [&](std::size_t i) { return encoded<Word>(raw.data(), i, this->codec()); };

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <atomic>
+#include <span>
 #include <vector>
 
 #include <copse/error.hpp>
 
-#include "algorithms/transfer.hpp"
 #include "index/btree/editor.hpp"
 #include "index/entries.hpp"
 #include "index/index_core.hpp"
@@ -24,6 +24,8 @@ constexpr std::size_t spare_share = 16;
 constexpr std::size_t merged_per_edit = 256;
 // A merge has a fixed cost of about this many edits.
 constexpr std::size_t edits_per_merge = 1024;
+// The paths of this many keys take little scratch, so that an erase works on a full device.
+constexpr std::size_t traced_keys = std::size_t{1} << 14;
 
 template <class Word>
 class btree_core final : public layout_core<btree_layout<Word>, Word> {
@@ -49,6 +51,13 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
     return btree_core::layout_core::answer_one(asked, keys);
   }
 
+  std::size_t apply_one(edit change, const void* key, row value) override {
+    if (mapping_pays()) {
+      this->memory_.write_on_host();
+    }
+    return btree_core::layout_core::apply_one(change, key, value);
+  }
+
   std::size_t apply(edit change, column keys, column rows) override {
     const std::size_t before = this->size_;
     const bool large = keys.size > std::max(edits_per_merge, before / merged_per_edit);
@@ -59,9 +68,9 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
   }
 
   void verify() const override {
-    const auto lock = this->memory_.read_on_host();
-    const typename layout::header& tree = *this->header();
-    walk state;
+    const index_image image(this->memory_);
+    const auto& tree = *image.as<typename layout::header>();
+    walk state{tree};
     state.places = 1 + ledger_.released[0].size() + 2 * ledger_.released[1].size();
     this->require(
         verify_node(tree.root, tree.inner_levels, state) == this->size_ && tree.size == this->size_,
@@ -73,7 +82,6 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
 
  private:
   void build(const word_entries& entries) {
-    const context& device = this->owner();
     std::vector<std::size_t> level_sizes{
         std::max<std::size_t>(divide_up(entries.size, bulk_fill), 1)};
     std::size_t places = 1 + level_sizes[0];
@@ -81,9 +89,8 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
       level_sizes.push_back(divide_up(level_sizes.back(), bulk_fill));
       places += 2 * level_sizes.back();
     }
-    const auto block =
-        std::make_shared<allocation>(device, (places + places / spare_share) * sizeof(node));
-    const region nodes(block, 0);
+    const auto block = this->memory_.allocate((places + places / spare_share) * sizeof(node));
+    const region nodes(block);
 
     typename layout::header tree{static_cast<std::uint32_t>(entries.size), 1, 0, 0, {}};
     if (entries.size == 0) {
@@ -147,30 +154,34 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
     word_entries all{region::scratch(device, size, sizeof(Word)),
                      region::scratch(device, size, sizeof(row)), size, sizeof(Word)};
     const auto append = [&](const word_entries& part, std::size_t first) {
-      copy(part.words, part.size, sizeof(Word), all.words, first);
+      all.words.from(first * sizeof(Word)).copy_from(part.words, part.size * sizeof(Word));
       if (!part.rows.null()) {
-        copy(part.rows, part.size, sizeof(row), all.rows, first);
+        all.rows.from(first * sizeof(row)).copy_from(part.rows, part.size * sizeof(row));
       }
     };
     all.rows.fill(0xFF, size * sizeof(row));  // A key to erase comes with npos.
     append(this->entries(), 0);
-    append(encode_entries(device, this->type(), keys,
-                          change == edit::erase ? std::nullopt : std::optional(rows)),
+    append(encoded(entries_of(device, this->type(), keys,
+                              change == edit::erase ? std::nullopt : std::optional(rows))),
            this->size_);
     build(distinct(sort(std::move(all)), change != edit::insert));
   }
 
+  /// Whether the trips since the last search have cost as much as a map of it all.
+  [[nodiscard]] bool mapping_pays() const {
+    return tuning_of(this->owner()).bytes_per_node_fetch >=
+           this->bytes() / (trips_since_search_ + 1);
+  }
+
   void edit_nodes(edit change, column keys, column rows) {
-    const host_view raw(this->owner(), keys);
-    const host_view values(this->owner(), rows);
+    const host_view raw(this->owner(), keys, sizeof(Word));
+    const host_view values(this->owner(), rows, sizeof(row));
     std::vector<Word> words(keys.size);
     for (std::size_t i = 0; i < keys.size; ++i) {
       words[i] = encoded<Word>(raw.data(), i, this->codec());
     }
 
-    // Once the trips since the last search have cost as much as a map of it all, map it all.
-    const std::size_t trip_bytes = tuning_of(this->owner()).bytes_per_node_fetch;
-    if (trip_bytes >= this->bytes() / (trips_since_search_ + 1)) {
+    if (this->memory_.has_address() && mapping_pays()) {
       this->memory_.write_on_host();
     } else {
       this->memory_.write_on_device();
@@ -178,7 +189,12 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
     node_draft draft(this->memory_, ledger_, sizeof(node),
                      btree_editor<Word>::most_places(keys.size, inner_levels_, ledger_.end));
     if (!this->memory_.on_host()) {
-      fetch_paths(words, draft);
+      draft.request(0, 1);
+      for (std::size_t first = 0; first < words.size(); first += traced_keys) {
+        request_paths(std::span(words).subspan(first, std::min(traced_keys, words.size() - first)),
+                      draft);
+      }
+      draft.fetch();
     }
     btree_editor<Word> editor(draft);
     for (std::size_t i = 0; i < keys.size; ++i) {
@@ -191,7 +207,7 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
     trips_since_search_ += draft.trips();
   }
 
-  void fetch_paths(const std::vector<Word>& words, node_draft& draft) const {
+  void request_paths(std::span<const Word> words, node_draft& draft) const {
     const context& device = this->owner();
     std::vector<std::uint32_t> paths(words.size() * (inner_levels_ + 1));
     const region traced = region::scratch(device, paths.size(), sizeof(std::uint32_t));
@@ -200,14 +216,13 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
         region::of(device, {words.data(), nullptr, words.size()}, sizeof(Word)), words.size(),
         traced);
     traced.download(paths.data(), paths.size() * sizeof(std::uint32_t));
-    draft.request(0, 1);
     for (std::size_t i = 0; i < paths.size(); ++i) {
       draft.request(paths[i], i < words.size() ? 1 : 2);
     }
-    draft.fetch();
   }
 
   struct walk {
+    const typename layout::header& tree;
     const Word* previous = nullptr;
     std::size_t places = 0;
   };
@@ -216,7 +231,7 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
     const std::size_t places = level == 0 ? 1 : 2;
     this->require(number != 0 && number + places <= ledger_.end, "its nodes are in its memory");
     state.places += places;
-    const node* at = layout::node_at(this->header(), number);
+    const node* at = layout::node_at(&state.tree, number);
     std::size_t entries = 0;
     std::uint32_t slot = 0;
     for (; slot < btree_slots && at->values[slot] != npos; ++slot) {
@@ -231,8 +246,7 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
                       "each inner node has its children's largest keys and counts");
       }
     }
-    this->require(slot >= btree_min_fill || number == this->header()->root,
-                  "its nodes are full enough");
+    this->require(slot >= btree_min_fill || number == state.tree.root, "its nodes are full enough");
     for (; slot < btree_slots; ++slot) {
       this->require(at->values[slot] == npos && copse_equal(at->keys[slot], COPSE_LARGEST),
                     "unused slots are padded");

@@ -58,9 +58,9 @@ void node_draft::fetch() {
 
   ++trips_;
   const context& device = memory_.owner();
-  const region nodes(memory_.write_on_device(), 0);
+  const region nodes(memory_.write_on_device());
   if (count == 1 || (count == 2 && numbers_[first] + 1 == numbers_.back())) {
-    nodes.download(copy_at(first), count * place_bytes_, numbers_[first] * place_bytes_);
+    nodes.from(numbers_[first] * place_bytes_).download(copy_at(first), count * place_bytes_);
     return;
   }
   const region wanted = region::of(device, {&numbers_[first], nullptr, count}, sizeof(row));
@@ -97,9 +97,9 @@ void node_draft::release(std::uint32_t number, std::uint32_t places) {
 void node_draft::grow() {
   const context& device = memory_.owner();
   const std::size_t most = device.device().max_allocation / place_bytes_;
-  const auto larger = std::make_shared<allocation>(
-      device, std::max(end_, std::min(end_ + end_ / 2, most)) * place_bytes_);
-  region(larger, 0).copy_from(region(memory_.write_on_device(), 0), ledger_.end * place_bytes_);
+  const auto larger =
+      memory_.allocate(std::max(end_, std::min(end_ + end_ / 2, most)) * place_bytes_);
+  region(larger).copy_from(region(memory_.write_on_device()), ledger_.end * place_bytes_);
   memory_.replace({larger});
 }
 
@@ -125,7 +125,7 @@ void node_draft::commit() {
     const std::size_t count = numbers_.size();
     scatter(region::of(device, {copies_.data(), nullptr, count}, place_bytes_),
             region::of(device, {numbers_.data(), nullptr, count}, sizeof(row)), count, place_bytes_,
-            region(memory_.write_on_device(), 0));
+            region(memory_.write_on_device()));
   }
 
   ledger_.end = end_;

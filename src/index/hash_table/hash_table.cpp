@@ -5,6 +5,7 @@
 #include "index/entries.hpp"
 #include "index/hash_table/batch_editor.hpp"
 #include "index/hash_table/layout.hpp"
+#include "index/hash_table/piecewise_build.hpp"
 #include "index/index_core.hpp"
 #include "io/entry_file.hpp"
 #include "memory/allocation.hpp"
@@ -20,12 +21,14 @@ class hash_core final : public layout_core<hash_table_layout<Word>, Word> {
   static constexpr std::uint32_t slots = layout::slots;
 
  public:
-  hash_core(const context& device, index_kind kind, key_type type, const word_entries& input)
+  hash_core(const context& device, index_kind kind, key_type type, word_entries input)
       : hash_core::layout_core(device, kind, type) {
-    rehash(input.size);
-    if (input.size != 0) {
-      run(hash_batch_editor(*this, edit::insert, input.words, COPSE_VERBATIM, input.rows,
-                            input.size));
+    if (input.size == 0 || !try_piecewise(input)) {
+      rehash(input.size);
+      if (input.size != 0) {
+        run(hash_batch_editor(*this, edit::insert, input.words, input.codec, input.rows,
+                              input.size));
+      }
     }
     // Repeated keys leave the table emptier than it should be.
     if (buckets_for(this->size_) < buckets_ - buckets_ / 50) {
@@ -85,11 +88,12 @@ class hash_core final : public layout_core<hash_table_layout<Word>, Word> {
   }
 
   void verify() const override {
-    const auto lock = this->memory_.read_on_host();
+    const index_image image(this->memory_);
+    const auto* table = image.as<typename layout::header>();
     std::size_t live = 0;
     std::size_t used = 0;
     for (std::uint32_t number = 0; number < buckets_; ++number) {
-      bucket* at = layout::bucket_at(this->header(), number);
+      bucket* at = layout::bucket_at(table, number);
       for (std::uint32_t slot = 0; slot < slots; ++slot) {
         if (layout::is_empty(at, slot)) {
           continue;
@@ -97,13 +101,13 @@ class hash_core final : public layout_core<hash_table_layout<Word>, Word> {
         this->require(slot == 0 || !layout::is_empty(at, slot - 1), "slots fill in order");
         this->require(++used <= used_, "it counts its used slots");
         if (const row* stored = layout::row_in(at, slot); *stored != npos) {
-          this->require(layout::locate(this->header(), *layout::key_in(at, slot)) == stored,
+          this->require(layout::locate(table, *layout::key_in(at, slot)) == stored,
                         "each key is there once, where a search finds it");
           ++live;
         }
       }
     }
-    this->require(live == this->size_ && this->header()->size == live && used == used_,
+    this->require(live == this->size_ && table->size == live && used == used_,
                   "its size is the number of its entries");
   }
 
@@ -129,14 +133,42 @@ class hash_core final : public layout_core<hash_table_layout<Word>, Word> {
     rehash(needed <= capacity ? capacity : std::max(needed, std::min(2 * capacity, max_entries)));
   }
 
+  [[nodiscard]] std::shared_ptr<allocation> allocate(std::size_t buckets) const {
+    return this->memory_.allocate(sizeof(typename layout::header) + buckets * sizeof(bucket));
+  }
+
+  /// The quick way to build. It needs more scratch than edits do, and keys that spread.
+  bool try_piecewise(word_entries& entries) {
+    const auto attempt = [&] {
+      const std::size_t buckets = buckets_for(entries.size);
+      const auto block = allocate(buckets);
+      const auto size = build_piecewise(*this, entries, region(block),
+                                        static_cast<std::uint32_t>(buckets), slots);
+      if (size) {
+        this->memory_.replace({block});
+        buckets_ = buckets;
+        this->size_ = used_ = *size;
+      }
+      return size.has_value();
+    };
+    try {
+      if (attempt()) {
+        return true;
+      }
+      // Most likely, one key came a great many times.
+      entries = distinct(sort(entries));
+      return attempt();
+    } catch (const out_of_memory&) {
+      return false;
+    }
+  }
+
   void rehash(std::size_t capacity) {
-    const context& device = this->owner();
     const std::size_t buckets = buckets_for(capacity);
     const typename layout::header head{
         static_cast<std::uint32_t>(this->size_), static_cast<std::uint32_t>(buckets), {}};
-    const auto block =
-        std::make_shared<allocation>(device, sizeof(head) + buckets * sizeof(bucket));
-    const region table(block, 0);
+    const auto block = allocate(buckets);
+    const region table(block);
     table.from(sizeof(head)).fill(0xFF, buckets * sizeof(bucket));
     table.upload(&head, sizeof(head));
     if (this->size_ != 0) {
@@ -149,7 +181,7 @@ class hash_core final : public layout_core<hash_table_layout<Word>, Word> {
 
   /// Gives the change in size.
   std::size_t run(const hash_batch_editor& editor) {
-    const region table(this->memory_.write_on_device(), 0);
+    const region table(this->memory_.write_on_device());
     const slot_counts after = editor.run(table, {this->size_, used_});
     used_ = after.used;
     const std::size_t before = std::exchange(this->size_, after.live);

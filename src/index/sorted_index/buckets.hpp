@@ -2,7 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
+#include <vector>
 
 #include "algorithms/sort.hpp"
 #include "launch/library_program.hpp"
@@ -11,6 +11,7 @@ namespace copse::detail {
 
 /// As in kernels/sorted_build.cl.
 struct bucket_plan {
+  /// The mean number of keys in ten buckets, and the most in a leaf.
   std::uint32_t keys_in_ten;
   std::uint32_t leaf_keys;
 };
@@ -25,11 +26,24 @@ struct layout_choice {
 layout_choice choose_layout(const library_program& kernels, const word_entries& sorted,
                             std::uint32_t whole_shift, std::uint32_t most_steps);
 
-/// Writes the links of segments of 2^shift keys, and gives the buckets below them. These take at
-/// most `most_bytes`, unless the first level alone takes more.
-std::shared_ptr<allocation> build_buckets(const library_program& kernels,
-                                          const word_entries& sorted, std::uint32_t shift,
-                                          layout_choice choice, const region& links,
-                                          std::size_t most_bytes);
+struct bucket_level {
+  region buckets;
+  std::uint32_t count;
+};
+
+/// An index's buckets, in scratch.
+struct bucket_draft {
+  /// A bucket for each segment.
+  region links;
+  std::vector<bucket_level> levels{};
+
+  [[nodiscard]] std::size_t bytes() const;
+  void copy_to(const region& target) const;
+};
+
+/// The buckets for segments of 2^shift keys. They take at most `most_bytes`, unless the first level
+/// alone takes more.
+bucket_draft build_buckets(const library_program& kernels, const word_entries& sorted,
+                           std::uint32_t shift, bucket_plan plan, std::size_t most_bytes);
 
 }  // namespace copse::detail

@@ -1,8 +1,8 @@
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <vector>
 
-#include "algorithms/transfer.hpp"
 #include "index/index_core.hpp"
 #include "index/sorted_index/buckets.hpp"
 #include "index/sorted_index/layout.hpp"
@@ -20,13 +20,8 @@ constexpr std::size_t line_bytes = 128;
 // The most that an index takes above its keys and rows, for each key.
 constexpr std::size_t most_bytes_per_key = 20;
 
-/// Where the splitters, their links and the tree's levels lie in the first allocation.
+/// Where the splitters, their links and the tree's levels lie.
 struct tree_shape {
-  struct level {
-    std::size_t offset;
-    std::size_t words;
-  };
-
   /// With as many splitters as there may be.
   tree_shape(std::size_t size, std::size_t word_bytes) {
     while (divide_up(size, std::size_t{1} << shift) > most_splitter_bytes / word_bytes) {
@@ -45,7 +40,7 @@ struct tree_shape {
     // A run of keys may straddle segments, so the tree goes on above them, to one node.
     for (std::size_t words = size; levels.size() < least_splitter_shift / 3 || words > 1;
          words = divide_up(words, 8)) {
-      levels.push_back({place(round_up(words, 8) * word_bytes), round_up(words, 8)});
+      levels.push_back(place(round_up(words, 8) * word_bytes));
     }
   }
 
@@ -53,8 +48,49 @@ struct tree_shape {
   std::uint32_t shift = least_splitter_shift;
   std::uint32_t steps;
   std::size_t links_at = 0;
-  std::vector<level> levels;
+  std::vector<std::size_t> levels;
   std::size_t bytes = COPSE_SPLITTERS_AT;
+};
+
+/// The memory of an index: one allocation, or else one for each part. Those must have addresses,
+/// since a kernel is given only the first.
+class part_memory {
+ public:
+  enum part { tree, buckets, rows };
+
+  part_memory(const index_memory& memory, const std::array<std::size_t, 3>& sizes) {
+    const context& device = memory.owner();
+    std::size_t total = 0;
+    for (const part one : {tree, buckets, rows}) {
+      offsets_[one] = sizes[one] == 0 ? 0 : std::exchange(total, total + sizes[one]);
+    }
+    if (total <= device.device().max_allocation) {
+      blocks_[tree] = memory.allocate(total);
+      return;
+    }
+    const auto address = [&](part one) {
+      return reinterpret_cast<std::uintptr_t>(blocks_[one]->data());
+    };
+    for (const part one : {tree, buckets, rows}) {
+      if (sizes[one] != 0) {
+        blocks_[one] = std::make_shared<allocation>(device, sizes[one], placement::svm);
+        offsets_[one] = address(one) - address(tree);
+      }
+    }
+  }
+
+  /// From the header; zero for a part that is empty.
+  [[nodiscard]] std::uint64_t offset_of(part one) const { return offsets_[one]; }
+  [[nodiscard]] region start_of(part one) const {
+    return blocks_[one] ? region(blocks_[one]) : region(blocks_[tree]).from(offsets_[one]);
+  }
+  void hand_to(index_memory& memory) const {
+    memory.replace({blocks_[tree], blocks_[buckets], blocks_[rows]});
+  }
+
+ private:
+  std::array<std::shared_ptr<allocation>, 3> blocks_;
+  std::array<std::uint64_t, 3> offsets_{};
 };
 
 template <class Word>
@@ -69,8 +105,8 @@ class sorted_core final : public layout_core<sorted_index_layout<Word>, Word> {
       build(sorted);
       return;
     }
-    const auto tree = std::make_shared<allocation>(device, COPSE_SPLITTERS_AT);
-    region(tree, 0).fill(0, tree->bytes());
+    const auto tree = this->memory_.allocate(COPSE_SPLITTERS_AT);
+    region(tree).fill(0, tree->bytes());
     this->memory_.replace({tree});
   }
 
@@ -86,18 +122,21 @@ class sorted_core final : public layout_core<sorted_index_layout<Word>, Word> {
 
   /// Searches for every key and for the value after it, which passes every part of the layout.
   void verify() const override {
-    const auto lock = this->memory_.read_on_host();
-    const typename layout::header* index = this->header();
+    const index_image image(this->memory_);
+    const auto* index = image.as<typename layout::header>();
     this->require(index->size == this->size_, "its header has its size");
-    const Word* keys = index->levels[0];
+    const Word* keys = layout::tree_level(index, 0);
+    const auto row_at = [&](std::uint32_t rank) {
+      Word key;
+      return layout::entry(index, rank, &key);
+    };
     for (std::uint32_t first = 0, end = 0; first < index->size; first = end) {
       for (; end < index->size && copse_equal(keys[end], keys[first]); ++end) {
-        this->require(index->rows == nullptr || index->rows[end] != npos, "every key has a row");
+        this->require(row_at(end) != npos, "every key has a row");
       }
       this->require(end == index->size || copse_less(keys[first], keys[end]), "its keys ascend");
       this->require(layout::answer(index, COPSE_CONTAINS, keys[first]) == first &&
-                        layout::answer(index, COPSE_FIND, keys[first]) ==
-                            (has_rows_ ? index->rows[first] : first) &&
+                        layout::answer(index, COPSE_FIND, keys[first]) == row_at(first) &&
                         layout::upper_rank(index, keys[first]) == end,
                     "a search finds each key at its rank");
     }
@@ -106,6 +145,7 @@ class sorted_core final : public layout_core<sorted_index_layout<Word>, Word> {
  private:
   static_assert(sizeof(typename layout::header) <= COPSE_SPLITTERS_AT);
 
+  /// A compact index takes no decision that depends on the keys, so its build only enqueues.
   void build(const word_entries& sorted) {
     const library_program kernels = this->kernels("sorted_build.cl");
     const bool compact = this->kind() == index_kind::compact_index;
@@ -118,49 +158,35 @@ class sorted_core final : public layout_core<sorted_index_layout<Word>, Word> {
       shape.shift = whole_shift - shape.steps;
     }
     shape.lay_out(sorted.size, sizeof(Word), compact);
-    const auto tree = std::make_shared<allocation>(this->owner(), shape.bytes);
-    typename layout::header head = fill_tree(kernels, sorted, shape, tree);
+    const std::size_t allowed = sorted.size * (most_bytes_per_key + sizeof(Word));
+    const bucket_draft draft = compact ? bucket_draft{region(this->owner())}
+                                       : build_buckets(kernels, sorted, shape.shift, choice.plan,
+                                                       allowed - std::min(allowed, shape.bytes));
 
-    std::shared_ptr<allocation> buckets;
-    if (!compact) {
-      const std::size_t allowed = sorted.size * (most_bytes_per_key + sizeof(Word));
-      buckets = build_buckets(kernels, sorted, shape.shift, choice, region(tree, shape.links_at),
-                              allowed - std::min(allowed, shape.bytes));
-      head.short_leaves = choice.plan.leaf_keys == COPSE_SHORT_LEAF_KEYS ? 1 : 0;
-      head.buckets = reinterpret_cast<const typename layout::bucket*>(buckets->data());
-    }
-    std::shared_ptr<allocation> rows;
-    if (!sorted.rows.null()) {
-      rows = std::make_shared<allocation>(this->owner(), sorted.size * sizeof(row));
-      copy(sorted.rows, sorted.size, sizeof(row), region(rows, 0));
-      head.rows = reinterpret_cast<const row*>(rows->data());
-    }
-    region(tree, 0).upload(&head, sizeof(head));
-
-    this->memory_.replace({tree, buckets, rows});
-    this->size_ = sorted.size;
-    has_rows_ = rows != nullptr;
-    hot_ = {shape.levels[0].offset, shape.steps, head.short_leaves};
-  }
-
-  static typename layout::header fill_tree(const library_program& kernels,
-                                           const word_entries& sorted, const tree_shape& shape,
-                                           const std::shared_ptr<allocation>& tree) {
+    has_rows_ = !sorted.rows.null();
+    const std::size_t row_bytes = has_rows_ ? sorted.size * sizeof(row) : 0;
+    const part_memory parts(this->memory_, {shape.bytes, draft.bytes(), row_bytes});
     typename layout::header head{};
     head.size = static_cast<std::uint32_t>(sorted.size);
     head.steps = shape.steps;
     head.links_at = static_cast<std::uint32_t>(shape.links_at);
+    head.leaves = choice.plan.leaf_keys == COPSE_SHORT_LEAF_KEYS ? COPSE_SHORT_LEAVES
+                  : choice.plan.leaf_keys == COPSE_KEY_LEAF_KEYS ? COPSE_KEY_LEAVES
+                                                                 : COPSE_FRACTION_LEAVES;
     head.segment_shift = shape.shift;
-    head.largest = sorted.words.element<Word>(sorted.size - 1);
-    kernels["fill_splitters"](at_least(1U << shape.steps), sorted.words, head.size, shape.shift,
-                              shape.steps, region(tree, COPSE_SPLITTERS_AT));
-    for (std::uint32_t number = 0; number < shape.levels.size(); ++number) {
-      const tree_shape::level part = shape.levels[number];
-      head.levels[number] = reinterpret_cast<const Word*>(tree->data() + part.offset);
-      kernels["fill_level"](at_least(part.words), sorted.words, head.size, 3 * number, part.words,
-                            region(tree, part.offset));
+    head.buckets_at = parts.offset_of(part_memory::buckets);
+    head.rows_at = parts.offset_of(part_memory::rows);
+    std::ranges::copy(shape.levels, head.levels_at);
+    kernels["fill_tree"](at_least(round_up(sorted.size, 8)), sorted.words, head, draft.links,
+                         parts.start_of(part_memory::tree));
+    draft.copy_to(parts.start_of(part_memory::buckets));
+    if (has_rows_) {
+      parts.start_of(part_memory::rows).copy_from(sorted.rows, row_bytes);
     }
-    return head;
+
+    parts.hand_to(this->memory_);
+    this->size_ = sorted.size;
+    hot_ = {shape.levels[0], shape.steps, head.leaves};
   }
 
   bool has_rows_ = false;

@@ -18,8 +18,10 @@ namespace {
 std::string name_of(cl_kernel kernel) {
   std::array<char, 256> name{};
   clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size() - 1, name.data(), nullptr);
-  return "kernel '" + std::string(name.data()) + "'";
+  return name.data();
 }
+
+std::string title_of(cl_kernel kernel) { return "kernel '" + name_of(kernel) + "'"; }
 
 bool points_to_numbers(std::string_view type) {
   constexpr std::array<std::string_view, 12> numbers{"char", "uchar", "short",  "ushort",
@@ -99,6 +101,10 @@ cl_int check_posed_limits(cl_kernel kernel, cl_uint dimensions, const size_t* lo
 
 }  // namespace
 
+std::size_t copse::test::strict::launches_of(const std::string& kernel) {
+  return open_ledger()->launches[kernel];
+}
+
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
   const cl_int status = REAL(clSetKernelArg)(kernel, index, size, value);
   if (status == CL_SUCCESS) {
@@ -110,7 +116,7 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* 
 cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void* address) {
   if (address != nullptr && !open_ledger()->holding(address)) {
     report("clSetKernelArgSVMPointer",
-           "argument " + std::to_string(index) + " of " + name_of(kernel) + " is not SVM");
+           "argument " + std::to_string(index) + " of " + title_of(kernel) + " is not SVM");
     return CL_INVALID_ARG_VALUE;
   }
   const cl_int status = REAL(clSetKernelArgSVMPointer)(kernel, index, address);
@@ -139,11 +145,12 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
   if (const cl_int status = check_posed_limits(kernel, dimensions, local); status != CL_SUCCESS) {
     return status;
   }
-  const std::string call = "clEnqueueNDRangeKernel of " + name_of(kernel);
+  const std::string call = "clEnqueueNDRangeKernel of " + title_of(kernel);
   kernel_fate fate = kernel_fate::runs;
   command work{call.c_str(), queue, count, waits, event};
   work.uses = [&](ledger& books) { return uses_of(books, kernel); };
   work.on_success = [&](ledger& books) {
+    ++books.launches[name_of(kernel)];
     if (event != nullptr) {
       books.object(*event).failed = fate == kernel_fate::fails;
     }

@@ -123,7 +123,12 @@ void ledger::unsettle(const allocation_ptr& allocation) {
   }
 }
 
-holdings ledger::total() const { return {allocations_.size(), objects_.size(), bytes_of(nullptr)}; }
+holdings ledger::total() const {
+  const auto buffers =
+      std::ranges::count_if(objects_, [](const auto& entry) { return entry.second.bytes != 0; });
+  return {allocations_.size(), static_cast<std::size_t>(buffers), objects_.size(),
+          bytes_of(nullptr)};
+}
 
 /// Null stands for every context.
 std::uint64_t ledger::bytes_of(cl_context context) const {

@@ -74,6 +74,9 @@ class ledger {
   [[nodiscard]] std::uint64_t bytes_of(cl_context context) const;
   void report_leaks() const;
 
+  /// By the name of the kernel.
+  std::map<std::string, std::size_t> launches;
+
  private:
   std::map<const void*, driver_object> objects_;
   driver_object blank_;

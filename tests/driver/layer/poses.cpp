@@ -57,6 +57,8 @@ pose pose_named(std::string_view names) {
   for (std::string name; std::getline(list, name, ',');) {
     if (name == "discrete") {
       named.discrete = true;
+    } else if (name == "nvidia") {
+      named.nvidia = true;
     } else if (name == "no-svm") {
       named.no_svm = true;
     } else if (name == "little-memory") {
@@ -66,8 +68,9 @@ pose pose_named(std::string_view names) {
       named.work_group_size = 64;
       named.local_memory = std::size_t{16} << 10;
     } else {
-      throw std::invalid_argument("no pose is called '" + name +
-                                  "'; choose from discrete, little-memory, small-groups, no-svm");
+      throw std::invalid_argument(
+          "no pose is called '" + name +
+          "'; choose from discrete, little-memory, small-groups, nvidia, no-svm");
     }
   }
   return named;
@@ -98,6 +101,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, vo
   }
   if (name == CL_DEVICE_SVM_CAPABILITIES && lesser.no_svm) {
     *static_cast<cl_device_svm_capabilities*>(value) = 0;
+  } else if (name == CL_DEVICE_VENDOR_ID && lesser.nvidia) {
+    *static_cast<cl_uint*>(value) = 0x10DE;
   } else if (name == CL_DEVICE_GLOBAL_MEM_SIZE) {
     cap<cl_ulong>(value, lesser.memory);
   } else if (name == CL_DEVICE_MAX_MEM_ALLOC_SIZE) {

@@ -1,0 +1,139 @@
+// Builds copse/hash_table.h, which comes before this file, from entries that are partitioned by
+// the piece of the table that they belong in. A piece has 2^shift buckets.
+//
+// A work-group lays its piece out in local memory, and then writes every byte of it once. The few
+// keys that run past the end of their piece are added afterwards.
+#include <copse/codec.h>
+#include <hash_slots.h>
+#include <work_group.h>
+
+#define KEY(i) COPSE_ENCODE(keys[i], codec)
+#define ROW(i) (rows ? rows[i] : (i))
+#define SLOTS COPSE_OWN(slots)
+
+// A claim on a slot is some bits of its key's hash, above the key's position in the piece's
+// entries.
+#define POSITION_BITS 20
+#define POSITION(claim) ((claim) % (1U << POSITION_BITS))
+#define UNCLAIMED 0xFFFFFFFFU
+
+// As in piecewise_build.cpp.
+typedef struct {
+  uint placed;
+  uint spilled;
+  uint failed;
+} outcome;
+
+// starts[p] is the position of the first entry of piece p, or of a later one.
+kernel void find_pieces(const global COPSE_WORD* keys, uint codec, uint count, uint buckets,
+                        uint shift, uint pieces, global uint* starts) {
+  if (COPSE_ITEM > pieces) {
+    return;
+  }
+  uint begin = 0;
+  for (uint end = count; begin < end;) {
+    const uint middle = begin + (end - begin) / 2;
+    if (COPSE_OWN(home)(KEY(middle), buckets) >> shift < COPSE_ITEM) {
+      begin = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  starts[COPSE_ITEM] = begin;
+}
+
+// Gives the slot's claim, or makes this one if it has none.
+COPSE_FUNCTION uint try_claim(local uint* slot, uint claim) {
+#if ITEMS == 1
+  const uint rival = *slot;
+  *slot = rival == UNCLAIMED ? claim : rival;
+  return rival;
+#else
+  return atomic_cmpxchg(slot, UNCLAIMED, claim);
+#endif
+}
+
+// `claims` has the slots of a piece and MARGIN more. Of equal keys, the first keeps the slot.
+GROUP_KERNEL fill_pieces(const global COPSE_WORD* restrict keys, const global uint* restrict rows,
+                         uint codec, const global uint* restrict starts, uint buckets, uint shift,
+                         local uint* claims, global COPSE_OWN(header) * restrict table,
+                         global uint* restrict spilled, global outcome* restrict result) {
+  local uint placed;
+  const uint item = get_local_id(0);
+  const uint first_bucket = (uint)get_group_id(0) << shift;
+  const uint slots = min(1U << shift, buckets - first_bucket) * SLOTS;
+  const uint first = starts[get_group_id(0)];
+  const uint due = starts[get_group_id(0) + 1] - first;
+  bool failed = due >= POSITION(UNCLAIMED);
+  for (uint slot = item; slot < slots + MARGIN; slot += ITEMS) {
+    claims[slot] = UNCLAIMED;
+  }
+  if (item == 0) {
+    placed = 0;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  uint taken = 0;
+  for (uint i = item; i < due && !failed; i += ITEMS) {
+    const COPSE_WORD key = KEY(first + i);
+    const uint claim = COPSE_W(copse_hash)(key) << POSITION_BITS | i;
+    for (uint slot = (COPSE_OWN(home)(key, buckets) - first_bucket) * SLOTS;; ++slot) {
+      if (slot == slots + MARGIN) {
+        failed = true;
+        break;
+      }
+      const uint rival = try_claim(claims + slot, claim);
+      if (rival == UNCLAIMED) {
+        ++taken;
+        break;
+      }
+      if ((rival ^ claim) >> POSITION_BITS == 0 && COPSE_EQUAL(KEY(first + POSITION(rival)), key)) {
+        if (claim < rival) {
+          atomic_min(claims + slot, claim);
+        }
+        break;
+      }
+    }
+  }
+  atomic_add(&placed, taken);
+  if (failed) {
+    atomic_or(&result->failed, 1);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  for (uint slot = item; slot < slots; slot += ITEMS) {
+    global COPSE_OWN(bucket)* at = COPSE_OWN(bucket_at)(table, first_bucket + slot / SLOTS);
+    const bool empty = claims[slot] == UNCLAIMED;
+    const uint source = empty ? 0 : first + POSITION(claims[slot]);
+    const COPSE_WORD key = KEY(source);
+    const uint row = ROW(source);
+    *COPSE_OWN(key_in)(at, slot % SLOTS) = empty ? COPSE_LARGEST : key;
+    *COPSE_OWN(row_in)(at, slot % SLOTS) = empty ? COPSE_NPOS : row;
+    if (!COPSE_OWN(narrow) && slot % SLOTS == 0) {
+      at->parts[COPSE_OWN(bucket_bytes) / 4 - 1] = ~0U;  // Spares a GPU a read of the sector.
+    }
+  }
+  for (uint slot = slots + item; slot < slots + MARGIN; slot += ITEMS) {
+    if (claims[slot] != UNCLAIMED) {
+      spilled[atomic_inc(&result->spilled)] = first + POSITION(claims[slot]);
+    }
+  }
+  if (item == 0) {
+    atomic_add(&result->placed, placed);
+    if (first_bucket == 0) {
+      const COPSE_OWN(header) head = {0, buckets, {0}};
+      *table = head;
+    }
+  }
+}
+
+kernel void add_spilled(const global COPSE_WORD* keys, const global uint* rows, uint codec,
+                        const global uint* spilled, const global outcome* result,
+                        global COPSE_OWN(header) * table) {
+  if (COPSE_ITEM == 0) {
+    table->size = result->placed;
+  }
+  for (ulong i = COPSE_ITEM; i < result->spilled && !result->failed; i += get_global_size(0)) {
+    add_absent(table, KEY(spilled[i]), ROW(spilled[i]));
+  }
+}

@@ -1,0 +1,105 @@
+#include "memory/copy_crew.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstring>
+#include <thread>
+
+#include "runtime/arithmetic.hpp"
+#include "runtime/context_state.hpp"
+#include "runtime/worker_pool.hpp"
+
+namespace copse::detail {
+namespace {
+
+// One thread copies about 5 GB/s to and from pinned memory; this many fill a PCIe 5 link.
+constexpr std::size_t most_threads = 16;
+// Data of n^2 times this size is quickest on n threads.
+constexpr std::size_t bytes_per_thread = std::size_t{64} << 10;
+// Small, so that all threads end a copy at nearly the same time.
+constexpr std::size_t chunk_bytes = std::size_t{64} << 10;
+// Waking a thread takes about as long as a copy, so a helper stays awake between two.
+constexpr std::chrono::microseconds patience{500};
+
+}  // namespace
+
+std::size_t threads_for(std::size_t bytes) {
+  // Asked once, since it is a system call.
+  static const std::size_t cores =
+      std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, most_threads);
+  return std::clamp<std::size_t>(static_cast<std::size_t>(std::sqrt(bytes / bytes_per_thread)), 1,
+                                 cores);
+}
+
+template <class Change>
+void copy_crew::announce(Change change) {
+  {
+    const std::lock_guard lock(mutex_);
+    change();
+  }
+  news_.notify_all();
+}
+
+void copy_crew::run(const context& device, std::size_t bytes,
+                    const std::function<void(copy_crew&)>& lead) {
+  copy_crew crew;
+  const std::thread::id leader = std::this_thread::get_id();
+  // A CPU needs its cores for its own part of the work.
+  const std::size_t helpers = device.device().kind == device_kind::cpu ? 0 : threads_for(bytes) - 1;
+  state_of(device).part<worker_pool>().run(helpers, [&] {
+    if (std::this_thread::get_id() != leader) {
+      return crew.help();
+    }
+    const auto dismiss = [&] { crew.announce([&] { crew.over_ = true; }); };
+    try {
+      lead(crew);
+    } catch (...) {
+      dismiss();
+      throw;
+    }
+    dismiss();
+  });
+}
+
+void copy_crew::copy(void* target, const void* source, std::size_t bytes) {
+  target_ = static_cast<std::byte*>(target);
+  source_ = static_cast<const std::byte*>(source);
+  bytes_ = bytes;
+  first_chunk_ = offered_;
+  announce([&] { offered_ += divide_up(bytes, chunk_bytes); });
+  while (done_ != offered_) {
+    if (!take_chunk()) {
+      std::this_thread::yield();
+    }
+  }
+}
+
+bool copy_crew::take_chunk() {
+  for (std::size_t chunk = taken_; chunk < offered_;) {
+    if (taken_.compare_exchange_weak(chunk, chunk + 1)) {
+      const std::size_t offset = (chunk - first_chunk_) * chunk_bytes;
+      std::memcpy(target_ + offset, source_ + offset, std::min(chunk_bytes, bytes_ - offset));
+      ++done_;
+      return true;
+    }
+  }
+  return false;
+}
+
+void copy_crew::help() {
+  using clock = std::chrono::steady_clock;
+  for (auto last_busy = clock::now(); !over_;) {
+    if (take_chunk()) {
+      last_busy = clock::now();
+    } else if (clock::now() - last_busy < patience) {
+      std::this_thread::yield();
+    } else {
+      std::unique_lock lock(mutex_);
+      news_.wait(lock, [&] { return over_ || taken_ < offered_; });
+      last_busy = clock::now();
+    }
+  }
+}
+
+}  // namespace copse::detail

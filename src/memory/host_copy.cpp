@@ -1,0 +1,102 @@
+#include "memory/host_copy.hpp"
+
+#include <utility>
+
+#include "memory/host_scratch.hpp"
+#include "memory/pipeline.hpp"
+#include "runtime/context_state.hpp"
+#include "runtime/tuning.hpp"
+
+namespace copse::detail {
+namespace {
+
+enum class direction { to_device, to_host };
+
+struct host_copy {
+  const context& device;
+  direction way;
+  block_place place;
+  std::byte* host;
+
+  [[nodiscard]] const char* call() const {
+    return !place.memory.plain()       ? "clEnqueueSVMMemcpy"
+           : way == direction::to_host ? "clEnqueueReadBuffer"
+                                       : "clEnqueueWriteBuffer";
+  }
+
+  /// Copies between `near` and the device's bytes from `first` on.
+  [[nodiscard]] cl::Event enqueue(std::byte* near, std::size_t first, std::size_t bytes) const {
+    const std::size_t offset = place.offset + first;
+    const bool reads = way == direction::to_host;
+    return state_of(device).submit(call(), [&](cl_command_queue queue, cl_event* done) {
+      if (!place.memory.plain()) {
+        std::byte* far = place.memory.address() + offset;
+        return clEnqueueSVMMemcpy(queue, CL_FALSE, reads ? near : far, reads ? far : near, bytes, 0,
+                                  nullptr, done);
+      }
+      return reads ? clEnqueueReadBuffer(queue, place.memory.buffer(), CL_FALSE, offset, bytes,
+                                         near, 0, nullptr, done)
+                   : clEnqueueWriteBuffer(queue, place.memory.buffer(), CL_FALSE, offset, bytes,
+                                          near, 0, nullptr, done);
+    });
+  }
+};
+
+/// Even a few bytes come sooner through pinned memory, unless the device can reach the heap.
+bool pinning_pays(const context& device) { return !tuning_of(device).search_host_memory; }
+
+class copy_flight {
+ public:
+  copy_flight(const host_copy& job, std::size_t piece)
+      : job_(job), piece_(job.device, piece, pinning_pays(job.device)) {}
+  copy_flight(const copy_flight&) = delete;
+  copy_flight& operator=(const copy_flight&) = delete;
+  ~copy_flight() {
+    if (copied_() != nullptr) {
+      copied_.wait();
+    }
+  }
+
+  void start(copy_crew& crew, std::size_t first, std::size_t bytes) {
+    if (job_.way == direction::to_device) {
+      crew.copy(piece_.data(), job_.host + first, bytes);
+    }
+    copied_ = job_.enqueue(piece_.data(), first, bytes);
+    check(clFlush(job_.device.native_queue()), "clFlush");
+  }
+
+  void finish(copy_crew& crew, std::size_t first, std::size_t bytes) {
+    state_of(job_.device).await(std::exchange(copied_, {}), job_.call());
+    if (job_.way == direction::to_host) {
+      crew.copy(job_.host + first, piece_.data(), bytes);
+    }
+  }
+
+ private:
+  const host_copy& job_;
+  host_scratch piece_;
+  cl::Event copied_;
+};
+
+}  // namespace
+
+void copy_to_device(const context& device, const void* source, block_place to, std::size_t bytes) {
+  // The source may be a guard's memory. A driver would recognise it as SVM, and could copy the
+  // device's stale version, so it never sees the source itself.
+  const host_copy job{device, direction::to_device, to,
+                      static_cast<std::byte*>(const_cast<void*>(source))};
+  if (bytes != 0) {
+    run_pipeline<copy_flight>(device, job, bytes, 1);
+  }
+}
+
+void copy_to_host(const context& device, block_place from, void* target, std::size_t bytes) {
+  const host_copy job{device, direction::to_host, from, static_cast<std::byte*>(target)};
+  if (bytes != 0 && pinning_pays(device)) {
+    run_pipeline<copy_flight>(device, job, bytes, 1);
+  } else if (bytes != 0) {
+    state_of(device).await(job.enqueue(job.host, 0, bytes), job.call());
+  }
+}
+
+}  // namespace copse::detail

@@ -1,0 +1,17 @@
+#pragma once
+
+// The one way in which data crosses between the host's heap and the device. Both calls are ordered
+// behind the work enqueued so far, and block.
+
+#include <cstddef>
+
+#include <copse/context.hpp>
+
+#include "memory/device_copy.hpp"
+
+namespace copse::detail {
+
+void copy_to_device(const context& device, const void* source, block_place to, std::size_t bytes);
+void copy_to_host(const context& device, block_place from, void* target, std::size_t bytes);
+
+}  // namespace copse::detail
