@@ -1,3 +1,4 @@
+find_package(absl QUIET)
 find_package(benchmark REQUIRED)
 find_package(Boost REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -5,13 +6,18 @@ find_package(fmt REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_executable(copse-bench
-  builds.cpp cpu_peers.cpp device_peers.cpp edits.cpp fixture.cpp keys.cpp main.cpp parallel.cpp
-  plan.cpp scenario.cpp searches.cpp workload.cpp)
+  builds.cpp cpu_peers.cpp device_peers.cpp edits.cpp fixture.cpp footprints.cpp jobs.cpp keys.cpp
+  main.cpp moves.cpp parallel.cpp plan.cpp scenario.cpp searches.cpp sorts.cpp workload.cpp)
 copse_embed(copse-bench NAME bench::peer_sources FILES peers.cl)
 copse_embed(copse-bench NAME bench::user_sources FILES user_find.cl)
 target_include_directories(copse-bench PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(copse-bench PRIVATE
   copse::copse benchmark::benchmark Boost::headers CLI11::CLI11 fmt::fmt OpenMP::OpenMP_CXX)
+
+if(absl_FOUND)
+  target_compile_definitions(copse-bench PRIVATE COPSE_BENCH_ABSEIL)
+  target_link_libraries(copse-bench PRIVATE absl::flat_hash_map)
+endif()
 
 include(thrust.cmake)
 
@@ -26,6 +32,7 @@ if(COPSE_BUILD_TESTS)
     add_test(NAME bench.report
       COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/bench-report smoke.json)
     set_tests_properties(bench.report PROPERTIES LABELS bench FIXTURES_REQUIRED bench_json
-      PASS_REGULAR_EXPRESSION "`bst` find . [0-9.]+ .[0-9.]+x.*Builds and edits")
+      PASS_REGULAR_EXPRESSION
+      "`bst` find . [0-9.]+ .[0-9.]+x.*Builds and edits.*Whole jobs.*The sort.*Moves.*Host memory held")
   endif()
 endif()

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <optional>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -13,6 +14,9 @@
 #else
 #include <boost/unordered_map.hpp>
 #endif
+#ifdef COPSE_BENCH_ABSEIL
+#include <absl/container/flat_hash_map.h>
+#endif
 
 #include "parallel.hpp"
 #include "runners.hpp"
@@ -22,10 +26,12 @@ namespace bench {
 namespace {
 
 #if BOOST_VERSION >= 108100
-using boost_map = boost::unordered_flat_map<u32, copse::row>;
+template <class K>
+using boost_map = boost::unordered_flat_map<K, copse::row>;
 constexpr const char* boost_map_name = "boost::unordered_flat_map";
 #else
-using boost_map = boost::unordered_map<u32, copse::row>;
+template <class K>
+using boost_map = boost::unordered_map<K, copse::row>;
 constexpr const char* boost_map_name = "boost::unordered_map";
 #endif
 
@@ -74,21 +80,48 @@ measurement time_each_on_cpu(fixture& shared, const scenario& task, const auto& 
 }
 
 template <class Map>
-measurement time_map(fixture& shared, const scenario& task, const std::vector<u32>& keys) {
-  const Map& map = shared.container(task, [&] {
-    Map filled;
-    if constexpr (requires { filled.reserve(0); }) {
-      filled.reserve(keys.size());
-    }
-    for (copse::row row = 0; row < keys.size(); ++row) {
+Map map_of(const std::vector<typename Map::key_type>& keys) {
+  constexpr bool hashed = requires(Map map) { map.reserve(0); };
+  Map filled;
+  if constexpr (hashed) {
+    filled.reserve(keys.size());
+  }
+  for (copse::row row = 0; row < keys.size(); ++row) {
+    if constexpr (hashed) {
+      filled.emplace(keys[row], row);
+    } else {
       filled.emplace_hint(filled.end(), keys[row], row);
     }
-    return filled;
-  });
-  return time_each_on_cpu(shared, task, [&](u32 key) {
-    const auto entry = map.find(key);
-    return entry == map.end() ? copse::npos : entry->second;
-  });
+  }
+  return filled;
+}
+
+template <class Map>
+copse::row row_in(const Map& map, typename Map::key_type key) {
+  const auto entry = map.find(key);
+  return entry == map.end() ? copse::npos : entry->second;
+}
+
+template <class Map>
+measurement time_map(fixture& shared, const scenario& task, const std::vector<u32>& keys) {
+  const Map& map = shared.container(task, [&] { return map_of<Map>(keys); });
+  return time_each_on_cpu(shared, task, [&](u32 key) { return row_in(map, key); });
+}
+
+template <class Map>
+measurement time_map_build(const std::vector<u64>& keys) {
+  std::optional<Map> map;
+  cpu_stopwatch watch;
+  const auto timed_build = [&] {
+    map.reset();
+    return watch.seconds_of([&] { map.emplace(map_of<Map>(keys)); });
+  };
+  measurement result{time_cold_calls(timed_build), keys.size()};
+  watch.report(result);
+  expect_equal("size", map->size(), keys.size());
+  expect_rows(sample_of(keys.size(), [&](std::size_t row) { return row_in(*map, keys[row]); }),
+              keys);
+  return result;
 }
 
 }  // namespace
@@ -103,7 +136,7 @@ measurement run_cpu_search(fixture& shared, const scenario& task) {
     case contender::std_unordered_map:
       return time_map<std::unordered_map<u32, copse::row>>(shared, task, keys);
     case contender::boost_unordered:
-      return time_map<boost_map>(shared, task, keys);
+      return time_map<boost_map<u32>>(shared, task, keys);
     case contender::batched_search:
       return time_on_cpu(shared, task, [&](auto queries, auto ranks) {
         batched_lower_bound(keys, queries, ranks);
@@ -115,16 +148,14 @@ measurement run_cpu_search(fixture& shared, const scenario& task) {
   }
 }
 
-measurement run_std_sort(fixture& shared, const scenario& task) {
-  workload<u32>& work = shared.data<u32>(task);
-  std::vector<u32> keys;
-  const auto sort = [&] {
-    keys = work.shuffled_keys();
-    return seconds_of([&] { std::sort(keys.begin(), keys.end()); });
-  };
-  measurement result{time_cold_calls(sort), work.keys().size()};
-  for_each_sample(keys.size(), [&](std::size_t i) { expect_answer(i, keys[i], work.keys()[i]); });
-  return result;
+measurement run_cpu_build(fixture& shared, const scenario& task) {
+  const std::vector<u64>& keys = shared.data<u64>(task).shuffled_keys();
+#ifdef COPSE_BENCH_ABSEIL
+  if (task.who == contender::absl_flat_hash_map) {
+    return time_map_build<absl::flat_hash_map<u64, copse::row>>(keys);
+  }
+#endif
+  return time_map_build<boost_map<u64>>(keys);
 }
 
 }  // namespace bench

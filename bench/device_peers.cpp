@@ -7,6 +7,7 @@
 #include <copse/arena.hpp>
 
 #include "dispatch.hpp"
+#include "parallel.hpp"
 #include "random.hpp"
 #include "runners.hpp"
 #include "sampling.hpp"
@@ -53,23 +54,54 @@ pointer_tree random_tree(const copse::context& device, const std::vector<u32>& k
 }
 
 template <class K>
+measurement thrust_from_host(fixture& shared, const scenario& task, thrust_search& peer) {
+  const std::size_t batch = shared.batch_of(task);
+  if (task.variant == variant::overlapped) {
+    const std::size_t lanes = thread_count();
+    peer.open_lanes(lanes);
+    return shared.time_on_host<K>(task, batch, [&](auto queries, std::span<u32> answers) {
+      parallel_pieces(lanes, 1, [&](std::size_t lane, std::size_t) {
+        peer.run_lane(lane, queries.data(), answers.data());
+      });
+    });
+  }
+  if (task.variant == variant::returned) {
+    return shared.time_returned<K>(task, [&](const auto& queries) {
+      peer.upload(queries.data());
+      peer.search();
+      std::vector<u32> answers(batch);
+      peer.download(answers.data());
+      return answers;
+    });
+  }
+  return shared.time_on_host<K>(task, batch, [&](auto queries, std::span<u32> answers) {
+    peer.upload(queries.data());
+    peer.search();
+    peer.download(answers.data());
+  });
+}
+
+template <class K>
 measurement thrust_keys(fixture& shared, const scenario& task) {
   workload<K>& work = shared.data<K>(task);
   const std::size_t batch = shared.batch_of(task);
-  const auto peer = make_thrust_search(work.keys().data(), sizeof(K), work.keys().size(), batch);
-  if (task.family == family::host) {
-    return shared.time_on_host<K>(task, batch, [&](auto queries, std::span<u32> answers) {
-      peer->upload(queries.data());
-      peer->search();
-      peer->download(answers.data());
-    });
+  const auto peer = make_thrust_search(untyped(work.keys()), batch);
+  if (task.family == family::host && task.variant != variant::pinned) {
+    return thrust_from_host<K>(shared, task, *peer);
   }
-  const std::vector<K>& queries = work.queries(task.variant);
-  peer->upload(queries.data());
-  measurement result{time_calls([&] { peer->search(); }), batch};
-  const std::span<u32> answers = shared.host_answers(batch);
-  peer->download(answers.data());
-  work.check(task, queries, answers);
+  const std::vector<K>& queries = work.queries(task);
+  measurement result{{}, batch};
+  std::span<u32> answers;
+  if (task.variant == variant::pinned) {
+    answers = {peer->pin(queries.data()), batch};
+    result.seconds = time_calls([&] { peer->search_pinned(); });
+  } else {
+    peer->upload(queries.data());
+    result.seconds = time_calls([&] { peer->search(); });
+    answers = shared.host_answers(batch);
+    peer->download(answers.data());
+  }
+  work.check(task, queries, sample_of(answers));
   return result;
 }
 
@@ -95,23 +127,19 @@ measurement run_gather(fixture& shared, const scenario& task) {
   const std::vector<u32>& keys = work.keys();
   const auto& table =
       shared.container(task, [&] { return copse::array<u32>(shared.device(), keys); });
-  const copse::array<u32>& queries = work.device_queries(task.variant);
-  copse::array<u32>& answers = shared.device_answers();
   const copse::kernel gather = shared.peer_kernel("gather");
-  const auto count = static_cast<u32>(queries.size());
-  const auto call = [&] {
-    gather(copse::at_least(count), table, static_cast<u32>(keys.size()), multiplier, queries,
-           answers, count)
-        .wait();
+  const auto enqueue = [&](const auto& queries, auto& answers) {
+    return gather(copse::at_least(queries.size()), table, static_cast<u32>(keys.size()), multiplier,
+                  queries, answers, static_cast<u32>(queries.size()));
   };
-  measurement result{time_calls(call), count};
-
-  const auto found = answers.read();
-  for_each_sample(count, [&](std::size_t i) {
-    const u32 hash = (work.queries(task.variant)[i] + static_cast<u32>(i)) * multiplier;
-    expect_answer(i, found[i], keys[(hash * keys.size()) >> 32]);
+  return shared.time_on_device<u32>(task, enqueue, [&](const std::vector<u32>& sample) {
+    const std::vector<u32>& queries = work.queries(task);
+    const auto word_read = [&](std::size_t i) {
+      const u32 hash = (queries[i] + static_cast<u32>(i)) * multiplier;
+      return keys[(hash * keys.size()) >> 32];
+    };
+    expect(sample == sample_of(queries.size(), word_read), "each query reads its word");
   });
-  return result;
 }
 
 }  // namespace bench

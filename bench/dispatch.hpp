@@ -3,7 +3,6 @@
 // From a scenario's values to types.
 
 #include <stdexcept>
-#include <vector>
 
 #include <copse/bst.hpp>
 #include <copse/btree.hpp>
@@ -21,23 +20,22 @@ measurement with_key_type(width bits, const auto& run) {
   return bits == width::u32 ? run(u32{}) : bits == width::u64 ? run(u64{}) : run(u128{});
 }
 
-/// Calls `run(build)`, where `build(device, keys)` gives this container.
+/// Calls `run(build)`, where `build(device, keys)` gives this container from any batch.
 template <class K>
 measurement with_builder(contender who, const auto& run) {
   using device = const copse::context&;
-  using keys = const std::vector<K>&;
   switch (who) {
     case contender::sorted_index:
     case contender::compact:
-      return run([who](device on, keys from) {
+      return run([who](device on, const auto& from) {
         return copse::sorted_index<K>(on, from, {.compact = who == contender::compact});
       });
     case contender::btree:
-      return run([](device on, keys from) { return copse::btree<K>(on, from); });
+      return run([](device on, const auto& from) { return copse::btree<K>(on, from); });
     case contender::hash_table:
-      return run([](device on, keys from) { return copse::hash_table<K>(on, from); });
+      return run([](device on, const auto& from) { return copse::hash_table<K>(on, from); });
     case contender::bst:
-      return run([](device on, keys from) { return copse::bst<K>(on, from); });
+      return run([](device on, const auto& from) { return copse::bst<K>(on, from); });
     default:
       throw std::logic_error(name_of(who) + " is no Copse container");
   }

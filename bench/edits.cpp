@@ -1,6 +1,5 @@
 // Batches of edits.
 
-#include <numeric>
 #include <optional>
 #include <unordered_map>
 #include <vector>
@@ -8,6 +7,7 @@
 #include <copse/btree.hpp>
 #include <copse/hash_table.hpp>
 
+#include "dispatch.hpp"
 #include "random.hpp"
 #include "runners.hpp"
 #include "sampling.hpp"
@@ -15,15 +15,23 @@
 namespace bench {
 namespace {
 
-/// All the keys, from arrays in shuffled order, into an empty table with room for them.
-measurement insert_into_reserved(const copse::context& device, workload<u32>& work) {
-  const std::vector<u32>& shuffled = work.shuffled_keys();
-  std::vector<copse::row> positions(shuffled.size());
-  std::iota(positions.begin(), positions.end(), copse::row{0});
-  const copse::array<u32> keys(device, shuffled);
-  const copse::array<copse::row> rows(device, positions);
+template <class K>
+std::size_t count_distinct(const std::vector<K>& sorted) {
+  std::size_t count = 1;
+  for (std::size_t i = 1; i < sorted.size(); ++i) {
+    count += sorted[i] != sorted[i - 1] ? 1U : 0U;
+  }
+  return count;
+}
 
-  std::optional<copse::hash_table<u32>> table;
+/// All the keys, from arrays in shuffled order, into an empty table with room for them.
+template <class K>
+measurement insert_into_reserved(const copse::context& device, workload<K>& work) {
+  const std::vector<K>& shuffled = work.shuffled_keys();
+  const copse::array<K> keys(device, shuffled);
+  const copse::array<copse::row> rows = work.device_rows();
+
+  std::optional<copse::hash_table<K>> table;
   const auto reserve = [&] {
     table.emplace(device).reserve(keys.size());
     device.wait();
@@ -33,7 +41,7 @@ measurement insert_into_reserved(const copse::context& device, workload<u32>& wo
     device.wait();
   };
   measurement result{time_calls(insert, reserve), keys.size(), table->bytes(), table->size()};
-  expect_entries(*table, shuffled);
+  expect_entries(*table, shuffled, count_distinct(work.keys()));
   return result;
 }
 
@@ -80,9 +88,12 @@ measurement insert_then_find(const copse::context& device, const workload<u32>& 
 }  // namespace
 
 measurement run_edit(fixture& shared, const scenario& task) {
-  workload<u32>& work = shared.data<u32>(task);
-  return task.what == operation::insert ? insert_into_reserved(shared.device(), work)
-                                        : insert_then_find(shared.device(), work);
+  if (task.what == operation::insert_find) {
+    return insert_then_find(shared.device(), shared.data<u32>(task));
+  }
+  return with_key_type(task.width, [&]<class K>(K) {
+    return insert_into_reserved(shared.device(), shared.data<K>(task));
+  });
 }
 
 }  // namespace bench

@@ -21,20 +21,17 @@ bool fixture::holds_container_of(const scenario& task) const {
   return container_ && container_of(task) == container_of(container_task_);
 }
 
-copse::array<u32>& fixture::device_answers() {
-  if (!device_answers_) {
-    device_answers_.emplace(device_, query_count_);
-  }
-  peer_kernel("wipe")(copse::at_least(query_count_), *device_answers_, no_answer,
-                      static_cast<u32>(query_count_));
-  return *device_answers_;
-}
-
 std::span<u32> fixture::host_answers(std::size_t count) {
   host_answers_.resize(query_count_);
   const std::span<u32> answers(host_answers_.data(), count);
   parallel_fill(answers, [](std::size_t) { return no_answer; });
   return answers;
+}
+
+std::vector<double> fixture::time_first_runs(
+    const std::function<double(const copse::context&)>& timed_run) const {
+  timed_run(device_);
+  return time_cold_calls([&] { return timed_run(copse::context(device_.device())); });
 }
 
 }  // namespace bench

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -13,6 +13,7 @@
 #include <copse/context.hpp>
 #include <copse/kernel.hpp>
 
+#include "sampling.hpp"
 #include "scenario.hpp"
 #include "timing.hpp"
 #include "workload.hpp"
@@ -55,19 +56,26 @@ class fixture {
   }
 
   /// Room for an answer to every query, wiped so that no earlier answer can pass a check.
-  copse::array<u32>& device_answers();
   std::span<u32> host_answers(std::size_t count);
 
-  /// Times and checks `enqueue(queries, answers)` on arrays, with the wait for the device.
+  /// Times `enqueue(queries, answers)` on arrays, with the wait for the device, and then calls
+  /// `check` with the `sample_of` the answers.
+  template <class K>
+  measurement time_on_device(const scenario& task, const auto& enqueue, const auto& check) {
+    // A user's kernel may move its arrays into SVM, which later benchmarks must not inherit.
+    const copse::array<K> queries = data<K>(task).device_queries(task).clone();
+    copse::array<u32> answers(device_, queries.size());
+    measurement result{time_calls([&] { enqueue(queries, answers).wait(); }), queries.size()};
+    check(sample_of(answers));
+    return result;
+  }
+
   template <class K>
   measurement time_on_device(const scenario& task, const auto& enqueue) {
     workload<K>& work = data<K>(task);
-    const copse::array<K>& queries = work.device_queries(task.variant);
-    copse::array<u32>& answers = device_answers();
-    measurement result{time_calls([&] { enqueue(queries, answers).wait(); }), query_count_};
-    const auto found = answers.read();
-    work.check(task, work.queries(task.variant), found);
-    return result;
+    return time_on_device<K>(task, enqueue, [&](const std::vector<u32>& sample) {
+      work.check(task, work.queries(task), sample);
+    });
   }
 
   /// Times and checks `search(queries, answers)` on `batch` queries in host memory. Each call gets
@@ -75,16 +83,33 @@ class fixture {
   template <class K>
   measurement time_on_host(const scenario& task, std::size_t batch, const auto& search) {
     workload<K>& work = data<K>(task);
-    const std::span<const K> all = work.queries(task.variant);
+    const std::span<const K> all = work.queries(task);
     const std::span<u32> answers = host_answers(batch);
     std::span<const K> queries;
     const auto advance = [&] {
       queries = all.subspan(host_calls_++ % (all.size() / batch) * batch, batch);
     };
     measurement result{time_calls([&] { search(queries, answers); }, advance), batch};
-    work.check(task, queries, answers);
+    work.check(task, queries, sample_of(answers));
     return result;
   }
+
+  /// Times and checks `search(queries)`, from one vector to a new one. Freeing that is not timed.
+  template <class K>
+  measurement time_returned(const scenario& task, const auto& search) {
+    workload<K>& work = data<K>(task);
+    const std::vector<K>& queries = work.queries(task);
+    std::vector<u32> answers;
+    const auto release = [&] { answers = std::vector<u32>(); };
+    measurement result{time_calls([&] { answers = search(queries); }, release), queries.size()};
+    work.check(task, queries, sample_of(answers));
+    return result;
+  }
+
+  /// Times the first run in each of a few new contexts. `timed_run(device)` gives the time of the
+  /// part that counts. A run in the shared context comes before, to fill the disk cache.
+  [[nodiscard]] std::vector<double> time_first_runs(
+      const std::function<double(const copse::context&)>& timed_run) const;
 
  private:
   [[nodiscard]] bool holds_container_of(const scenario& task) const;
@@ -95,7 +120,6 @@ class fixture {
   std::variant<std::monostate, workload<u32>, workload<u64>, workload<u128>> data_;
   std::shared_ptr<void> container_;
   scenario container_task_;
-  std::optional<copse::array<u32>> device_answers_;
   std::vector<u32> host_answers_;
   std::size_t host_calls_ = 0;
 };

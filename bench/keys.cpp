@@ -62,7 +62,7 @@ std::vector<knot> knots_of(distribution shape, std::size_t count, unsigned bits)
   const double span = std::ldexp(1 - 0x1p-30, static_cast<int>(bits)) - static_cast<double>(count);
   // Tight is a thousandth of the key space, but with one free value a key where that is too few.
   const double tight = std::max(span / 1024, static_cast<double>(count));
-  const std::size_t small_groups = std::max<std::size_t>(count / 256, 1);
+  const std::size_t small_groups = std::max<std::size_t>(count / group_size, 1);
   switch (shape) {
     case distribution::lognormal:
       // With a longer tail, 32 bits would leave the bulk of the keys no gaps.
@@ -99,6 +99,17 @@ void generate_keys(distribution shape, std::vector<K>& keys) {
     const auto spare_bits = bits - static_cast<unsigned>(std::bit_width(count - 1));
     const unsigned shift = shape == distribution::multiples ? spare_bits : 0;
     parallel_fill(keys, [&](u64 rank) { return key_from<K>(rank << shift, shape); });
+    return;
+  }
+
+  if (shape == distribution::pareto) {
+    // Below 1 the gaps have no mean, so a few of them span most of any stretch of keys.
+    constexpr double alpha = 0.6;
+    u64 time = 0;
+    for (std::size_t rank = 0; rank < count; ++rank) {
+      time += static_cast<u64>(std::pow(random_fraction(stream::gaps, rank), -1 / alpha));
+      keys[rank] = key_from<K>(time, shape);
+    }
     return;
   }
 

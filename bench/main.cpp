@@ -24,26 +24,38 @@
 namespace bench {
 namespace {
 
-measurement measure(fixture& shared, const scenario& task) {
+runner& runner_of(const scenario& task) {
+  switch (task.family) {
+    case family::edit:
+      return run_edit;
+    case family::job:
+      return run_job;
+    case family::sort:
+      return run_sort;
+    case family::move:
+      return run_move;
+    case family::memory:
+      return run_footprint;
+    default:
+      break;
+  }
+  const bool builds = task.family == family::build;
   switch (task.who) {
     case contender::gather:
-      return run_gather(shared, task);
+      return run_gather;
     case contender::thrust:
-      return run_thrust(shared, task);
+      return builds ? run_thrust_build : run_thrust;
     case contender::pointer_bst:
-      return run_pointer_bst(shared, task);
-    case contender::std_sort:
-      return run_std_sort(shared, task);
+      return run_pointer_bst;
     case contender::std_lower_bound:
     case contender::batched_search:
     case contender::std_map:
     case contender::std_unordered_map:
     case contender::boost_unordered:
-      return run_cpu_search(shared, task);
+    case contender::absl_flat_hash_map:
+      return builds ? run_cpu_build : run_cpu_search;
     default:
-      return task.family == family::build  ? run_build(shared, task)
-             : task.family == family::edit ? run_edit(shared, task)
-                                           : run_search(shared, task);
+      return builds ? run_build : run_search;
   }
 }
 
@@ -51,7 +63,7 @@ measurement measure(fixture& shared, const scenario& task) {
 void record(benchmark::State& state, measurement result) {
   std::vector<double>& seconds = result.seconds;
   std::sort(seconds.begin(), seconds.end());
-  const double median = (seconds[(seconds.size() - 1) / 2] + seconds[seconds.size() / 2]) / 2;
+  const double median = median_of(seconds);
   while (state.KeepRunning()) {
     state.SetIterationTime(median);
   }
@@ -61,6 +73,7 @@ void record(benchmark::State& state, measurement result) {
   state.counters["calls"] = static_cast<double>(seconds.size());
   state.counters["fastest_ms"] = seconds.front() * 1e3;
   state.counters["slowest_ms"] = seconds.back() * 1e3;
+  state.counters.insert(result.counters.begin(), result.counters.end());
   if (result.keys != 0) {
     state.counters["bytes_per_key"] =
         static_cast<double>(result.bytes) / static_cast<double>(result.keys);
@@ -74,7 +87,7 @@ void register_benchmark(fixture& shared, const scenario& task, int& failures) {
       state.SkipWithError(fmt::format("{}: {}", verdict, cause.what()).c_str());
     };
     try {
-      record(state, measure(shared, task));
+      record(state, runner_of(task)(shared, task));
     } catch (const copse::out_of_memory& cause) {
       give_up("skipped", cause);
     } catch (const std::exception& cause) {
@@ -96,8 +109,14 @@ class line_reporter : public benchmark::BenchmarkReporter {
     for (const Run& run : runs) {
       const auto rate = run.counters.find("items_per_second");
       if (rate != run.counters.end() && run.run_type == Run::RT_Iteration) {
-        fmt::print("{} {:.3g} G/s {:.3f} ms\n", run.run_name.function_name,
-                   rate->second.value / 1e9, run.GetAdjustedRealTime());
+        fmt::print("{} {:.3g} G/s {:.3f} ms", run.run_name.function_name, rate->second.value / 1e9,
+                   run.GetAdjustedRealTime());
+        for (const char* name : {"build_ms", "cpu_ms", "held_mib", "host_growth_mib"}) {
+          if (const auto counter = run.counters.find(name); counter != run.counters.end()) {
+            fmt::print(" {}={:.3f}", name, counter->second.value);
+          }
+        }
+        fmt::print("\n");
       }
     }
     std::fflush(stdout);
@@ -123,6 +142,7 @@ void describe_run(const copse::device_info& device, const plan_options& options)
       {"threads", std::to_string(thread_count())},
       {"queries", std::to_string(options.queries)},
       {"boost_unordered", boost_unordered_name()},
+      {"abseil", has_abseil ? "yes" : "skipped: not found by the build"},
       {"thrust", options.thrust ? "yes" : "skipped: not built for this device"},
       {"geoip", options.ip_keys != 0 ? fmt::format("{} ranges", options.ip_keys)
                                      : "skipped: run scripts/fetch-data, or give --geoip"}};

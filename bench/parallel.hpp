@@ -6,7 +6,7 @@
 namespace bench {
 
 /// Calls `work(first, last)` on all cores, for pieces of `[0, count)` that start at multiples of
-/// `piece`. The threads outlive the call, so a short one pays no start-up.
+/// `piece`. The threads outlive the call, so a short one pays no start-up. Rethrows a failure.
 void parallel_pieces(std::size_t count, std::size_t piece,
                      const std::function<void(std::size_t, std::size_t)>& work);
 

@@ -1,10 +1,3 @@
-kernel void wipe(global uint* answers, uint value, uint count) {
-  const size_t i = get_global_id(0);
-  if (i < count) {
-    answers[i] = value;
-  }
-}
-
 // The least that any search does: read the query, read one random word, write the answer.
 kernel void gather(global const uint* table, uint size, uint multiplier, global const uint* queries,
                    global uint* answers, uint count) {

@@ -9,6 +9,12 @@
 
 namespace bench {
 
+#ifdef COPSE_BENCH_ABSEIL
+inline constexpr bool has_abseil = true;
+#else
+inline constexpr bool has_abseil = false;
+#endif
+
 struct plan_options {
   bool quick = false;
   /// Larger sizes are cut down to this.

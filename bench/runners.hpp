@@ -1,7 +1,5 @@
 #pragma once
 
-// Each of these sets one benchmark up, times it and checks it. A wrong answer throws.
-
 #include <string>
 
 #include "fixture.hpp"
@@ -10,15 +8,13 @@
 
 namespace bench {
 
-measurement run_search(fixture& shared, const scenario& task);
-measurement run_build(fixture& shared, const scenario& task);
-measurement run_edit(fixture& shared, const scenario& task);
+/// Sets one benchmark up, times it and checks it. A wrong answer throws.
+using runner = measurement(fixture& shared, const scenario& task);
 
-measurement run_gather(fixture& shared, const scenario& task);
-measurement run_pointer_bst(fixture& shared, const scenario& task);
-measurement run_thrust(fixture& shared, const scenario& task);
-measurement run_cpu_search(fixture& shared, const scenario& task);
-measurement run_std_sort(fixture& shared, const scenario& task);
+runner run_search, run_build, run_edit, run_move, run_footprint;
+runner run_gather, run_pointer_bst, run_thrust, run_thrust_build, run_cpu_search, run_cpu_build;
+/// These run the peers as well as Copse.
+runner run_job, run_sort;
 
 /// The class behind `contender::boost_unordered`, which depends on Boost's version.
 std::string boost_unordered_name();

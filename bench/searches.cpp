@@ -55,13 +55,16 @@ void churn(copse::hash_table<K>& table, const workload<K>& work) {
   expect_equal("size after churn", table.size(), count);
 }
 
-/// While it lives, a direct benchmark gets one query for each work-item.
+/// While it lives, large batches go without what this variant leaves out.
 class grouping_scope {
  public:
   grouping_scope(const copse::context& device, variant kind)
       : setting_(copse::detail::tuning_of(device)), before_(setting_) {
+    if (kind == variant::direct || kind == variant::ungrouped) {
+      setting_.group_queries = false;
+    }
     if (kind == variant::direct) {
-      setting_.group_queries = setting_.resident_search = false;
+      setting_.resident_search = false;
     }
   }
   grouping_scope(const grouping_scope&) = delete;
@@ -84,6 +87,9 @@ measurement time_search(fixture& shared, const scenario& task, const auto& index
   const auto search = [&](const auto& queries, auto& answers) {
     return ask(index, task.what, queries, answers);
   };
+  if (task.variant == variant::returned) {
+    return shared.time_returned<K>(task, [&](const auto& queries) { return index.find(queries); });
+  }
   if (task.family == family::host) {
     return shared.time_on_host<K>(task, shared.batch_of(task), search);
   }

@@ -1,13 +1,28 @@
 #pragma once
 
+// The peers on a CUDA device, behind interfaces that need no CUDA. Calls block unless they say so.
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace bench {
 
-/// `thrust::lower_bound` over sorted keys on a CUDA device. Every call blocks.
+/// Keys in host memory: unsigned integers of 4 or 8 bytes, or for a search also two of 8.
+struct untyped_keys {
+  const void* data;
+  std::size_t count;
+  std::size_t key_bytes;
+};
+
+template <class K>
+untyped_keys untyped(const std::vector<K>& keys) {
+  return {keys.data(), keys.size(), sizeof(K)};
+}
+
+/// `thrust::lower_bound` over sorted keys.
 class thrust_search {
  public:
   virtual ~thrust_search() = default;
@@ -15,6 +30,41 @@ class thrust_search {
   virtual void upload(const void* queries) = 0;
   virtual void search() = 0;
   virtual void download(std::uint32_t* ranks) const = 0;
+
+  /// Makes the streams and the pinned pieces for this many threads.
+  virtual void open_lanes(std::size_t lanes) = 0;
+  /// One thread's share of a batch in ordinary memory. Its copies overlap its searches.
+  virtual void run_lane(std::size_t lane, const void* queries, std::uint32_t* ranks) = 0;
+
+  /// Copies the queries to pinned memory, and gives the pinned memory that the ranks will go to.
+  virtual std::uint32_t* pin(const void* queries) = 0;
+  /// Searches those, a piece at a time, with the copies in both directions overlapped.
+  virtual void search_pinned() = 0;
+};
+
+/// What a user of Thrust writes in place of an index. Each step allocates what it needs.
+class thrust_job {
+ public:
+  virtual ~thrust_job() = default;
+
+  /// `sort_by_key` on a copy of the keys. May only enqueue.
+  virtual void build() = 0;
+  /// `lower_bound`, and a gather of the rows whose keys are equal. May only enqueue.
+  virtual void find() = 0;
+  virtual void wait() const = 0;
+  /// Frees what the steps have allocated.
+  virtual void discard() = 0;
+  [[nodiscard]] virtual std::uint32_t answer(std::size_t query) const = 0;
+};
+
+/// `cub::DeviceRadixSort::SortPairs` of keys and their positions, with all memory allocated ahead.
+class cub_sort {
+ public:
+  virtual ~cub_sort() = default;
+
+  virtual void sort() = 0;
+  [[nodiscard]] virtual std::uint64_t key(std::size_t rank) const = 0;
+  [[nodiscard]] virtual std::uint32_t row(std::size_t rank) const = 0;
 };
 
 #ifdef COPSE_BENCH_THRUST
@@ -22,18 +72,22 @@ class thrust_search {
 /// Selects the CUDA device of this name. False if there is none that can run the compiled code.
 bool select_thrust_device(const std::string& name);
 
-/// For batches of `queries` keys. A key is an unsigned integer of 4 or 8 bytes, or two of 8.
-std::unique_ptr<thrust_search> make_thrust_search(const void* keys, std::size_t key_bytes,
-                                                  std::size_t count, std::size_t queries);
+/// For batches of `queries` keys.
+std::unique_ptr<thrust_search> make_thrust_search(untyped_keys keys, std::size_t queries);
+
+/// A job `on_device` gets its input copied there now, and leaves its answers there. Any other
+/// copies from the input, which must outlive it, and to a new `std::vector`.
+std::unique_ptr<thrust_job> make_thrust_job(untyped_keys keys, untyped_keys queries,
+                                            bool on_device);
+
+std::unique_ptr<cub_sort> make_cub_sort(untyped_keys keys);
 
 #else
 
 inline bool select_thrust_device(const std::string&) { return false; }
-
-inline std::unique_ptr<thrust_search> make_thrust_search(const void*, std::size_t, std::size_t,
-                                                         std::size_t) {
-  return nullptr;
-}
+inline std::unique_ptr<thrust_search> make_thrust_search(untyped_keys, std::size_t) { return {}; }
+inline std::unique_ptr<thrust_job> make_thrust_job(untyped_keys, untyped_keys, bool) { return {}; }
+inline std::unique_ptr<cub_sort> make_cub_sort(untyped_keys) { return {}; }
 
 #endif
 

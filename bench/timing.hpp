@@ -1,8 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
+#include <ctime>
 #include <functional>
+#include <map>
+#include <string>
 #include <vector>
 
 namespace bench {
@@ -16,7 +20,14 @@ struct measurement {
   std::size_t bytes = 0;
   /// The number of keys in it.
   std::size_t keys = 0;
+  /// What only some benchmarks measure, by a name that ends in the unit.
+  std::map<std::string, double> counters{};
 };
+
+inline double median_of(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
 
 /// By the host's clock. `call` must wait for its work.
 inline double seconds_of(const std::function<void()>& call) {
@@ -24,6 +35,24 @@ inline double seconds_of(const std::function<void()>& call) {
   call();
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
+
+/// A `seconds_of` that also keeps the CPU time of all the process's threads.
+class cpu_stopwatch {
+ public:
+  double seconds_of(const std::function<void()>& call) {
+    const std::clock_t start = std::clock();
+    const double elapsed = bench::seconds_of(call);
+    cpu_seconds_.push_back(static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+    return elapsed;
+  }
+
+  void report(measurement& result) const {
+    result.counters["cpu_ms"] = median_of(cpu_seconds_) * 1e3;
+  }
+
+ private:
+  std::vector<double> cpu_seconds_;
+};
 
 /// After one call to warm up, times at least three, and more if they are short.
 /// `prepare` runs before each, and is not timed.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <concepts>
+#include <memory>
 
 #include "parallel.hpp"
 #include "random.hpp"
@@ -16,7 +17,6 @@ void workload<K>::select(const scenario& task, std::span<const u32> ip_keys) {
   if (task.keys == shape_ && count == keys_.size()) {
     return;
   }
-  keys_.clear();
   keys_.resize(count);
   shape_ = task.keys;
   if (!real) {
@@ -26,7 +26,8 @@ void workload<K>::select(const scenario& task, std::span<const u32> ip_keys) {
   }
   shuffled_.clear();
   for (auto& entry : query_sets_) {
-    entry.second.on_host = entry.second.on_device = false;
+    entry.second.on_host = false;
+    entry.second.device.reset();
   }
 }
 
@@ -37,6 +38,15 @@ const std::vector<K>& workload<K>::shuffled_keys() {
     parallel_fill(shuffled_, [&](std::size_t row) { return keys_[permuted(row, keys_.size())]; });
   }
   return shuffled_;
+}
+
+template <class K>
+copse::array<copse::row> workload<K>::device_rows() const {
+  // A vector would have one thread fault all the pages in.
+  const auto memory = std::make_unique_for_overwrite<copse::row[]>(keys_.size());
+  const std::span rows(memory.get(), keys_.size());
+  parallel_fill(rows, [](std::size_t row) { return static_cast<copse::row>(row); });
+  return {device_, rows};
 }
 
 template <class K>
@@ -57,22 +67,25 @@ K workload<K>::absent_key(std::size_t number) const {
 }
 
 template <class K>
-auto workload<K>::generated(variant kind) -> query_set& {
+auto workload<K>::generated(const scenario& task) -> query_set& {
+  variant kind = task.variant;
   if (kind != variant::half_misses && kind != variant::misses && kind != variant::sorted) {
     kind = variant::plain;
   }
   query_set& set = query_sets_[kind];
-  if (set.on_host) {
+  const std::size_t wanted = has_own_queries(task) ? task.batch : query_count_;
+  if (set.on_host && set.host.size() == wanted) {
     return set;
   }
-  set.host.resize(query_count_);
+  set.device.reset();
+  set.host.reserve(query_count_);
+  set.host.resize(wanted);
   const std::size_t count = keys_.size();
   const auto hit = [&](std::size_t i) { return random_below(count, stream::hits, i); };
   if (kind == variant::plain) {
     parallel_fill(set.host, [&](std::size_t i) { return keys_[hit(i)]; });
   } else if (kind == variant::sorted) {
-    parallel_fill(set.host,
-                  [&](std::size_t i) { return keys_[(i * count + hit(i)) / query_count_]; });
+    parallel_fill(set.host, [&](std::size_t i) { return keys_[(i * count + hit(i)) / wanted]; });
   } else {
     parallel_fill(set.host, [&](std::size_t i) {
       const bool miss = kind == variant::misses || random_below(2, stream::mix, i) == 0;
@@ -84,27 +97,22 @@ auto workload<K>::generated(variant kind) -> query_set& {
 }
 
 template <class K>
-const std::vector<K>& workload<K>::queries(variant kind) {
-  return generated(kind).host;
+const std::vector<K>& workload<K>::queries(const scenario& task) {
+  return generated(task).host;
 }
 
 template <class K>
-const copse::array<K>& workload<K>::device_queries(variant kind) {
-  query_set& set = generated(kind);
+const copse::array<K>& workload<K>::device_queries(const scenario& task) {
+  query_set& set = generated(task);
   if (!set.device) {
-    set.device.emplace(device_, query_count_);
-  }
-  if (!set.on_device) {
-    const auto elements = set.device->write();
-    parallel_fill(elements, [&](std::size_t i) { return set.host[i]; });
-    set.on_device = true;
+    set.device.emplace(device_, set.host);
   }
   return *set.device;
 }
 
 template <class K>
 void workload<K>::check(const scenario& task, std::span<const K> queries,
-                        std::span<const u32> answers) const {
+                        const std::vector<u32>& sample) const {
   const auto expected_rank = [&](const K& query) -> u32 {
     const auto low = std::lower_bound(keys_.begin(), keys_.end(), query);
     if (task.what == operation::floor) {
@@ -114,12 +122,14 @@ void workload<K>::check(const scenario& task, std::span<const K> queries,
         task.what == operation::lower_bound || (low != keys_.end() && *low == query);
     return answered ? static_cast<u32>(low - keys_.begin()) : copse::npos;
   };
-  for_each_sample(queries.size(), [&](std::size_t i) {
-    const u32 answer = answers[i];
-    const bool stored = task.variant == variant::shuffled && answer < keys_.size();
-    expect_answer(i, stored ? static_cast<u32>(permuted(answer, keys_.size())) : answer,
-                  expected_rank(queries[i]));
-  });
+  const bool shuffled = task.variant == variant::shuffled || task.family == family::job;
+  const std::vector<copse::row> positions = sample_positions(queries.size());
+  expect_equal("size of the sample", sample.size(), positions.size());
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    const bool stored = shuffled && sample[i] < keys_.size();
+    expect_answer(positions[i], stored ? permuted(sample[i], keys_.size()) : sample[i],
+                  expected_rank(queries[positions[i]]));
+  }
 }
 
 template class workload<u32>;

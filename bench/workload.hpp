@@ -14,7 +14,7 @@
 namespace bench {
 
 /// One set of keys at a time, with its queries. Each part is made when first asked for, and in the
-/// memory of the set before: allocating takes longer than the searches do.
+/// host memory of the set before: allocating takes longer than the searches do.
 template <class K>
 class workload {
  public:
@@ -27,25 +27,27 @@ class workload {
   /// In ascending order.
   [[nodiscard]] const std::vector<K>& keys() const { return keys_; }
   const std::vector<K>& shuffled_keys();
+  /// The rows 0, 1, 2 and so on, one for each key.
+  [[nodiscard]] copse::array<copse::row> device_rows() const;
 
-  const std::vector<K>& queries(variant kind);
-  const copse::array<K>& device_queries(variant kind);
+  const std::vector<K>& queries(const scenario& task);
+  const copse::array<K>& device_queries(const scenario& task);
 
   /// A value from the gap after a random key, so that misses are distributed as the keys are.
   [[nodiscard]] K absent_key(std::size_t number) const;
 
-  /// Compares a sample of the answers with `std::lower_bound`'s, and throws if one differs.
-  void check(const scenario& task, std::span<const K> queries, std::span<const u32> answers) const;
+  /// Compares the `sample_of` the answers with `std::lower_bound`'s, and throws if one differs.
+  void check(const scenario& task, std::span<const K> queries,
+             const std::vector<u32>& sample) const;
 
  private:
   struct query_set {
     std::vector<K> host;
     std::optional<copse::array<K>> device;
     bool on_host = false;
-    bool on_device = false;
   };
 
-  query_set& generated(variant kind);
+  query_set& generated(const scenario& task);
 
   copse::context device_;
   std::size_t query_count_;
