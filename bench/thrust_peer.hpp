@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -84,10 +85,16 @@ std::unique_ptr<cub_sort> make_cub_sort(untyped_keys keys);
 
 #else
 
+[[noreturn]] inline void lack_cuda() {
+  throw std::logic_error("this peer needs a build with CUDA");
+}
+
 inline bool select_thrust_device(const std::string&) { return false; }
-inline std::unique_ptr<thrust_search> make_thrust_search(untyped_keys, std::size_t) { return {}; }
-inline std::unique_ptr<thrust_job> make_thrust_job(untyped_keys, untyped_keys, bool) { return {}; }
-inline std::unique_ptr<cub_sort> make_cub_sort(untyped_keys) { return {}; }
+inline std::unique_ptr<thrust_search> make_thrust_search(untyped_keys, std::size_t) { lack_cuda(); }
+inline std::unique_ptr<thrust_job> make_thrust_job(untyped_keys, untyped_keys, bool) {
+  lack_cuda();
+}
+inline std::unique_ptr<cub_sort> make_cub_sort(untyped_keys) { lack_cuda(); }
 
 #endif
 
