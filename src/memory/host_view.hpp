@@ -6,6 +6,7 @@
 #include <copse/detail/buffer.hpp>
 #include <copse/detail/host_result.hpp>
 
+#include "memory/allocation.hpp"
 #include "memory/region.hpp"
 
 namespace copse::detail {
