@@ -9,6 +9,7 @@
 #include "algorithms/scan.hpp"
 #include "algorithms/sort.hpp"
 #include "harness/catch.hpp"
+#include "harness/launch_count.hpp"
 #include "harness/test_device.hpp"
 
 namespace copse::test {
@@ -124,6 +125,62 @@ TEST_CASE("the sort is stable, for every width and at the seams of its chunks") 
       }
     }
   }
+}
+
+TEST_CASE("the scan and the sort work at the seams of their tiles") {
+  std::mt19937_64 random(84);
+  for (const std::size_t tile : {512U, 1024U, 1536U, 2048U, 2560U, 6144U, 10240U}) {
+    for (const std::size_t size : {tile - 1, tile, tile + 1}) {
+      CAPTURE(size);
+      const region ones = region_with(std::vector<std::uint64_t>(size + 1, 1));
+      CHECK(detail::scan_with_total(ones, size) == size);
+      for (const std::size_t lanes : lane_counts) {
+        // The surplus of a tile takes the last digit too.
+        check_sort(random_words(lanes, size, 0x81, random), true);
+        check_sort(random_words(lanes, size, 0xff, random), false);
+      }
+    }
+  }
+}
+
+TEST_CASE("the sort compares the few words that tie in their high digits") {
+  std::mt19937_64 random(85);
+  for (const std::size_t lanes : {2U, 4U}) {
+    word_list words = random_words(lanes, 60'000, 0x7fffffff, random);
+    words.bits[lanes - 1] = 0xffffffff;
+    // Equal words, far apart: a few of some, and more of one than are compared.
+    for (std::size_t i = 0; i < 2000; ++i) {
+      const std::size_t original = i < 1000 ? 0 : i % 300;
+      std::copy_n(&words.bits[original * lanes], lanes, &words.bits[(1000 + 29 * i) * lanes]);
+    }
+    const launch_count passes("move_digits");
+    const launch_count comparisons("settle_ties");
+    check_sort(words, true);
+    CHECK(passes() <= 4);
+    CHECK(comparisons() == 1);
+  }
+}
+
+TEST_CASE("the sort takes every digit after all if many words tie that were no neighbours") {
+  std::mt19937_64 random(86);
+  const std::size_t ties = GENERATE(256U, 257U, 600U);
+  word_list words = random_words(2, 20'000, 0x7fffffff, random);
+  for (std::size_t i = 0; i < ties; ++i) {
+    words.bits[60 * i + 1] = 0xffffffff;
+  }
+  const launch_count passes("move_digits");
+  const launch_count comparisons("settle_ties");
+  check_sort(words, false);
+  CHECK(comparisons() == 1);
+  CHECK((passes() > 8) == (ties > 256));
+}
+
+TEST_CASE("the sort leaves its input as it is") {
+  std::mt19937_64 random(87);
+  const word_list words = random_words(1, 5000, 0xffffffff, random);
+  const region given = region_with(words.bits);
+  static_cast<void>(detail::sort({given, region(test_device()), words.size(), 4}));
+  CHECK((first_of<std::uint32_t>(given, words.size()) == words.bits));
 }
 
 TEST_CASE("the sort sees one bit of one word, wherever either is") {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "harness/catch.hpp"
+#include "harness/launch_count.hpp"
 #include "index/agreement.hpp"
 
 namespace copse::test {
@@ -50,12 +51,19 @@ void group_every_batch(const scoped_tuning& tuned) {
   tuned->group_min_queries = 0;
 }
 
+/// The kernels that answer one piece of a batch as it comes.
+std::size_t direct_searches() {
+  return strict::launches_of("search") + strict::launches_of("search_ahead") +
+         strict::launches_of("search_abreast");
+}
+
 /// Each call costs the driver a build, so it is used on several shapes of keys.
 void check_fitted(index_kind kind, key_type type, query asked, bool grouped, random_bits& random) {
   const scoped_tuning tuned;
   tuned->fitted_min_queries = 0;
   if (grouped) {
     group_every_batch(tuned);
+    tuned->resident_search = false;  // Or a small B+ tree would be copied instead.
   }
   for (const shape keys_shape : {shape::uniform, shape::nested, shape::repeated, shape::ends}) {
     INFO(name_of(keys_shape) << (grouped ? ", grouped" : ""));
@@ -64,7 +72,9 @@ void check_fitted(index_kind kind, key_type type, query asked, bool grouped, ran
     const oracle right = oracle_for(kind, oracle(keys));
     for (const std::size_t count : {1U, 70001U}) {
       const places lows = queries_for(keys, type, count, random);
+      const launch_count runs("search_runs");
       CHECK(compare_query(tested, right, asked, lows, lows, random, device_only) == same);
+      CHECK((runs() != 0) == (grouped && asked != query::count_range));
     }
   }
 }
@@ -229,6 +239,10 @@ TEST_CASE("builds from the host give the same index when staged in pieces") {
     for (const index_kind kind : all_kinds) {
       CHECK(compare(subject::build(kind, {type, keys, random}, rows),
                     oracle_for(kind, {keys, rows}), random) == same);
+      // The keys alone take more pieces than this.
+      const strict::scoped_fault twelfth(strict::fault::enqueue, 12);
+      CHECK_THROWS_WITH(subject::build(kind, {type, keys, random}),
+                        ContainsSubstring("clEnqueueWriteBuffer"));
     }
   }
 }
@@ -242,7 +256,9 @@ TEST_CASE("grouped searches give the same answers, for random, sorted and equal 
     const auto check_order = [&](const char* order) {
       INFO(order);
       tuned->group_max_queries = random() % 2 == 0 ? 4000 : lows.size();
+      const launch_count grouped("search_runs");
       CHECK(compare_answers(tested, right, lows, random, device_only) == same);
+      CHECK(grouped() != 0);
     };
     check_order("random");
     std::sort(lows.begin(), lows.end());
@@ -301,7 +317,25 @@ TEST_CASE("fitted kernels give the same answers to every query of every index", 
   }
 }
 
-TEST_CASE("a host batch may be staged and grouped at once") {
+TEST_CASE("a large batch searches a small btree through a flat copy, which shows its edits") {
+  const scoped_tuning tuned;
+  tuned->fitted_min_queries = 0;
+  random_bits random(28);
+  const key_type type{scalar::i32};
+  places keys = distinct_keys(type, 600, random);
+  subject tested = subject::build(index_kind::btree, {type, keys, random});
+  const launch_count copies("fill_tree");
+  for (int round = 0; round < 2; ++round) {
+    const places lows = queries_for(keys, type, 10'000, random);
+    CHECK(compare_query(tested, oracle(keys), query::floor, lows, lows, random, device_only) ==
+          same);
+    tested.apply(edit::erase, {type, {keys.back()}, random}, {}, form::host);
+    keys.pop_back();
+  }
+  CHECK(copies() == 2);
+}
+
+TEST_CASE("a host batch is staged in pieces, which are not grouped") {
   for_each_index(
       key_widths, shape::clustered, 3000,
       [](const subject& tested, const oracle& right, const places& keys, random_bits& random) {
@@ -311,7 +345,11 @@ TEST_CASE("a host batch may be staged and grouped at once") {
         tuned->search_host_memory = false;
         tuned->staging_bytes = 8192;
         const places lows = queries_for(keys, tested.type, 4500, random);
+        const launch_count grouped("search_runs");
+        const std::size_t before = direct_searches();
         CHECK(compare_answers(tested, right, lows, random, host_only) == same);
+        CHECK(direct_searches() - before >= 3 * (queries_of(tested.kind).size() - 1));
+        CHECK(grouped() == 0);
       });
 }
 

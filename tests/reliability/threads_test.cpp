@@ -11,6 +11,7 @@
 #include "harness/child_test.hpp"
 #include "harness/scoped_variable.hpp"
 #include "harness/test_device.hpp"
+#include "memory/dear_svm.hpp"
 #include "reliability/workload.hpp"
 
 using namespace copse::test;
@@ -44,7 +45,7 @@ template <class Index>
 void query_from_threads(const Index& index, std::size_t first, std::size_t end) {
   const keys queries = scattered(0, asked);
   const std::vector<copse::row> right = answers(asked, first, end);
-  const copse::array<key> shared_queries(test_device(), queries);
+  const copse::array<key> shared_queries(index.context(), queries);
   const std::vector<std::function<bool()>> calls{
       [&] { return index.find(queries) == right; },
       [&] { return index.find(shared_queries).to_vector() == right; },
@@ -55,11 +56,12 @@ void query_from_threads(const Index& index, std::size_t first, std::size_t end) 
         }
         return same;
       },
-      [&] { return index.find(copse::array<key>(test_device(), queries)).to_vector() == right; },
+      [&] { return index.find(copse::array<key>(index.context(), queries)).to_vector() == right; },
       [&] {
         index.verify();
         return index.entries().keys.size() == end - first;
       },
+      [&] { return shared_queries.read(7, 1)[0] == queries[7]; },
       [&] { return index.clone().find(queries) == right && shared_queries.to_vector() == queries; },
   };
   check_on_threads([&](std::size_t thread) {
@@ -109,6 +111,30 @@ TEMPLATE_TEST_CASE("many threads query one index", "[reliability][threads]", cop
     index.erase(scattered(0, 1)[0]);
     query_from_threads(index, 1, 2000);
   }
+}
+
+TEMPLATE_TEST_CASE("an index and an array move into SVM while other threads search with them",
+                   "[reliability][threads]", copse::hash_table<key>, copse::sorted_index<key>) {
+  const dear_svm dear;
+  const scoped_tuning tuned(dear.device);
+  tuned->search_host_memory = false;
+  tuned->staging_bytes = 1024;
+  for (int round = 0; round < 3; ++round) {
+    query_from_threads(TestType(dear.device, scattered(0, 1000)), 0, 1000);
+  }
+  CHECK(dear.moves() == 2);  // The later rounds reuse the blocks of the first.
+}
+
+TEST_CASE("threads share the copying of several arrays at once", "[reliability][threads]") {
+  strict::pose gpu = strict::current_pose();
+  gpu.discrete = true;
+  const std::size_t number = test_device().device().number;
+  const strict::scoped_pose posed(gpu);
+  const copse::context device(copse::devices().at(number));
+  check_on_threads([&](std::size_t thread) {
+    const std::vector<copse::row> rows = rows_from(thread, 1'700'000);
+    return copse::array<copse::row>(device, rows).to_vector() == rows;
+  });
 }
 
 TEST_CASE("separate containers are edited at once on one context", "[reliability][threads]") {

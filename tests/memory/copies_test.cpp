@@ -1,0 +1,60 @@
+// Copies between the host's heap and the device.
+
+#include <algorithm>
+#include <cstdint>
+#include <random>
+#include <vector>
+
+#include <copse/copse.hpp>
+
+#include "harness/catch.hpp"
+#include "harness/test_device.hpp"
+#include "runtime/number_kernels.hpp"
+
+namespace copse::test {
+namespace {
+
+TEST_CASE("copies in pieces keep every byte, at the seams of pieces and of pages") {
+  const scoped_tuning tuned;
+  tuned->search_host_memory = false;
+  tuned->staging_bytes = 200'000;
+  std::mt19937 random(5);
+  std::vector<std::uint8_t> bytes(7'000'001);
+  std::ranges::generate(bytes, [&] { return static_cast<std::uint8_t>(random()); });
+  for (const long size : {0L, 1L, 65'537L, 199'999L, 200'000L, 600'000L, 600'001L, 7'000'000L}) {
+    CAPTURE(size);
+    const std::vector<std::uint8_t> whole(bytes.begin(), bytes.begin() + 1 + size);
+    array<std::uint8_t> copy(test_device(), {bytes[0]});
+    copy.append(std::span(whole).subspan(1));
+    CHECK((copy.to_vector() == whole));
+    CHECK(std::ranges::equal(copy.read(), whole));
+    CHECK((copy.to_vector() == whole));
+  }
+}
+
+TEST_CASE("to_vector shows what a live write guard has written") {
+  number_array values(test_device(), counting(3));
+  const auto writing = values.write(1, 1);
+  writing[0] = 7;
+  CHECK(values.to_vector() == numbers{0, 7, 2});
+}
+
+TEST_CASE("to_vector and gather take elements that cannot be made empty, or assigned") {
+  struct alignas(32) sealed {
+    explicit sealed(int given) : value(given) {}
+    const int value;
+  };
+  const array<sealed> values(test_device(), {sealed(4), sealed(5)});
+  CHECK(values.to_vector().at(1).value == 5);
+  CHECK(gather(values, {1, npos}, sealed(6)).at(1).value == 6);
+  CHECK(array<bool>(test_device(), {true, false}).to_vector() == std::vector{true, false});
+}
+
+TEST_CASE("a returned vector is an ordinary one") {
+  numbers values = number_array(test_device(), counting(2'000'000)).to_vector();
+  values.push_back(2'000'000);
+  CHECK((values == counting(2'000'001)));
+}
+
+}  // namespace
+}  // namespace copse::test
