@@ -9,12 +9,29 @@
 COPSE_FUNCTION void request_node(const global COPSE_OWN(node) * at) {
 #ifdef __has_builtin
 #if __has_builtin(__builtin_prefetch)
-  // OpenCL's own prefetch does nothing on PoCL.
+  // Unlike OpenCL's own prefetch, this is sure to become an instruction.
   COPSE_UNROLL for (uint offset = 0; offset < sizeof(*at); offset += LINE_BYTES) {
     __builtin_prefetch((const void*)((ulong)at + offset));
   }
 #endif
 #endif
+}
+
+COPSE_FUNCTION __attribute__((always_inline)) void finish_walks(const global COPSE_OWN(header) *
+                                                                    index,
+                                                                uint query,
+                                                                private COPSE_OWN(walk) * walks,
+                                                                uint count) {
+  for (bool moved = true; moved;) {
+    moved = false;
+    for (private COPSE_OWN(walk)* walk = walks; walk != walks + count; ++walk) {
+      if (walk->at) {
+        COPSE_OWN(step)(index, query, walk);
+        request_node(walk->at);
+        moved = true;
+      }
+    }
+  }
 }
 
 kernel void search_abreast(const global COPSE_OWN(header) * restrict index, uint codec, uint query,
@@ -27,15 +44,11 @@ kernel void search_abreast(const global COPSE_OWN(header) * restrict index, uint
     for (uint i = 0; i < walking; ++i) {
       walks[i] = COPSE_OWN(start_walk)(index, QUERY, COPSE_ENCODE(keys[first + i], CODEC));
     }
-    for (bool moved = true; moved;) {
-      moved = false;
-      for (uint i = 0; i < walking; ++i) {
-        if (walks[i].at) {
-          COPSE_OWN(step)(index, QUERY, walks + i);
-          request_node(walks[i].at);
-          moved = true;
-        }
-      }
+    // The commonest query has the shortest step, if the compiler knows of it.
+    if (QUERY <= COPSE_CONTAINS) {
+      finish_walks(index, COPSE_FIND, walks, walking);
+    } else {
+      finish_walks(index, QUERY, walks, walking);
     }
     for (uint i = 0; i < walking; ++i) {
       store_answer(out, first + i, QUERY, walks[i].row);

@@ -11,6 +11,7 @@
 #include "index/words.hpp"
 #include "io/entry_file.hpp"
 #include "launch/library_program.hpp"
+#include "memory/staging.hpp"
 #include "runtime/arithmetic.hpp"
 
 namespace copse::detail {
@@ -66,7 +67,8 @@ bool check_rows(const context& device, column rows, std::size_t keys) {
 word_entries entries_of(const context& device, key_type type, column keys,
                         std::optional<column> rows) {
   const bool verbatim = type == key_type{scalar::u32} || type == key_type{scalar::u64};
-  return {region::of(device, keys, bytes_of(type)),
+  // The rows may be the same memory, and one kernel may not get two buffers over it.
+  return {reach_column(device, keys, bytes_of(type)),
           rows ? region::of(device, *rows, sizeof(row)) : region(device), keys.size, bytes_of(type),
           verbatim ? COPSE_VERBATIM : codec_of(type)};
 }

@@ -8,6 +8,7 @@
 
 #include <copse/error.hpp>
 
+#include "memory/huge_pages.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/context_state.hpp"
 #include "runtime/vendor.hpp"
@@ -139,7 +140,11 @@ void* memory_pool::allocate(block::kind type, std::size_t bytes) {
   if (type == block::kind::atomic) {
     flags |= CL_MEM_SVM_ATOMICS;
   }
-  return clSVMAlloc(state_.native()(), flags, bytes, svm_alignment);
+  void* address = clSVMAlloc(state_.native()(), flags, bytes, svm_alignment);
+  if (address != nullptr && state_.device().kind == device_kind::cpu) {
+    advise_huge_pages(address, bytes);
+  }
+  return address;
 }
 
 void memory_pool::free(const block& unused) noexcept {

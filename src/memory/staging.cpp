@@ -49,13 +49,20 @@ bool usable_in_place(const context& device, const void* data, std::size_t elemen
          !pool_of(device).holds(data);
 }
 
-region wrap_host_memory(const context& device, const void* data, std::size_t bytes,
-                        cl_mem_flags flags) {
+/// The region's end waits for the device, so that no kernel outlives the memory.
+region wrap_host_memory(const context& device, const void* data, std::size_t bytes, access mode) {
+  // Some drivers can wrap pages that are read-only only if told that the host will not write.
+  const cl_mem_flags flags =
+      mode == access::read ? CL_MEM_READ_ONLY | CL_MEM_HOST_READ_ONLY : CL_MEM_WRITE_ONLY;
   cl_int status = CL_SUCCESS;
-  cl_mem wrapped = clCreateBuffer(device.native(), flags | CL_MEM_USE_HOST_PTR, bytes,
-                                  const_cast<void*>(data), &status);
+  const cl::Buffer wrapped(state_of(device).native(), flags | CL_MEM_USE_HOST_PTR, bytes,
+                           const_cast<void*>(data), &status);
   check(status, "clCreateBuffer");
-  return region::adopt(device, wrapped);
+  return {device, shared_block(new block{block::kind::buffer, bytes, wrapped()},
+                               [device, wrapped](const block* ended) {
+                                 clFinish(device.native_queue());
+                                 delete ended;
+                               })};
 }
 
 /// Where host and device share memory, kernels work on the batch itself.
@@ -63,21 +70,14 @@ void run_in_place(const host_batch& batch) {
   const std::size_t piece = batch.device.device().max_allocation / 2 / batch.widest_element();
   for (std::size_t first = 0; first < batch.count; first += piece) {
     const std::size_t count = std::min(piece, batch.count - first);
-    // Some drivers can wrap pages that are read-only only if told that the host will not write.
     const std::array input{wrap_host_memory(batch.device, batch.input_at(0, first),
-                                            count * batch.inputs[0].element_bytes,
-                                            CL_MEM_READ_ONLY | CL_MEM_HOST_NO_ACCESS)};
+                                            count * batch.inputs[0].element_bytes, access::read)};
     const std::size_t bytes = count * batch.output.element_bytes;
     const region output =
-        wrap_host_memory(batch.device, batch.output_at(first), bytes, CL_MEM_WRITE_ONLY);
-    try {
-      batch.work_group_size = batch.launch({input, output, count, nullptr}).work_group_size();
-      // Reading a buffer into its own host memory copies only if the driver made a copy.
-      output.download(batch.output_at(first), bytes);
-    } catch (...) {
-      clFinish(batch.device.native_queue());
-      throw;
-    }
+        wrap_host_memory(batch.device, batch.output_at(first), bytes, access::write);
+    batch.work_group_size = batch.launch({input, output, count, nullptr}).work_group_size();
+    // Reading a buffer into its own host memory copies only if the driver made a copy.
+    output.download(batch.output_at(first), bytes);
   }
 }
 
@@ -146,6 +146,15 @@ class batch_flight {
 };
 
 }  // namespace
+
+region reach_column(const context& device, column source, std::size_t element_bytes) {
+  if (source.device != nullptr || source.size == 0 || !tuning_of(device).search_host_memory ||
+      !usable_in_place(device, source.host, element_bytes)) {
+    return region::of(device, source, element_bytes);
+  }
+  return wrap_host_memory(device, source.host, allocation_bytes(device, source.size, element_bytes),
+                          access::read);
+}
 
 event stream_batch(const context& device, std::span<const host_input> inputs,
                    host_output_column output, std::size_t count,

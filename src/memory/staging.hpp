@@ -30,6 +30,10 @@ struct staged_piece {
   cl_command_queue queue;
 };
 
+/// As `region::of`, for a call that ends the region before it returns. Where kernels can read host
+/// memory, it is the column itself; its end then waits for them.
+region reach_column(const context& device, column source, std::size_t element_bytes);
+
 /// Streams `count` elements of each input through the device and fills the output, in bounded
 /// memory, after all work enqueued so far. Blocks. `launch` must
 /// use other memory only through regions and arguments that were made before this call.

@@ -65,13 +65,13 @@ TEST_CASE("keys that all belong in one place are built as a batch of edits") {
   CHECK(edits() != 0);
 }
 
-TEST_CASE("one key that comes over a million times is thinned out before the build") {
+TEST_CASE("one key that comes over a million times is thinned out before a GPU builds") {
   std::vector<std::uint32_t> keys((1U << 20) + 1000, 5);
   std::ranges::generate_n(keys.begin() + 500, 500,
                           [next = 255U]() mutable { return next-- % 256; });
   const launch_count thinnings("keep_marked");
   const hash_table<std::uint32_t> table(test_device(), keys);
-  CHECK(thinnings() == 1);
+  CHECK(thinnings() == (test_device().device().kind == device_kind::cpu ? 0U : 1U));
   CHECK(table.size() == 256);
   CHECK(table.find({5, 255, 0, 256}) == std::vector<row>{0, 500, 755, npos});
 }

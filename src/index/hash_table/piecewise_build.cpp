@@ -15,8 +15,8 @@ constexpr std::size_t margin_slots = 128;
 constexpr std::uint32_t usual_shift = 9;
 // One work-group alone is quicker than a pass up to 2^this buckets.
 constexpr std::uint32_t lone_shift = 11;
-// Keeps a piece within a core's cache, however much local memory a CPU claims.
-constexpr std::size_t most_claim_bytes = std::size_t{384} << 10;
+// A piece of 2^this buckets stays in a CPU core's cache.
+constexpr std::uint32_t cached_shift = 13;
 
 /// As in kernels/hash_build.cl.
 struct outcome {
@@ -25,14 +25,17 @@ struct outcome {
   std::uint32_t failed;
 };
 
-/// A piece has 2^shift buckets: the usual number, or more if that saves a pass over the entries.
-std::uint32_t piece_shift(const device_info& device, std::uint32_t buckets,
-                          std::size_t bucket_slots) {
+std::uint32_t largest_shift(const device_info& device, std::size_t bucket_slots) {
+  if (group_items(device) == 1) {
+    return cached_shift;
+  }
   // The kernel and the driver need a little local memory of their own.
-  const std::size_t slots =
-      (std::min<std::size_t>(device.local_memory, most_claim_bytes) - 1024) / sizeof(std::uint32_t);
-  const auto largest =
-      static_cast<std::uint32_t>(std::bit_width((slots - margin_slots) / bucket_slots) - 1);
+  const std::size_t slots = (device.local_memory - 1024) / sizeof(std::uint32_t);
+  return static_cast<std::uint32_t>(std::bit_width((slots - margin_slots) / bucket_slots) - 1);
+}
+
+/// A piece has 2^shift buckets: the usual number, or more if that saves a pass over the entries.
+std::uint32_t piece_shift(std::uint32_t buckets, std::uint32_t largest) {
   auto shift = static_cast<std::uint32_t>(std::bit_width(buckets - 1));
   if (shift <= std::min(largest, lone_shift)) {
     return shift;
@@ -49,11 +52,14 @@ std::optional<std::size_t> build_piecewise(const index_core& index, word_entries
                                            const region& table, std::uint32_t buckets,
                                            std::size_t bucket_slots) {
   const context& device = index.owner();
-  const std::uint32_t shift = piece_shift(device.device(), buckets, bucket_slots);
+  const std::uint32_t shift = piece_shift(buckets, largest_shift(device.device(), bucket_slots));
   const auto pieces = static_cast<std::uint32_t>(divide_up(buckets, std::size_t{1} << shift));
   const std::size_t items = group_items(device.device());
-  const library_program kernels =
-      index.kernels("hash_build.cl", {{"ITEMS", items}, {"MARGIN", margin_slots}});
+  const library_program kernels(
+      device,
+      {"copse/hash_table.h", "hash_build.cl", items == 1 ? "hash_in_turn.cl" : "hash_claims.cl"},
+      {{"COPSE_BITS", index.word_bytes() * 8}, {"ITEMS", items}, {"MARGIN", margin_slots}});
+  const std::size_t local_slots = margin_slots + (items == 1 ? 0 : bucket_slots << shift);
 
   const word_entries parted = partition_by_hash(std::move(entries), buckets, shift);
   const region starts = region::scratch(device, pieces + 1, sizeof(std::uint32_t));
@@ -61,9 +67,8 @@ std::optional<std::size_t> build_piecewise(const index_core& index, word_entries
   const region report = region::zeroed(device, 1, sizeof(outcome));
   kernels["find_pieces"](at_least(pieces + 1), parted.words, parted.codec,
                          static_cast<std::uint32_t>(parted.size), buckets, shift, pieces, starts);
-  kernels["fill_pieces"](
-      ndrange{pieces * items}, parted.words, parted.rows, parted.codec, starts, buckets, shift,
-      local<std::uint32_t>((bucket_slots << shift) + margin_slots), table, spilled, report);
+  kernels["fill_pieces"](ndrange{pieces * items}, parted.words, parted.rows, parted.codec, starts,
+                         buckets, shift, local<std::uint32_t>(local_slots), table, spilled, report);
   kernels["add_spilled"](at_least(pieces), parted.words, parted.rows, parted.codec, spilled, report,
                          table);
   const auto result = report.element<outcome>();
