@@ -36,37 +36,66 @@ kernel void encode(const global COPSE_WORD* keys, ulong count, uint codec, globa
 #define VARYING_BITS 1
 #define NEAREST 5
 #define FINDINGS (NEAREST + COPSE_BITS + 1)
+// With this many keys, two digits leave too many ties.
+#define MANY_KEYS (1U << 20)
 
-// Compares each key with the one before: whether any is out of order, and in which bits they
-// differ. Each work-item also counts the distance of its nearest pair.
+typedef struct {
+  uint unsorted;
+  uint varying[PARTS];
+  uint nearest;
+} sighting;
+
+// Compares every ITEMS-th key from `begin` on with the one before it.
+COPSE_FUNCTION void compare_neighbours(const global COPSE_WORD* keys, uint codec, uint begin,
+                                       uint end, private sighting* seen) {
+  for (uint i = begin; i < end; i += ITEMS) {
+    const COPSE_WORD before = KEY(i);
+    const COPSE_WORD key = KEY(i + 1);
+    seen->unsorted |= COPSE_LESS(key, before);
+    COPSE_UNROLL for (uint part = 0; part < PARTS; ++part) {
+      seen->varying[part] |= COPSE_W(copse_bits_from)(COPSE_XOR(key, before), 32 * part);
+    }
+    seen->nearest = min(seen->nearest, distance_of(key, before));
+  }
+}
+
+// Finds whether any key is out of order, and in which bits the keys differ. Each work-item also
+// counts the distance of its nearest pair of neighbours.
 GROUP_KERNEL survey(const global COPSE_WORD* keys, uint codec, uint count, uint per_item,
                     global uint* findings) {
   local uint found[FINDINGS];
+  local uint conclusive;
   const uint item = get_local_id(0);
+  if (item == 0) {
+    conclusive = 0;
+  }
   for (uint i = item; i < FINDINGS; i += ITEMS) {
     found[i] = 0;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  const ulong first = (ulong)get_group_id(0) * ITEMS * per_item + 1;
-  const uint filled = (uint)min((ulong)ITEMS * per_item, count - first);
-  uint unsorted = 0;
-  uint varying[PARTS] = {0};
-  uint nearest = COPSE_BITS;
-  for (uint i = item; i < filled; i += ITEMS) {
-    const COPSE_WORD before = KEY(first + i - 1);
-    const COPSE_WORD key = KEY(first + i);
-    unsorted |= COPSE_LESS(key, before);
-    COPSE_UNROLL for (uint part = 0; part < PARTS; ++part) {
-      varying[part] |= COPSE_W(copse_bits_from)(COPSE_XOR(key, before), 32 * part);
-    }
-    nearest = min(nearest, distance_of(key, before));
+  const uint first = (uint)get_group_id(0) * ITEMS * per_item;
+  const uint pairs = min(ITEMS * per_item, count - 1 - first);
+  sighting seen = {0, {0}, COPSE_BITS};
+  // Many narrow keys need every pass if every byte varies, and a glance at most keys shows that.
+  const uint glance = PARTS == 1 && count >= MANY_KEYS ? ITEMS : 0;
+  compare_neighbours(keys + first, codec, item, min(glance, pairs), &seen);
+  if (all(as_uchar4(seen.varying[0]) != (uchar)0) && seen.unsorted) {
+    atomic_or(&conclusive, 1);
   }
-  atomic_or(found + UNSORTED, unsorted);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (conclusive != 0) {
+    seen.varying[0] = ~0U;
+    seen.nearest = 0;
+  } else {
+    compare_neighbours(keys + first, codec, glance + item, pairs, &seen);
+  }
+
+  atomic_or(found + UNSORTED, seen.unsorted);
   COPSE_UNROLL for (uint part = 0; part < PARTS; ++part) {
-    atomic_or(found + VARYING_BITS + part, varying[part]);
+    atomic_or(found + VARYING_BITS + part, seen.varying[part]);
   }
-  atomic_inc(found + NEAREST + nearest);
+  atomic_inc(found + NEAREST + seen.nearest);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   for (uint i = item; i < FINDINGS; i += ITEMS) {

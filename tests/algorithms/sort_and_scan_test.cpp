@@ -175,6 +175,16 @@ TEST_CASE("the sort takes every digit after all if many words tie that were no n
   CHECK((passes() > 8) == (ties > 256));
 }
 
+TEST_CASE("a million narrow words take a pass for each byte that varies, wherever it does") {
+  std::mt19937_64 random(88);
+  const std::uint32_t mask = GENERATE(0xffffffffU, 0x00ff00ffU);
+  word_list words = random_words(1, 1U << 20, mask, random);
+  words.bits.back() |= 0x8000;
+  const launch_count passes("move_digits");
+  check_sort(words, false);
+  CHECK(passes() == (mask == 0xffffffffU ? 4U : 3U));
+}
+
 TEST_CASE("the sort leaves its input as it is") {
   std::mt19937_64 random(87);
   const word_list words = random_words(1, 5000, 0xffffffff, random);
