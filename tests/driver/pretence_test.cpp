@@ -1,5 +1,9 @@
 // The strict driver's poses and faults.
 
+#include <string>
+
+#include <copse/error.hpp>
+
 #include "driver/raw_device.hpp"
 #include "driver/strict_driver.hpp"
 #include "harness/catch.hpp"
@@ -56,6 +60,47 @@ TEST_CASE_METHOD(raw_device, "a pose of small work-groups is reported and enforc
   clReleaseKernel(scratch);
 }
 
+TEST_CASE_METHOD(raw_device, "AMD's pose refuses inner maps, long ranges and large work-groups",
+                 "[driver]") {
+  int* memory = allocate();
+  cl_kernel scratch = clCreateKernel(program.native(), "scratch", nullptr);
+  const strict::scoped_pose posed(strict::pose_named("amd"));
+  CHECK(map(memory + 1, 1, CL_MAP_READ) == CL_OUT_OF_RESOURCES);
+  CHECK(map(memory, 1, CL_MAP_READ) == CL_SUCCESS);
+  CHECK(unmap(memory) == CL_SUCCESS);
+
+  CHECK(copse::devices().at(test_device().device().number).max_work_group_size == 256);
+  CHECK(clSetKernelArg(scratch, 0, 512, nullptr) == CL_SUCCESS);
+  CHECK(launch(scratch, 512) == CL_INVALID_WORK_GROUP_SIZE);
+  CHECK(launch(scratch, strict::current_pose().global_size + 1) == CL_INVALID_GLOBAL_WORK_SIZE);
+  clReleaseKernel(scratch);
+}
+
+TEST_CASE("under a pose of few features, no program with double or 64-bit atomics builds",
+          "[driver]") {
+  const copse::device_info& device = test_device().device();
+  const strict::scoped_pose posed(strict::pose_named("few-features"));
+  const auto build = [&](const std::string& body) {
+    return copse::program(copse::context(device), "kernel void k(global ulong* p) {" + body + "}",
+                          {.disk_cache = false});
+  };
+  CHECK_THAT(message_of<copse::build_error>([&] { return build("*p = (double)*p / 3;"); }),
+             ContainsSubstring("has_no_double"));
+  CHECK_THROWS_AS(build("atom_cmpxchg(p, 0UL, 1UL);"), copse::build_error);
+  CHECK_NOTHROW(build(R"(
+    #if defined(cl_khr_fp64) || defined(__opencl_c_fp64) || defined(cl_khr_int64_base_atomics)
+    #error
+    #endif
+    atomic_cmpxchg((global uint*)p, 0U, 1U);
+  )"));
+
+  std::string extensions(1 << 14, '\0');
+  REQUIRE(clGetDeviceInfo(device.native, CL_DEVICE_EXTENSIONS, extensions.size(), extensions.data(),
+                          nullptr) == CL_SUCCESS);
+  CHECK(extensions.find("cl_khr_int64_base_atomics") == std::string::npos);
+  CHECK(extensions.find("cl_khr_fp64") == std::string::npos);
+}
+
 TEST_CASE("a pose with an unknown name is refused", "[driver]") {
   CHECK_THROWS_WITH(strict::pose_named("discrete,tiny"), ContainsSubstring("'tiny'"));
 }
@@ -70,6 +115,12 @@ TEST_CASE_METHOD(raw_device, "a fault strikes the n-th call of its kind", "[driv
   CHECK(fill(memory, 1) == CL_OUT_OF_RESOURCES);
   CHECK(fault.struck());
   CHECK(fill(memory, 1) == (lasting ? CL_OUT_OF_RESOURCES : CL_SUCCESS));
+}
+
+TEST_CASE_METHOD(raw_device, "a flush can be made to fail", "[driver]") {
+  const strict::scoped_fault fault(strict::fault::flush, 1);
+  CHECK(clFlush(queue) == CL_OUT_OF_RESOURCES);
+  CHECK(clFlush(queue) == CL_SUCCESS);
 }
 
 TEST_CASE_METHOD(raw_device, "a kernel made to fail is accepted and then reports it", "[driver]") {

@@ -5,6 +5,7 @@
 
 #include <copse/program.hpp>
 
+#include "driver/strict_driver.hpp"
 #include "harness/catch.hpp"
 #include "harness/test_device.hpp"
 
@@ -89,7 +90,14 @@ class raw_device {
                                               nullptr);
   }
 
+  static strict::pose allowing_inner_maps() {
+    strict::pose posed = strict::current_pose();
+    posed.amd = false;
+    return posed;
+  }
+
   std::vector<void*> allocations_;
+  strict::scoped_pose posed_{allowing_inner_maps()};
 };
 
 }  // namespace copse::test

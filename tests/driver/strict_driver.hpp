@@ -14,6 +14,8 @@
 //   - any allocation or OpenCL object that is left at exit, or released too often
 //
 // A call in breach is not passed on. A breach that nobody takes fails the process at exit.
+//
+// If `$COPSE_TEST_SOURCES` names a folder, the source of every program is saved there.
 
 #include <cstddef>
 #include <cstdint>
@@ -47,6 +49,18 @@ struct holdings {
 /// How often the process has launched kernels of this name.
 [[nodiscard]] std::size_t launches_of(const std::string& kernel);
 
+/// The most work-items that any launch has asked for in one dimension, granted or not, since the
+/// last call.
+[[nodiscard]] std::size_t take_longest_range();
+
+/// How often the process has mapped SVM, and how many of those maps are open.
+struct map_counts {
+  std::size_t made = 0;
+  std::size_t open = 0;
+};
+
+[[nodiscard]] map_counts svm_maps();
+
 /// Whether host writes outside a map are seen on the device of this context.
 [[nodiscard]] bool sees_host_writes(cl_context context);
 
@@ -59,13 +73,22 @@ struct pose {
   bool no_svm = false;
   /// From NVIDIA, whose SVM is so dear that memory starts in plain buffers.
   bool nvidia = false;
+  /// From AMD, whose driver refuses a map that starts inside an allocation. `nvidia` overrides it.
+  bool amd = false;
+  /// Without 64-bit atomics and `double`: a program that uses either does not build.
+  bool few_features = false;
+  /// Named as Mesa's device for CPUs.
+  bool llvmpipe = false;
   std::size_t memory = unlimited;  ///< For each context.
   std::size_t max_allocation = unlimited;
   std::size_t work_group_size = unlimited;
   std::size_t local_memory = unlimited;
+  std::size_t global_size = unlimited;  ///< In each dimension.
 };
 
-/// From names joined by commas: "discrete", "little-memory", "small-groups", "nvidia" and "no-svm".
+/// From names joined by commas: "discrete", "little-memory", "small-groups", "nvidia", "amd",
+/// "few-features" and "no-svm". "amd" brings work-groups of 256, and a limit on the global size
+/// that is small enough for tests to reach.
 [[nodiscard]] pose pose_named(std::string_view names);
 
 /// At first, the pose that `$COPSE_TEST_POSE` names.
@@ -89,6 +112,7 @@ enum class fault {
   map,
   build,
   enqueue,  ///< Of anything but a map.
+  flush,
   /// The launch is accepted, but the kernel does not run and its event reports failure. Later
   /// kernels of its context would work on garbage, so they do not run either, but report success.
   kernel,

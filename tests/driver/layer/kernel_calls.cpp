@@ -6,6 +6,7 @@
 #include <numeric>
 #include <set>
 #include <string_view>
+#include <utility>
 
 #include "command.hpp"
 #include "faults.hpp"
@@ -85,8 +86,17 @@ std::vector<use> uses_of(ledger& books, cl_kernel kernel) {
   return uses;
 }
 
-cl_int check_posed_limits(cl_kernel kernel, cl_uint dimensions, const size_t* local) {
+cl_int check_posed_limits(cl_kernel kernel, cl_uint dimensions, const size_t* global,
+                          const size_t* local) {
   const pose lesser = current_pose();
+  const size_t longest = *std::max_element(global, global + dimensions);
+  {
+    const open_ledger books;
+    books->longest_range = std::max(books->longest_range, longest);
+  }
+  if (longest > lesser.global_size) {
+    return CL_INVALID_GLOBAL_WORK_SIZE;
+  }
   if (local != nullptr && std::accumulate(local, local + dimensions, size_t{1},
                                           std::multiplies<>()) > lesser.work_group_size) {
     return CL_INVALID_WORK_GROUP_SIZE;
@@ -103,6 +113,10 @@ cl_int check_posed_limits(cl_kernel kernel, cl_uint dimensions, const size_t* lo
 
 std::size_t copse::test::strict::launches_of(const std::string& kernel) {
   return open_ledger()->launches[kernel];
+}
+
+std::size_t copse::test::strict::take_longest_range() {
+  return std::exchange(open_ledger()->longest_range, 0);
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
@@ -142,7 +156,8 @@ cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info name, size_t si
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                               const size_t* offset, const size_t* global, const size_t* local,
                               cl_uint count, const cl_event* waits, cl_event* event) {
-  if (const cl_int status = check_posed_limits(kernel, dimensions, local); status != CL_SUCCESS) {
+  if (const cl_int status = check_posed_limits(kernel, dimensions, global, local);
+      status != CL_SUCCESS) {
     return status;
   }
   const std::string call = "clEnqueueNDRangeKernel of " + title_of(kernel);

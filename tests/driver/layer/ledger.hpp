@@ -76,6 +76,8 @@ class ledger {
 
   /// By the name of the kernel.
   std::map<std::string, std::size_t> launches;
+  std::size_t longest_range = 0;
+  map_counts maps;
 
  private:
   std::map<const void*, driver_object> objects_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <mutex>
 #include <sstream>
 #include <stdexcept>
@@ -49,6 +50,32 @@ void pose_as_discrete(cl_device_info name, void* value) {
   }
 }
 
+void pose_with_few_features(cl_device_info name, void* value) {
+  if (name == CL_DEVICE_DOUBLE_FP_CONFIG) {
+    *static_cast<cl_device_fp_config*>(value) = 0;
+  } else if (name == CL_DEVICE_EXTENSIONS) {
+    for (const char* hidden :
+         {"cl_khr_fp64", "cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"}) {
+      if (char* found = std::strstr(static_cast<char*>(value), hidden)) {
+        std::fill_n(found, std::strlen(hidden), ' ');
+      }
+    }
+  }
+}
+
+cl_int give_text(std::string_view text, size_t size, void* value, size_t* size_out) {
+  if (size_out != nullptr) {
+    *size_out = text.size() + 1;
+  }
+  if (value != nullptr) {
+    if (size <= text.size()) {
+      return CL_INVALID_VALUE;
+    }
+    *std::ranges::copy(text, static_cast<char*>(value)).out = '\0';
+  }
+  return CL_SUCCESS;
+}
+
 }  // namespace
 
 pose pose_named(std::string_view names) {
@@ -59,6 +86,12 @@ pose pose_named(std::string_view names) {
       named.discrete = true;
     } else if (name == "nvidia") {
       named.nvidia = true;
+    } else if (name == "amd") {
+      named.amd = true;
+      named.work_group_size = std::min<std::size_t>(named.work_group_size, 256);
+      named.global_size = (std::size_t{1} << 20) - 1;
+    } else if (name == "few-features") {
+      named.few_features = true;
     } else if (name == "no-svm") {
       named.no_svm = true;
     } else if (name == "little-memory") {
@@ -68,9 +101,9 @@ pose pose_named(std::string_view names) {
       named.work_group_size = 64;
       named.local_memory = std::size_t{16} << 10;
     } else {
-      throw std::invalid_argument(
-          "no pose is called '" + name +
-          "'; choose from discrete, little-memory, small-groups, nvidia, no-svm");
+      throw std::invalid_argument("no pose is called '" + name +
+                                  "'; choose from discrete, little-memory, small-groups, nvidia, "
+                                  "amd, few-features, no-svm");
     }
   }
   return named;
@@ -91,11 +124,17 @@ using namespace copse::test::strict;
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, void* value,
                        size_t* size_out) {
+  const pose lesser = current_pose();
+  if (name == CL_DEVICE_NAME && lesser.llvmpipe) {
+    return give_text("llvmpipe (posed)", size, value, size_out);
+  }
   const cl_int status = REAL(clGetDeviceInfo)(device, name, size, value, size_out);
   if (status != CL_SUCCESS || value == nullptr) {
     return status;
   }
-  const pose lesser = current_pose();
+  if (lesser.few_features) {
+    pose_with_few_features(name, value);
+  }
   if (lesser.discrete) {
     pose_as_discrete(name, value);
   }
@@ -103,6 +142,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, vo
     *static_cast<cl_device_svm_capabilities*>(value) = 0;
   } else if (name == CL_DEVICE_VENDOR_ID && lesser.nvidia) {
     *static_cast<cl_uint*>(value) = 0x10DE;
+  } else if (name == CL_DEVICE_VENDOR_ID && lesser.amd) {
+    *static_cast<cl_uint*>(value) = 0x1002;
   } else if (name == CL_DEVICE_GLOBAL_MEM_SIZE) {
     cap<cl_ulong>(value, lesser.memory);
   } else if (name == CL_DEVICE_MAX_MEM_ALLOC_SIZE) {

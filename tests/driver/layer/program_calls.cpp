@@ -1,11 +1,20 @@
 // The calls that make and build programs.
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <cctype>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
 #include <map>
 #include <mutex>
 #include <set>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "faults.hpp"
@@ -32,6 +41,76 @@ std::string joined(cl_uint count, const char** texts, const size_t* lengths) {
   return whole;
 }
 
+/// Renamed into place, since the tests of several processes build the same programs.
+void save_source(const std::string& source) {
+  if (const char* folder = std::getenv("COPSE_TEST_SOURCES")) {
+    const auto path =
+        std::filesystem::path(folder) / std::to_string(std::hash<std::string>{}(source));
+    const std::string draft = path.string() + "." + std::to_string(gettid());
+    std::error_code ignored;
+    std::filesystem::create_directories(folder, ignored);
+    std::ofstream(draft) << source;
+    std::filesystem::rename(draft, path.string() + ".cl", ignored);
+  }
+}
+
+constexpr std::array banned_features{"cl_khr_fp64", "__opencl_c_fp64", "cl_khr_int64_base_atomics",
+                                     "cl_khr_int64_extended_atomics"};
+constexpr std::array banned_names{
+    "double",       "double2",  "double3",  "double4",   "double8",  "double16", "atomic_long",
+    "atomic_ulong", "atom_add", "atom_sub", "atom_xchg", "atom_inc", "atom_dec", "atom_cmpxchg",
+    "atom_min",     "atom_max", "atom_and", "atom_or",   "atom_xor"};
+
+/// Any other source is left as it is, so that the driver's cache serves all poses.
+bool needs_ban(const std::string& source) {
+  const auto mentions = [&](std::string_view word) {
+    for (auto at = source.find(word); at != std::string::npos; at = source.find(word, at + 1)) {
+      const auto next = static_cast<unsigned char>(source[at + word.size()]);
+      if (std::isalnum(next) == 0 && next != '_') {
+        return true;
+      }
+    }
+    return false;
+  };
+  return current_pose().few_features && (std::ranges::any_of(banned_features, mentions) ||
+                                         std::ranges::any_of(banned_names, mentions));
+}
+
+/// Lines that take 64-bit atomics and `double` from the source after them.
+std::string feature_ban() {
+  std::string lines;
+  for (const char* feature : banned_features) {
+    lines.append("#undef ").append(feature).append("\n");
+  }
+  for (const char* name : banned_names) {
+    lines.append("#undef ").append(name).append("\n#define ").append(name);
+    lines.append(" this_device_has_no_").append(name).append("\n");
+  }
+  return lines + "#line 1\n";
+}
+
+bool has_ban(cl_program program) {
+  size_t size = 0;
+  clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, nullptr, &size);
+  std::string source(size, '\0');
+  clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source.data(), nullptr);
+  return source.starts_with(feature_ban());
+}
+
+/// NVIDIA's compiler ignores `#line`, so its log counts the lines of the ban too.
+void discount_ban(char* log) {
+  constexpr std::string_view mark = "<kernel>:";
+  const auto added = std::ranges::count(feature_ban(), '\n');
+  for (char* at = std::strstr(log, mark.data()); at != nullptr; at = std::strstr(at, mark.data())) {
+    at += mark.size();
+    char* end = nullptr;
+    if (const long line = std::strtol(at, &end, 10); line > added) {
+      std::memmove(std::ranges::copy(std::to_string(line - added), at).out, end,
+                   std::strlen(end) + 1);
+    }
+  }
+}
+
 }  // namespace
 
 scoped_program_reuse::scoped_program_reuse() { the<reused_programs>().enabled = true; }
@@ -39,15 +118,22 @@ scoped_program_reuse::~scoped_program_reuse() { the<reused_programs>().enabled =
 
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** texts,
                                      const size_t* lengths, cl_int* status) {
+  std::string source = joined(count, texts, lengths);
+  save_source(source);
+  if (needs_ban(source)) {
+    source.insert(0, feature_ban());
+  }
   const auto create = [&] {
-    return REAL(clCreateProgramWithSource)(context, count, texts, lengths, status);
+    const char* text = source.c_str();
+    const size_t length = source.size();
+    return REAL(clCreateProgramWithSource)(context, 1, &text, &length, status);
   };
   auto& reused = the<reused_programs>();
   const std::lock_guard lock(reused.mutex);
   if (!reused.enabled) {
     return made(create(), "a program");
   }
-  cl_program& program = reused.by_source[{context, joined(count, texts, lengths)}];
+  cl_program& program = reused.by_source[{context, source}];
   if (program == nullptr) {
     program = create();
   }
@@ -83,6 +169,16 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* dev
   const auto is_this = [&](const auto& entry) { return entry.second == program; };
   if (status == CL_SUCCESS && std::ranges::any_of(reused.by_source, is_this)) {
     reused.built.insert(program);
+  }
+  return status;
+}
+
+cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info name,
+                             size_t size, void* value, size_t* size_out) {
+  const cl_int status = REAL(clGetProgramBuildInfo)(program, device, name, size, value, size_out);
+  if (status == CL_SUCCESS && name == CL_PROGRAM_BUILD_LOG && value != nullptr && size != 0 &&
+      has_ban(program)) {
+    discount_ban(static_cast<char*>(value));
   }
   return status;
 }

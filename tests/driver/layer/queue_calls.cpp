@@ -2,9 +2,14 @@
 // commands, for the events that they make, and as places for faults.
 
 #include "command.hpp"
+#include "faults.hpp"
 #include "real_driver.hpp"
 
 using namespace copse::test::strict;
+
+cl_int clFlush(cl_command_queue queue) {
+  return strikes(fault::flush) ? CL_OUT_OF_RESOURCES : REAL(clFlush)(queue);
+}
 
 cl_int clFinish(cl_command_queue queue) {
   const moment commands = open_ledger()->object(queue).commands;

@@ -37,6 +37,8 @@ effect effect_of(const mapped_range& range) {
 
 }  // namespace
 
+map_counts copse::test::strict::svm_maps() { return open_ledger()->maps; }
+
 cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void* start,
                        size_t size, cl_uint count, const cl_event* waits, cl_event* event) {
   const mapped_range range{{static_cast<std::byte*>(start), size}, flags != CL_MAP_READ};
@@ -52,13 +54,20 @@ cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags fl
     return std::vector<use>{{holder, effect_of(range)}};
   };
   work.on_success = [&](ledger& books) {
+    ++books.maps.made;
+    ++books.maps.open;
     holder->maps.insert(std::ranges::upper_bound(holder->maps, start_of(range), {}, start_of),
                         range);
     if (flags == CL_MAP_WRITE_INVALIDATE_REGION) {
       books.poison_after(holder->written, range.bytes);
     }
   };
+  const pose lesser = current_pose();
+  const bool only_from_start = lesser.amd && !lesser.nvidia;
   return submit(work, [&] {
+    if (only_from_start && start != holder->bytes.data()) {
+      return CL_OUT_OF_RESOURCES;
+    }
     return REAL(clEnqueueSVMMap)(queue, blocking, flags, start, size, count, waits, event);
   });
 }
@@ -81,7 +90,10 @@ cl_int clEnqueueSVMUnmap(cl_command_queue queue, void* start, cl_uint count, con
     }
     return std::vector<use>{{holder, effect_of(*range)}};
   };
-  work.on_success = [&](ledger&) { holder->maps.erase(range); };
+  work.on_success = [&](ledger& books) {
+    --books.maps.open;
+    holder->maps.erase(range);
+  };
   work.on_fault = [&](ledger&) { range->stuck = true; };
   return submit(work, [&] { return REAL(clEnqueueSVMUnmap)(queue, start, count, waits, event); });
 }
