@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <exception>
 #include <iterator>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -39,13 +40,14 @@ allocation::allocation(const context& owner, std::size_t bytes, placement place,
     : owner_(owner),
       bytes_(std::max<std::size_t>(bytes, 1)),
       needs_maps_(level != sharing::atomic),
+      maps_whole_(pool_of(owner).maps_whole_blocks()),
       block_(block_for(owner, kind_for(owner, place, level), bytes)) {
   address_ = block_->address();
 }
 
 allocation::~allocation() {
   try {
-    settle();
+    catch_up();
   } catch (const std::exception&) {
     // The driver has twice refused to unmap the block, so it can be neither reused nor freed.
     block_->handle = nullptr;
@@ -83,26 +85,35 @@ void allocation::open(access mode, std::size_t offset, std::size_t bytes, bool d
     return;
   }
   move_to_svm();
+  const byte_range range = range_to_map(offset, bytes);
   std::unique_lock lock(mutex_);
+  catch_up();
+  add_gaps(range);
   ++(mode == access::write ? writers_ : readers_);
+  for (auto at = first_piece_in(range); at != pieces_.end() && at->first < range.end; ++at) {
+    ++(mode == access::write ? at->second.writers : at->second.readers);
+  }
   try {
-    add_gaps(offset, offset + bytes);
-    settle(discard);
+    settle(range, discard && range.end - range.first == bytes);
   } catch (...) {
     lock.unlock();
-    close(mode);
+    close(mode, offset, bytes);
     throw;
   }
 }
 
-void allocation::close(access mode) noexcept {
+void allocation::close(access mode, std::size_t offset, std::size_t bytes) noexcept {
   if (forked() || !needs_maps_) {
     return;
   }
+  const byte_range range = range_to_map(offset, bytes);
   const std::lock_guard lock(mutex_);
   --(mode == access::write ? writers_ : readers_);
+  for (auto at = first_piece_in(range); at != pieces_.end() && at->first < range.end; ++at) {
+    --(mode == access::write ? at->second.writers : at->second.readers);
+  }
   try {
-    settle();
+    settle(range);
   } catch (const std::exception&) {
     // The pieces record what is still to do. The next use tries again, and can throw.
   }
@@ -119,54 +130,77 @@ void allocation::lend(const context& user, access mode) {
     throw usage_error(
         "memory under a read() guard cannot be written or resized; end the guard first");
   }
-  settle();
+  catch_up();
 }
 
-void allocation::add_gaps(std::size_t first, std::size_t end) {
-  auto next = pieces_.upper_bound(first);
-  if (next != pieces_.begin()) {
-    first = std::max(first, std::prev(next)->second.end);
+allocation::byte_range allocation::range_to_map(std::size_t offset, std::size_t bytes) const {
+  if (bytes == 0) {
+    return {0, 0};
   }
-  for (; first < end; ++next) {
-    const std::size_t gap_end = next == pieces_.end() ? end : std::min(end, next->first);
+  return maps_whole_ ? byte_range{0, bytes_} : byte_range{offset, offset + bytes};
+}
+
+allocation::piece_map::iterator allocation::first_piece_in(byte_range range) {
+  const auto next = pieces_.upper_bound(range.first);
+  return next != pieces_.begin() && std::prev(next)->second.end > range.first ? std::prev(next)
+                                                                              : next;
+}
+
+void allocation::add_gaps(byte_range range) {
+  behind_ = true;
+  std::size_t first = range.first;
+  for (auto next = first_piece_in(range); first < range.end; ++next) {
+    const std::size_t gap_end =
+        next == pieces_.end() ? range.end : std::min(range.end, next->first);
     if (first < gap_end) {
-      pieces_.emplace_hint(next, first, piece{gap_end, false, false});
+      pieces_.emplace_hint(next, first, piece{gap_end});
     }
     if (next == pieces_.end()) {
-      return;
+      break;
     }
     first = next->second.end;
   }
+  behind_ = false;
 }
 
-void allocation::settle(bool discard) {
+void allocation::settle_piece(std::size_t first, piece& part, bool discard) {
   context_state& state = state_of(owner_);
-  const bool wanted = readers_ + writers_ != 0;
-  const bool writable = writers_ != 0;
-  for (auto& [first, range] : pieces_) {
-    std::byte* const start = data() + first;
-    const std::size_t bytes = range.end - first;
-    const bool fresh = !range.mapped;
-    if (range.mapped && (!wanted || range.writable != writable)) {
-      state.submit("clEnqueueSVMUnmap", [&](cl_command_queue queue, cl_event* done) {
-        return clEnqueueSVMUnmap(queue, start, 0, nullptr, done);
-      });
-      range.mapped = false;
-    }
-    if (wanted && !range.mapped) {
-      const cl_map_flags flags = !writable          ? CL_MAP_READ
-                                 : discard && fresh ? CL_MAP_WRITE_INVALIDATE_REGION
-                                                    : CL_MAP_READ | CL_MAP_WRITE;
-      const auto map = state.submit("clEnqueueSVMMap", [&](cl_command_queue queue, cl_event* done) {
-        return clEnqueueSVMMap(queue, CL_FALSE, flags, start, bytes, 0, nullptr, done);
-      });
-      range.mapped = true;
-      range.writable = writable;
-      state.await(map, "clEnqueueSVMMap");
-    }
+  const bool wanted = part.readers + part.writers != 0;
+  const bool writable = part.writers != 0;
+  std::byte* const start = data() + first;
+  const bool fresh = !part.mapped;
+  if (part.mapped && (!wanted || part.writable != writable)) {
+    state.submit("clEnqueueSVMUnmap", [&](cl_command_queue queue, cl_event* done) {
+      return clEnqueueSVMUnmap(queue, start, 0, nullptr, done);
+    });
+    part.mapped = false;
   }
-  if (!wanted) {
-    pieces_.clear();
+  if (wanted && !part.mapped) {
+    const cl_map_flags flags = !writable          ? CL_MAP_READ
+                               : discard && fresh ? CL_MAP_WRITE_INVALIDATE_REGION
+                                                  : CL_MAP_READ | CL_MAP_WRITE;
+    const auto map = state.submit("clEnqueueSVMMap", [&](cl_command_queue queue, cl_event* done) {
+      return clEnqueueSVMMap(queue, CL_FALSE, flags, start, part.end - first, 0, nullptr, done);
+    });
+    part.mapped = true;
+    part.writable = writable;
+    state.await(map, "clEnqueueSVMMap");
+  }
+}
+
+void allocation::settle(byte_range range, bool discard) {
+  const bool was_behind = std::exchange(behind_, true);
+  for (auto at = first_piece_in(range); at != pieces_.end() && at->first < range.end;) {
+    settle_piece(at->first, at->second, discard);
+    at = at->second.mapped ? std::next(at) : pieces_.erase(at);
+  }
+  behind_ = was_behind;
+}
+
+void allocation::catch_up() {
+  if (behind_) {
+    settle({0, bytes_});
+    behind_ = false;
   }
 }
 
@@ -205,7 +239,7 @@ mapping& mapping::operator=(mapping&& other) noexcept {
 
 mapping::~mapping() {
   if (memory_) {
-    memory_->close(mode_);
+    memory_->close(mode_, static_cast<std::size_t>(data_ - memory_->data()), bytes_);
   }
 }
 

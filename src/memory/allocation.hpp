@@ -21,7 +21,7 @@ enum class placement {
 };
 
 /// One allocation, where it lies, and its map state. It is mapped exactly while guards exist: the
-/// union of their ranges, in disjoint pieces, for writing if any of them writes.
+/// pieces that they touch, each for writing if one of its guards writes.
 class allocation {
  public:
   /// The content is unspecified. The finer sharing levels are always SVM.
@@ -49,7 +49,7 @@ class allocation {
 
   /// Adds or removes a guard. Use `mapping`, which pairs the two.
   void open(access mode, std::size_t offset, std::size_t bytes, bool discard);
-  void close(access mode) noexcept;
+  void close(access mode, std::size_t offset, std::size_t bytes) noexcept;
 
   /// Call before enqueueing work on the memory. Throws `usage_error` if a guard forbids the work,
   /// or if `user` is another context.
@@ -58,23 +58,38 @@ class allocation {
  private:
   struct piece {
     std::size_t end;
-    bool mapped;
-    bool writable;
+    std::size_t readers = 0;
+    std::size_t writers = 0;
+    bool mapped = false;
+    bool writable = false;
+  };
+  using piece_map = std::map<std::size_t, piece>;  // By first byte.
+  struct byte_range {
+    std::size_t first;
+    std::size_t end;
   };
 
-  void add_gaps(std::size_t first, std::size_t end);
-  void settle(bool discard = false);
+  [[nodiscard]] byte_range range_to_map(std::size_t offset, std::size_t bytes) const;
+  piece_map::iterator first_piece_in(byte_range range);
+  void add_gaps(byte_range range);
+  /// Maps and unmaps the pieces in the range to suit their guards, and drops those that have none.
+  void settle(byte_range range, bool discard = false);
+  void settle_piece(std::size_t first, piece& part, bool discard);
+  void catch_up();
 
   context owner_;
   std::size_t bytes_;
   bool needs_maps_;
+  bool maps_whole_;
   std::atomic<std::byte*> address_;
 
   mutable std::mutex mutex_;
   std::shared_ptr<block> block_;
   std::size_t readers_ = 0;
   std::size_t writers_ = 0;
-  std::map<std::size_t, piece> pieces_;  // By first byte.
+  piece_map pieces_;
+  /// A failure may have left any piece in a state that does not suit its guards.
+  bool behind_ = false;
 };
 
 /// Throws `usage_error` unless both are the same context.

@@ -22,6 +22,11 @@ constexpr cl_uint svm_alignment = 128;
 constexpr std::size_t idle_share = 8;
 // SVM may take as much of the host's memory as of the device's.
 constexpr std::size_t max_idle_host_bytes = std::size_t{4} << 30;
+// A job that repeats needs little more than it ever used at once. Beyond this many times that, idle
+// blocks are those that a growing container has left behind.
+constexpr std::size_t idle_per_most_lent = 3;
+// Less is not worth freeing.
+constexpr std::size_t min_idle_bytes = std::size_t{16} << 20;
 // Keeps the search for a block short.
 constexpr std::size_t max_idle_blocks = 128;
 
@@ -56,7 +61,8 @@ struct borrowed_block {
 memory_pool::memory_pool(context_state& state)
     : state_(state),
       first_placement_(made_by_nvidia(state.device().native) ? block::kind::buffer
-                                                             : block::kind::coarse) {
+                                                             : block::kind::coarse),
+      maps_whole_blocks_(made_by_amd(state.device().native)) {
   idle_.reserve(max_idle_blocks + 1);
 }
 
@@ -78,7 +84,7 @@ block memory_pool::take(block::kind type, std::size_t bytes, std::size_t most_by
   if (best != idle_.end()) {
     const block reused = *best;
     idle_.erase(best);
-    return reused;
+    return count_as_lent(reused);
   }
 
   void* handle = allocate(type, bytes);
@@ -102,7 +108,13 @@ block memory_pool::take(block::kind type, std::size_t bytes, std::size_t most_by
     free(made);
     throw;
   }
-  return made;
+  return count_as_lent(made);
+}
+
+block memory_pool::count_as_lent(const block& taken) noexcept {
+  lent_bytes_ += taken.bytes;
+  most_lent_bytes_ = std::max(most_lent_bytes_, lent_bytes_);
+  return taken;
 }
 
 bool memory_pool::holds(const void* address) {
@@ -115,13 +127,15 @@ bool memory_pool::holds(const void* address) {
 
 void memory_pool::give_back(block used) noexcept {
   const std::lock_guard lock(mutex_);
+  lent_bytes_ -= used.bytes;
   // The host uses atomic memory without waiting for the queue, so it cannot be reused in flight.
   if (used.type == block::kind::atomic) {
     free(used);
     return;
   }
   idle_.insert(idle_.begin(), used);
-  trim(state_.device().memory / idle_share);
+  trim(std::min<std::size_t>(state_.device().memory / idle_share,
+                             std::max(min_idle_bytes, idle_per_most_lent * most_lent_bytes_)));
 }
 
 void* memory_pool::allocate(block::kind type, std::size_t bytes) {

@@ -23,6 +23,8 @@ class memory_pool {
 
   /// Where memory starts that may never need an address.
   [[nodiscard]] block::kind first_placement() const noexcept { return first_placement_; }
+  /// AMD's driver refuses a map that starts inside a block, so no map could follow a partial one.
+  [[nodiscard]] bool maps_whole_blocks() const noexcept { return maps_whole_blocks_; }
 
   /// A new block of `bytes`, or a released one of up to `most_bytes`. Its content is unspecified.
   /// Throws `out_of_memory`.
@@ -33,17 +35,21 @@ class memory_pool {
 
  private:
   void* allocate(block::kind type, std::size_t bytes);
+  block count_as_lent(const block& taken) noexcept;
   void free(const block& unused) noexcept;
   /// Frees the oldest idle blocks, until the rest take at most `limit` bytes.
   void trim(std::size_t limit) noexcept;
 
   context_state& state_;
   block::kind first_placement_;
+  bool maps_whole_blocks_;
   std::mutex mutex_;
   /// The size of each SVM block, lent or idle, by its address.
   std::map<const std::byte*, std::size_t> svm_sizes_;
   std::vector<block> idle_;  // Newest first. It never needs to grow.
   std::size_t held_bytes_ = 0;
+  std::size_t lent_bytes_ = 0;
+  std::size_t most_lent_bytes_ = 0;
 };
 
 memory_pool& pool_of(const context& device);

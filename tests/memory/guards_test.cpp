@@ -10,6 +10,7 @@
 
 #include <copse/array.hpp>
 
+#include "driver/strict_driver.hpp"
 #include "memory/sharing_levels.hpp"
 #include "runtime/gate.hpp"
 #include "runtime/number_kernels.hpp"
@@ -163,6 +164,31 @@ TEST_CASE("guards may nest and overlap, and end in any order") {
       }
     }
   }
+}
+
+TEST_CASE("guards that have ended leave no maps for later ones to go through") {
+  number_array values(test_device(), counting(1000));
+  const auto lasting = values.read(0, 1);
+  const strict::map_counts before = strict::svm_maps();
+  for (std::uint32_t position = 1; position < 200; ++position) {
+    values.write(position, 1)[0] = 0;
+    REQUIRE(values.read(position, 2)[0] == 0);
+  }
+  CHECK(strict::svm_maps().open == before.open);
+  CHECK(strict::svm_maps().made <= before.made + 400);
+}
+
+TEST_CASE("a small guard leaves the maps of guards elsewhere alone") {
+  number_array values(test_device(), counting(1000));
+  std::vector<reader> others;
+  for (std::size_t position = 0; position < 100; ++position) {
+    others.push_back(values.read(position, 1));
+  }
+  const std::size_t before = strict::svm_maps().made;
+  values.write(500, 1)[0] = 7;
+  CHECK(strict::svm_maps().made <= before + 2);
+  CHECK(others[99][0] == 99);
+  CHECK(values.to_vector()[500] == 7);
 }
 
 TEST_CASE("a guard moves, and assigning to one ends what it held") {
