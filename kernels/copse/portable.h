@@ -33,8 +33,10 @@ typedef uint4 copse_quad;
 #define COPSE_ORIGIN(header) (copse_u64)(header)
 #endif
 
-// Some drivers form get_global_id in 32 bits.
-#define COPSE_ITEM ((ulong)get_group_id(0) * get_local_size(0) + get_local_id(0))
+// Some drivers form get_global_id in 32 bits, and some take no more work-items in a dimension, so
+// the launcher folds a long first dimension into the third.
+#define COPSE_GROUP ((ulong)get_group_id(2) * get_num_groups(0) + get_group_id(0))
+#define COPSE_ITEM (COPSE_GROUP * get_local_size(0) + get_local_id(0))
 
 #else
 

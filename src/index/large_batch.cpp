@@ -260,6 +260,17 @@ std::optional<event> search_large(const index_core& index, query asked, const re
     return choose_and_search({index, asked, keys, count, out});
   } catch (const out_of_memory&) {
     return std::nullopt;
+  } catch (const usage_error&) {
+    // The kernel allows less than the device does. If a guard is the cause, the plain search says
+    // so.
+    return std::nullopt;
+  } catch (const device_error& failure) {
+    const cl_int status = failure.code();
+    if (status != CL_INVALID_WORK_GROUP_SIZE && status != CL_INVALID_WORK_ITEM_SIZE &&
+        status != CL_INVALID_GLOBAL_WORK_SIZE && status != CL_OUT_OF_RESOURCES) {
+      throw;
+    }
+    return std::nullopt;
   }
 }
 

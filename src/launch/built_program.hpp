@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -27,6 +28,8 @@ struct kernel_state {
   cl::Kernel native;
   signature expected;
   kernel_limits limits;
+  /// Whether it is the library's, and finds its place in a range that is `folded`.
+  std::atomic<bool> foldable = false;
 
   /// Held from the first argument to the enqueue: a `cl_kernel` has one set of arguments.
   std::mutex mutex;

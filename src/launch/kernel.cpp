@@ -1,6 +1,8 @@
 #include <copse/kernel.hpp>
 
 #include <algorithm>
+#include <cstdint>
+#include <limits>
 
 #include <fmt/core.h>
 
@@ -112,6 +114,20 @@ std::vector<cl_event> wait_list(const context& device, const std::vector<event>&
   return list;
 }
 
+/// AMD's driver takes at most 2^32 - 1 work-items in a dimension. No query tells of such a limit,
+/// so a lower one shows only in a refusal.
+template <class Enqueue>
+cl_int enqueue_folded(const work_size& size, Enqueue enqueue) {
+  for (std::size_t most_items = std::numeric_limits<std::uint32_t>::max();;) {
+    const work_size shape = folded(size, most_items);
+    const cl_int status = enqueue(shape);
+    most_items = shape.global[0] / 2;
+    if (status != CL_INVALID_GLOBAL_WORK_SIZE || most_items < size.local[0]) {
+      return status;
+    }
+  }
+}
+
 /// Keeps a chain of events in order across a launch that has nothing to do.
 event marker_after(const context& device, const std::vector<cl_event>& earlier) {
   const cl::Event done = state_of(device).submit(
@@ -147,11 +163,15 @@ event kernel::launch(const ndrange& range, std::span<detail::argument> arguments
   place_arrays(arguments, plain_arguments_);
   const std::lock_guard lock(inner_->mutex);
   kernel_instance& instance = inner_->instance_for(buffer_positions(arguments));
+  const bool may_fold = inner_->foldable && request.round_up && request.global.dimensions < 3;
   const auto enqueue = [&](cl_command_queue queue, cl_event* done) {
-    return clEnqueueNDRangeKernel(queue, instance.native(), request.global.dimensions, nullptr,
-                                  size.global.data(), size.local.data(),
-                                  static_cast<cl_uint>(earlier.size()),
-                                  earlier.empty() ? nullptr : earlier.data(), done);
+    const auto enqueue_as = [&](const work_size& shape) {
+      return clEnqueueNDRangeKernel(
+          queue, instance.native(), shape.global[2] > 1 ? 3 : request.global.dimensions, nullptr,
+          shape.global.data(), shape.local.data(), static_cast<cl_uint>(earlier.size()),
+          earlier.empty() ? nullptr : earlier.data(), done);
+    };
+    return may_fold ? enqueue_folded(size, enqueue_as) : enqueue_as(size);
   };
   cl::Event done;
   for (cl_uint position = 0; position < arguments.size(); ++position) {

@@ -17,6 +17,21 @@ struct library_programs {
   std::map<std::string, std::shared_ptr<built_program>> by_description;
 };
 
+/// Whether the kernel takes its place from the macros of portable.h alone. In a folded range, any
+/// other would repeat the work of the first layer.
+bool is_foldable(std::string_view source, const std::string& kernel) {
+  const std::size_t start = source.find("kernel void " + kernel + "(");
+  if (start == std::string_view::npos) {
+    return false;
+  }
+  const std::string_view body = source.substr(start, source.find("\n}", start) - start);
+  const auto uses = [&](std::string_view word) {
+    return body.find(word) != std::string_view::npos;
+  };
+  return (uses("COPSE_ITEM") || uses("COPSE_GROUP")) && !uses("get_group_id(0)") &&
+         !uses("get_num_groups(0)") && !uses("get_global_id(0)") && !uses("get_global_size(0)");
+}
+
 }  // namespace
 
 library_program::library_program(const context& device,
@@ -52,7 +67,11 @@ library_program::library_program(const context& device,
     options.defines.emplace(define.name, std::to_string(define.value));
   }
 
-  built_ = build_program(device, expand(chosen, all, options), options);
+  const expanded_source source = expand(chosen, all, options);
+  built_ = build_program(device, source, options);
+  for (const std::string& name : built_->kernel_names()) {
+    built_->kernel_named(name)->foldable = is_foldable(source.text, name);
+  }
   lock.lock();
   known.by_description[description] = built_;
 }

@@ -146,6 +146,13 @@ std::size_t local_bytes(const argument& given, std::size_t group_items) {
   return given.kind == argument::form::local ? given.bytes : 0;
 }
 
+work_size folded(work_size size, std::size_t most_items) {
+  const std::size_t groups = size.global[0] / size.local[0];
+  size.global[2] = divide_up(groups, most_items / size.local[0]);
+  size.global[0] = divide_up(groups, size.global[2]) * size.local[0];
+  return size;
+}
+
 work_size choose_work_size(const device_info& device, const signature& kernel,
                            const kernel_limits& limits, const launch_request& request,
                            std::span<const argument> arguments) {

@@ -33,6 +33,10 @@ work_size choose_work_size(const device_info& device, const signature& kernel,
                            const kernel_limits& limits, const launch_request& request,
                            std::span<const argument> arguments);
 
+/// The same work-groups and a few more, in layers along the third dimension, so that the first has
+/// at most `most_items`, which is at least a work-group's.
+work_size folded(work_size size, std::size_t most_items);
+
 /// The bytes of a `local` argument, or 0 for any other. Saturates.
 std::size_t local_bytes(const argument& given, std::size_t group_items);
 

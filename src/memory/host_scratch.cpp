@@ -37,8 +37,7 @@ struct pinned_block {
 /// Keeps as many blocks as were ever in use at once, because pinning memory is slow.
 class pinned_pool {
  public:
-  explicit pinned_pool(const context_state& state)
-      : state_(state), queue_(make_queue(state.native(), state.device().native, false)) {}
+  explicit pinned_pool(const context_state& state) : state_(state), queue_(side_queue(state)) {}
 
   std::unique_ptr<pinned_block> take(std::size_t bytes) {
     std::unique_ptr<pinned_block> found = take_idle(bytes);
@@ -77,7 +76,7 @@ class pinned_pool {
   }
 
   const context_state& state_;
-  /// Its own, so that a map waits for no work.
+  /// Not the context's, so that a map waits for no work.
   cl::CommandQueue queue_;
   std::mutex mutex_;
   /// By size. It has room for every block there is, so that returning one cannot fail.

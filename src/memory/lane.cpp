@@ -20,8 +20,7 @@ struct idle_lanes {
 
 }  // namespace
 
-lane::lane(context_state& state)
-    : state_(state), queue_(make_queue(state.native(), state.device().native, false)) {}
+lane::lane(context_state& state) : state_(state), queue_(side_queue(state)) {}
 
 const cl::Buffer& lane::column(std::size_t number, std::size_t bytes) {
   stages_.resize(std::max(stages_.size(), number + 1));

@@ -79,6 +79,13 @@ cl::CommandQueue make_queue(const cl::Context& native, cl_device_id device, bool
   return queue;
 }
 
+cl::CommandQueue side_queue(const context_state& state) {
+  // Mesa's driver for CPUs corrupts memory when one kernel runs on several queues.
+  return state.device().name.starts_with("llvmpipe")
+             ? state.queue()
+             : make_queue(state.native(), state.device().native, false);
+}
+
 cl_int status_of(const cl::Event& done) {
   cl_int status = CL_COMPLETE;
   const cl_int asked = done.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &status);

@@ -95,6 +95,9 @@ inline context_state& state_of(const context& device) {
 
 cl::CommandQueue make_queue(const cl::Context& native, cl_device_id device, bool profiling);
 
+/// For work beside that of the context's queue; or that queue itself, where two are not safe.
+cl::CommandQueue side_queue(const context_state& state);
+
 /// The command's execution status; an error in asking counts as the command's own.
 cl_int status_of(const cl::Event& done);
 
