@@ -7,48 +7,29 @@
 #include <copse/tally.h>
 #include <hash_slots.h>
 
-#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
-
 #define BATCH const global COPSE_WORD *keys, uint codec, ulong first, uint count
 #define KEY(i) COPSE_ENCODE(keys[first + (i)], codec)
 #define ROW(i) (rows ? rows[first + (i)] : (uint)(first + (i)))
 #define NOWHERE (~0UL)
 
-// Adds a narrow key, unless it is present or an equal one wins the race. No slot may be erased.
-COPSE_FUNCTION uint add_racing(global COPSE_OWN(header) * table, COPSE_WORD word, uint row) {
-  const uint key = COPSE_W(copse_bits_from)(word, 0);
-  const uint buckets = table->buckets;
-  for (uint number = COPSE_OWN(home)(word, buckets);; number = COPSE_OWN(next)(number, buckets)) {
-    global ulong* slots = (global ulong*)COPSE_OWN(bucket_at)(table, number);
-    // A slot changes only once, so this copy can be wrong only in showing one as empty.
-    const ulong4 seen = *(global ulong4*)slots;
-    const int4 taken = convert_int4(seen != ~0UL);
-    if (any(taken & (convert_uint4(seen) == key))) {
-      return NOT_ADDED;
-    }
-    for (uint slot = !taken.x   ? 0
-                     : !taken.y ? 1
-                     : !taken.z ? 2
-                     : !taken.w ? 3
-                                : 4;
-         slot < 4; ++slot) {
-      const ulong old = atom_cmpxchg(slots + slot, ~0UL, upsample(row, key));
-      if (old == ~0UL || (uint)old == key) {
-        return old == ~0UL ? TOOK_EMPTY : NOT_ADDED;
-      }
-    }
-  }
+// Hashed again, since keys that come in a table's order would crowd into one part of the ballot.
+COPSE_FUNCTION uint ballot_home(COPSE_WORD key, uint count) {
+  return mul_hi(copse_hash_32(COPSE_W(copse_hash)(key) + 0x9E3779B9U), 2 * count);
 }
 
 // `ballot` is a hash table of 2 * count positions in the batch, all npos at first.
 kernel void elect_leaders(BATCH, uint last_leads, global uint* ballot) {
-  const uint i = (uint)COPSE_ITEM;
-  if (i >= count) {
+  if (COPSE_ITEM >= count) {
     return;
   }
+  // The likely leaders go first, so that the rest have nothing to write.
+  const uint i = last_leads ? count - 1 - (uint)COPSE_ITEM : (uint)COPSE_ITEM;
   const COPSE_WORD key = KEY(i);
-  for (uint at = COPSE_OWN(home)(key, 2 * count);; at = COPSE_OWN(next)(at, 2 * count)) {
-    const uint rival = atomic_cmpxchg(ballot + at, COPSE_NPOS, i);
+  for (uint at = ballot_home(key, count);; at = COPSE_OWN(next)(at, 2 * count)) {
+    uint rival = peek(ballot + at);
+    if (rival == COPSE_NPOS) {
+      rival = atomic_cmpxchg(ballot + at, COPSE_NPOS, i);
+    }
     if (rival == COPSE_NPOS) {
       return;
     }
@@ -64,7 +45,7 @@ kernel void elect_leaders(BATCH, uint last_leads, global uint* ballot) {
 }
 
 COPSE_FUNCTION uint leader_of(BATCH, const global uint* ballot, COPSE_WORD key) {
-  uint at = COPSE_OWN(home)(key, 2 * count);
+  uint at = ballot_home(key, count);
   while (!COPSE_EQUAL(KEY(ballot[at]), key)) {
     at = COPSE_OWN(next)(at, 2 * count);
   }
@@ -85,6 +66,49 @@ kernel void choose_new(const global COPSE_OWN(header) * table, BATCH, const glob
   }
 }
 
+#if RACING
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+
+// Adds a narrow key, unless it is present or an equal one wins the race. No slot may be erased.
+COPSE_FUNCTION bool wins_slot(global COPSE_OWN(header) * table, COPSE_WORD word, uint row) {
+  const uint key = COPSE_W(copse_bits_from)(word, 0);
+  const uint buckets = table->buckets;
+  for (uint number = COPSE_OWN(home)(word, buckets);; number = COPSE_OWN(next)(number, buckets)) {
+    global uint* parts = COPSE_OWN(bucket_at)(table, number)->parts;
+    // A slot changes only once, so any key but the largest, which empty slots have too, is final.
+    const uint4 seen = (uint4)(peek(parts), peek(parts + 2), peek(parts + 4), peek(parts + 6));
+    if (key != ~0U && any(seen == key)) {
+      return false;
+    }
+    for (uint slot = seen.x == ~0U   ? 0
+                     : seen.y == ~0U ? 1
+                     : seen.z == ~0U ? 2
+                     : seen.w == ~0U ? 3
+                                     : 4;
+         slot < 4; ++slot) {
+      const ulong old = atom_cmpxchg((global ulong*)parts + slot, ~0UL, upsample(row, key));
+      if (old == ~0UL || (uint)old == key) {
+        return old == ~0UL;
+      }
+    }
+  }
+}
+
+// Only an atomic tells the largest key from an empty slot, so its copies learn from `has_largest`.
+COPSE_FUNCTION bool add_racing(global COPSE_OWN(header) * table, COPSE_WORD key, uint row,
+                               global uint* has_largest) {
+  const bool largest = COPSE_EQUAL(key, COPSE_LARGEST);
+  if (largest && peek(has_largest)) {
+    return false;
+  }
+  const bool added = wins_slot(table, key, row);
+  if (largest) {
+    atomic_xchg(has_largest, 1);
+  }
+  return added;
+}
+#endif
+
 // Adds the keys that `adds` marks; or, if `racing`, tries all and marks those that succeed.
 // Counts the keys not added, and beside them those that took an erased slot.
 kernel void add_keys(global COPSE_OWN(header) * table, BATCH, const global uint* rows, uint racing,
@@ -93,14 +117,18 @@ kernel void add_keys(global COPSE_OWN(header) * table, BATCH, const global uint*
   if (i >= count) {
     return;
   }
-  const uint outcome = racing    ? add_racing(table, KEY(i), ROW(i))
-                       : adds[i] ? add_absent(table, KEY(i), ROW(i))
-                                 : NOT_ADDED;
-  adds[i] = outcome != NOT_ADDED;
-  if (outcome == NOT_ADDED) {
-    COPSE_TALLY(tally);
-  } else if (outcome == TOOK_ERASED) {
+  bool added = !racing && adds[i];
+  if (added && add_absent(table, KEY(i), ROW(i)) == TOOK_ERASED) {
     COPSE_TALLY(tally + 1);
+  }
+#if RACING
+  if (racing) {
+    added = add_racing(table, KEY(i), ROW(i), tally + 2);
+    adds[i] = added;
+  }
+#endif
+  if (!added) {
+    COPSE_TALLY(tally);
   }
 }
 
@@ -131,7 +159,7 @@ kernel void erase_places(global COPSE_OWN(header) * table, const global ulong* p
     return;
   }
   global uint* row = (global uint*)COPSE_OWN(bucket_at)(table, 0) + places[COPSE_ITEM];
-  if (atomic_xchg(row, COPSE_NPOS) != COPSE_NPOS) {
+  if (peek(row) != COPSE_NPOS && atomic_xchg(row, COPSE_NPOS) != COPSE_NPOS) {
     COPSE_OWN(bury)(table, row);
     COPSE_TALLY(erased);
   }

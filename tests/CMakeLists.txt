@@ -18,8 +18,20 @@ target_compile_definitions(copse-test-harness
 target_link_libraries(copse-test-harness PUBLIC
   copse-strict-driver copse::copse Catch2::Catch2WithMain Threads::Threads)
 
+# Inlined into a test, its operator delete looks mismatched to GCC.
+set_source_files_properties(reliability/host_fault.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang AND CMAKE_CXX_FLAGS MATCHES -fsanitize=thread)
+  # Its runtime has an operator new that cannot be replaced, so the linker diverts the calls.
+  set_source_files_properties(reliability/host_fault.cpp PROPERTIES
+    COMPILE_DEFINITIONS COPSE_TEST_WRAPS_NEW)
+  set(wrapping_new LINKER:--wrap=_Znwm)
+endif()
+
 add_executable(copse-tests)
 target_link_libraries(copse-tests PRIVATE copse-test-harness)
+
+# For scripts/compile-kernels.
+set(saving_sources COPSE_TEST_SOURCES=${CMAKE_CURRENT_BINARY_DIR}/kernel-sources)
 
 foreach(folder runtime memory launch algorithms io index reliability driver)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -38,10 +50,18 @@ foreach(folder runtime memory launch algorithms io index reliability driver)
   list(TRANSFORM sources REPLACE "^.*/(.*)\\.cpp$" "[#\\1]~[.]~[large]~[soak]")
   list(JOIN sources "," filter)
   add_test(NAME ${folder} COMMAND copse-tests --filenames-as-tags ${filter})
-  add_test(NAME ${folder}-on-lesser-device COMMAND copse-tests --filenames-as-tags ${filter})
-  set_tests_properties(${folder}-on-lesser-device PROPERTIES LABELS posed
-    ENVIRONMENT COPSE_TEST_POSE=discrete,nvidia,little-memory,small-groups)
+  set_tests_properties(${folder} PROPERTIES ENVIRONMENT ${saving_sources})
+  # Both have the same limits, so that PoCL compiles their kernels once.
+  foreach(posed lesser-device:nvidia,few-features amd-rules:amd)
+    string(REPLACE ":" ";" posed ${posed})
+    list(POP_FRONT posed name pose)
+    add_test(NAME ${folder}-on-${name} COMMAND copse-tests --filenames-as-tags ${filter})
+    set_tests_properties(${folder}-on-${name} PROPERTIES LABELS posed
+      ENVIRONMENT "COPSE_TEST_POSE=discrete,little-memory,small-groups,${pose};${saving_sources}")
+  endforeach()
 endforeach()
+target_link_options(copse-tests PRIVATE ${wrapping_new})
+target_link_options(copse-tests-reliability PRIVATE ${wrapping_new})
 
 foreach(folder launch package mpi docs)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)

@@ -17,8 +17,8 @@ std::uint32_t units_in(std::size_t element_bytes) {
   return static_cast<std::uint32_t>(element_bytes / unit_bytes(element_bytes));
 }
 
-library_program program_for(const region& memory, std::size_t element_bytes) {
-  return {memory.owner(), {"transfer.cl"}, {{"UNIT_BYTES", unit_bytes(element_bytes)}}};
+library_program program_for(const context& device, std::size_t element_bytes) {
+  return {device, {"transfer.cl"}, {{"UNIT_BYTES", unit_bytes(element_bytes)}}};
 }
 
 }  // namespace
@@ -38,16 +38,20 @@ gatherer::gatherer(region values, std::size_t size, std::size_t element_bytes, c
 event gatherer::operator()(const region& rows, std::size_t count, const region& out,
                            cl_command_queue queue) const {
   const std::uint32_t units = units_in(element_bytes_);
-  return program_for(out, element_bytes_)["gather"](at_least_on(queue, count * units), values_,
-                                                    size_, rows, count, units, short_fallback_,
-                                                    long_fallback_, out);
+  return program_for(out.owner(), element_bytes_)["gather"](at_least_on(queue, count * units),
+                                                            values_, size_, rows, count, units,
+                                                            short_fallback_, long_fallback_, out);
+}
+
+void prepare_scatter(const context& device, std::size_t element_bytes) {
+  program_for(device, element_bytes);
 }
 
 void scatter(const region& values, const region& rows, std::size_t count, std::size_t element_bytes,
              const region& out) {
   const std::uint32_t units = units_in(element_bytes);
-  program_for(out, element_bytes)["scatter"](at_least(count * units), values, rows, count, units,
-                                             out);
+  program_for(out.owner(), element_bytes)["scatter"](at_least(count * units), values, rows, count,
+                                                     units, out);
 }
 
 }  // namespace copse::detail

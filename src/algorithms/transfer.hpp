@@ -28,4 +28,7 @@ class gatherer {
 void scatter(const region& values, const region& rows, std::size_t count, std::size_t element_bytes,
              const region& out);
 
+/// Builds the kernel, for a caller that must know that a failure has written nothing.
+void prepare_scatter(const context& device, std::size_t element_bytes);
+
 }  // namespace copse::detail

@@ -30,14 +30,19 @@ std::unique_ptr<index_core> build(index_kind kind, key_type type, word_entries e
   return make_sorted_index(kind, type, std::move(entries));
 }
 
-/// A driver can fail at any point of an edit, after which the index must not answer.
+/// Only an edit that comes to its end makes the index whole again after its first write.
 template <class Edit>
-auto guarded(index_core& core, Edit change) {
+std::size_t guarded(index_core& core, Edit change) {
   try {
-    return change();
-  } catch (const device_error&) {
-    core.broken = true;
-    throw;
+    const std::size_t changed = change();
+    core.broken = false;
+    return changed;
+  } catch (const out_of_memory& cause) {
+    if (!core.broken) {
+      throw;
+    }
+    // That type would promise that nothing has changed.
+    throw device_error(cause.what(), CL_MEM_OBJECT_ALLOCATION_FAILURE);
   }
 }
 
@@ -72,7 +77,8 @@ index_core& any_index::core() const {
   }
   if (core_->broken) {
     throw device_error(
-        fmt::format("the device failed during an edit of this {}; build it again", core_->name()),
+        fmt::format("an edit of this {} failed after it had begun to write; build it again",
+                    core_->name()),
         CL_INVALID_OPERATION);
   }
   return *core_;
@@ -138,7 +144,7 @@ std::size_t any_index::apply(edit change, column keys, column rows) {
 void any_index::reserve(std::size_t entries) {
   allocation_bytes(owner(), entries, core().word_bytes() + sizeof(row));
   check_entry_count(entries);
-  guarded(core(), [&] { core_->reserve(entries); });
+  core().reserve(entries);
 }
 
 }  // namespace copse::detail

@@ -61,7 +61,8 @@ class index_core {
   virtual std::size_t apply(edit change, column keys, column rows);
   virtual void reserve(std::size_t /*entries*/) {}
 
-  /// An edit failed in the driver, and may be half done.
+  /// An edit sets this before its first write to the memory in use, unless nothing can fail from
+  /// there on. It is cleared when the edit returns.
   bool broken = false;
 
  protected:

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <new>
 #include <type_traits>
 
 #include <copse/array.hpp>
@@ -9,6 +10,7 @@
 
 #include "harness/catch.hpp"
 #include "harness/test_device.hpp"
+#include "reliability/host_fault.hpp"
 
 namespace copse::test {
 namespace {
@@ -16,12 +18,14 @@ namespace {
 using strict::fault;
 
 // An allocation that fails just once may be tried again, so both cases matter.
-constexpr std::array<trial::plan, 6> fault_plans{{{fault::allocation, "allocation"},
+constexpr std::array<trial::plan, 7> fault_plans{{{fault::allocation, "allocation"},
                                                   {fault::allocation, "allocation on", true},
                                                   {fault::map, "map"},
                                                   {fault::build, "build"},
                                                   {fault::enqueue, "enqueue"},
+                                                  {fault::flush, "flush"},
                                                   {fault::kernel, "kernel"}}};
+constexpr trial::plan host_plan{std::nullopt, "operator new"};
 
 /// Makes the context free its pooled blocks, so that every allocation reaches the driver.
 void empty_pool(const context& device) {
@@ -40,25 +44,33 @@ context new_context_on_test_device() {
   return {shared.native(), queue.get()};
 }
 
-trial::trial(const plan& planned, std::size_t nth)
-    : plan_(planned), nth_(nth), device_(new_context_on_test_device()) {}
+trial::trial(const plan& planned, std::size_t nth, const context& device)
+    : plan_(planned), nth_(nth), device_(device) {}
 
 bool trial::attempt(const std::function<void()>& operation) {
   empty_pool(device_);
-  fault_.emplace(plan_.kind, nth_, plan_.lasting);
   bool completed = false;
   try {
-    operation();
+    if (plan_.kind) {
+      fault_.emplace(*plan_.kind, nth_, plan_.lasting);
+      operation();
+    } else {
+      const scoped_new_fault failing(nth_, host_struck_);
+      operation();
+    }
     completed = true;
+  } catch (const std::bad_alloc&) {
+    CHECK(host_struck_);
   } catch (const out_of_memory& thrown) {
     INFO(thrown.what());
-    CHECK(plan_.kind == fault::allocation);
+    CHECK((plan_.kind == fault::allocation));
   } catch (const device_error& thrown) {
-    CHECK(plan_.kind != fault::allocation);
+    CHECK((plan_.kind && plan_.kind != fault::allocation));
     CHECK_THAT(thrown.what(), ContainsSubstring("CL_OUT_OF_RESOURCES"));
-    met_device_error_ = true;
   }
-  fault_->disarm();
+  if (fault_) {
+    fault_->disarm();
+  }
   CHECK((completed || struck()));
 
   if (plan_.kind == fault::kernel && struck()) {
@@ -72,7 +84,9 @@ bool trial::attempt(const std::function<void()>& operation) {
 
 bool trial::attempt_edit(const std::function<void()>& operation) {
   const bool completed = attempt(operation);
-  may_refuse_ = may_refuse_ || met_device_error_;
+  const bool before_writing = nth_ == 1 || plan_.kind == fault::allocation ||
+                              plan_.kind == fault::build || plan_.kind == fault::map;
+  may_refuse_ = may_refuse_ || (!completed && !before_writing);
   return completed;
 }
 
@@ -89,30 +103,50 @@ void trial::inspect(const char* what, const std::function<bool()>& is_right) con
 
 void for_every_fault(const std::string& name, const std::function<void(trial&)>& scenario) {
   static_cast<void>(test_device());
+  const auto strikes = [&](const trial::plan& plan, std::size_t nth, const context& device) {
+    INFO(name << ", failing " << plan.name << " " << nth);
+    bool struck = false;
+    {
+      trial one(plan, nth, device);
+      scenario(one);
+      struck = one.struck();
+    }
+    // Taken here, so that the failure names the fault.
+    for (const std::string& breach : strict::take_breaches()) {
+      FAIL_CHECK(breach);
+    }
+    return struck;
+  };
+  const strict::holdings before = strict::held();
+  const auto check_for_leaks = [&](const trial::plan& plan, std::size_t nth) {
+    INFO(name << ", after failing " << plan.name << " " << nth);
+    const bool leaked = strict::held() != before;
+    CHECK_FALSE(leaked);
+  };
+
   std::size_t faults = 0;
   for (const trial::plan& plan : fault_plans) {
-    for (std::size_t nth = 1;; ++nth, ++faults) {
-      INFO(name << ", failing " << plan.name << " " << nth);
-      const strict::holdings before = strict::held();
-      bool struck = false;
-      {
-        trial one(plan, nth);
-        scenario(one);
-        struck = one.struck();
-      }
-      const bool leaked = strict::held() != before;
-      CHECK_FALSE(leaked);
-      // Taken here, so that the failure names the fault.
-      for (const std::string& breach : strict::take_breaches()) {
-        FAIL_CHECK(breach);
-      }
-      if (!struck) {
-        break;
-      }
+    bool struck = true;
+    for (std::size_t nth = 1; struck; ++nth) {
+      struck = strikes(plan, nth, new_context_on_test_device());
+      faults += struck ? 1 : 0;
+      check_for_leaks(plan, nth);
     }
   }
+
+  // These leave a context usable, and one that has its programs allocates far less often.
+  std::size_t nth = 1;
+  {
+    const context device = new_context_on_test_device();
+    strikes(host_plan, 0, device);
+    while (strikes(host_plan, nth, device)) {
+      ++nth;
+    }
+  }
+  check_for_leaks(host_plan, nth);
   INFO(name);
   CHECK(faults > 0);
+  CHECK(nth > 1);
 }
 
 }  // namespace copse::test

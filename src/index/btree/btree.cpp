@@ -20,8 +20,9 @@ namespace {
 constexpr std::size_t bulk_fill = 14;
 // It also leaves this share of the allocation free, so that those splits do not move the tree.
 constexpr std::size_t spare_share = 16;
-// Editing one key on the host takes about as long as merging this many on the device.
-constexpr std::size_t merged_per_edit = 256;
+// Editing one key on the host takes about as long as merging this many on a GPU, or on a CPU.
+constexpr std::size_t merged_per_edit_on_gpu = 256;
+constexpr std::size_t merged_per_edit_on_cpu = 8;
 // A merge has a fixed cost of about this many edits.
 constexpr std::size_t edits_per_merge = 1024;
 // The paths of this many keys take little scratch, so that an erase works on a full device.
@@ -60,6 +61,9 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
 
   std::size_t apply(edit change, column keys, column rows) override {
     const std::size_t before = this->size_;
+    const std::size_t merged_per_edit = this->owner().device().kind == device_kind::cpu
+                                            ? merged_per_edit_on_cpu
+                                            : merged_per_edit_on_gpu;
     const bool large = keys.size > std::max(edits_per_merge, before / merged_per_edit);
     if (!large || !try_merge(change, keys, rows)) {
       edit_nodes(change, keys, rows);
@@ -201,7 +205,7 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
       editor.apply(change, words[i], change == edit::erase ? npos : values.data<row>()[i]);
       check_entry_count(editor.size());
     }
-    draft.commit();
+    draft.commit(this->broken);
     this->size_ = editor.size();
     inner_levels_ = editor.inner_levels();
     trips_since_search_ += draft.trips();

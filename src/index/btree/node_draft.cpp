@@ -103,7 +103,7 @@ void node_draft::grow() {
   memory_.replace({larger});
 }
 
-void node_draft::commit() {
+void node_draft::commit(bool& written) {
   for (std::size_t size = 0; size < released_.size(); ++size) {
     std::vector<std::uint32_t>& spare = ledger_.released.at(size);
     if (spare.capacity() < spare.size() + released_.at(size).size()) {
@@ -123,9 +123,12 @@ void node_draft::commit() {
   } else {
     const context& device = memory_.owner();
     const std::size_t count = numbers_.size();
-    scatter(region::of(device, {copies_.data(), nullptr, count}, place_bytes_),
-            region::of(device, {numbers_.data(), nullptr, count}, sizeof(row)), count, place_bytes_,
-            region(memory_.write_on_device()));
+    const region copies = region::of(device, {copies_.data(), nullptr, count}, place_bytes_);
+    const region numbers = region::of(device, {numbers_.data(), nullptr, count}, sizeof(row));
+    const region nodes(memory_.write_on_device());
+    prepare_scatter(device, place_bytes_);
+    written = true;
+    scatter(copies, numbers, count, place_bytes_, nodes);
   }
 
   ledger_.end = end_;

@@ -40,8 +40,8 @@ class node_draft {
   std::uint32_t allocate(std::uint32_t places);
   void release(std::uint32_t number, std::uint32_t places);
 
-  /// Changes nothing if it throws `out_of_memory`.
-  void commit();
+  /// If it throws, it has changed nothing or set `written`.
+  void commit(bool& written);
 
  private:
   /// The entry of `directory_` that has this node, or would.

@@ -4,8 +4,8 @@
 #include <array>
 
 #include <copse/tally.h>
-#include <copse/error.hpp>
 
+#include "runtime/context_state.hpp"
 #include "runtime/tuning.hpp"
 
 namespace copse::detail {
@@ -13,7 +13,26 @@ namespace {
 
 using tally = std::array<std::uint32_t, std::size_t{COPSE_TALLY_LINES} * COPSE_TALLY_STRIDE>;
 
+struct wide_atomics {
+  explicit wide_atomics(const context_state& state)
+      : present(cl::Device(state.device().native, true)
+                    .getInfo<CL_DEVICE_EXTENSIONS>()
+                    .find("cl_khr_int64_base_atomics") != std::string::npos) {}
+
+  bool present;
+};
+
+/// One 64-bit atomic writes a narrow key with its row, which spares most batches the election.
+bool keys_can_race(const index_core& table) {
+  return table.word_bytes() == sizeof(std::uint32_t) &&
+         state_of(table.owner()).part<wide_atomics>().present;
+}
+
 }  // namespace
+
+library_program hash_edit_kernels(const index_core& table) {
+  return table.kernels("hash_edit.cl", {{"RACING", keys_can_race(table) ? 1U : 0U}});
+}
 
 hash_batch_editor::hash_batch_editor(const index_core& table, edit change, region keys,
                                      std::uint32_t codec, region rows, std::size_t size)
@@ -25,7 +44,7 @@ hash_batch_editor::hash_batch_editor(const index_core& table, edit change, regio
       size_(size),
       piece_size_(std::min({size, tuning_of(table.owner()).edit_max_keys,
                             table.owner().device().max_allocation / (2 * sizeof(std::uint64_t))})),
-      kernels_(table.kernels("hash_edit.cl")),
+      kernels_(hash_edit_kernels(table)),
       tally_(region::zeroed(table.owner(), 1, sizeof(tally))),
       workspace_(region::scratch(table.owner(), piece_size_, sizeof(std::uint64_t))),
       adds_(region::scratch(table.owner(), piece_size_, 1)) {}
@@ -73,17 +92,17 @@ void hash_batch_editor::elect_leaders(piece part) const {
 }
 
 void hash_batch_editor::insert(const region& table, piece part, slot_counts& counts,
-                               bool& begun) const {
+                               bool& written) const {
   const ndrange range = at_least(part.count);
   const bool assign = change_ == edit::insert_or_assign;
   // Racing keys hold an election only afterwards, and only if some were equal or present.
-  const bool racing = index_.word_bytes() == sizeof(std::uint32_t) && counts.used == counts.live;
+  const bool racing = keys_can_race(index_) && counts.used == counts.live;
   if (!racing) {
     choose_new(part, region(index_.owner()));
   }
+  written = true;
   kernels_["add_keys"](range, table, keys_, codec_, part.first, part.count, rows_,
                        std::uint32_t{racing}, adds_, tally_);
-  begun = true;
   const auto [not_added, reused] = take_tally();
   const std::size_t added = part.count - not_added;
   counts = {counts.live + added, counts.used + added - reused};
@@ -97,30 +116,22 @@ void hash_batch_editor::insert(const region& table, piece part, slot_counts& cou
 }
 
 void hash_batch_editor::erase(const region& table, piece part, slot_counts& counts,
-                              bool& begun) const {
+                              bool& written) const {
   const ndrange range = at_least(part.count);
   kernels_["find_places"](range, table, keys_, codec_, part.first, part.count, workspace_);
+  written = true;
   kernels_["erase_places"](range, table, workspace_, part.count, tally_);
-  begun = true;
   counts.live -= take_tally()[0];
 }
 
-slot_counts hash_batch_editor::run(const region& table, slot_counts counts) const {
-  bool begun = false;
-  try {
-    for (const piece part : pieces()) {
-      change_ == edit::erase ? erase(table, part, counts, begun)
-                             : insert(table, part, counts, begun);
-    }
-    const auto size = static_cast<std::uint32_t>(counts.live);
-    table.upload(&size, sizeof(size));
-    return counts;
-  } catch (const out_of_memory& cause) {
-    if (!begun) {
-      throw;
-    }
-    throw device_error(cause.what(), CL_MEM_OBJECT_ALLOCATION_FAILURE);
+slot_counts hash_batch_editor::run(const region& table, slot_counts counts, bool& written) const {
+  for (const piece part : pieces()) {
+    change_ == edit::erase ? erase(table, part, counts, written)
+                           : insert(table, part, counts, written);
   }
+  const auto size = static_cast<std::uint32_t>(counts.live);
+  table.upload(&size, sizeof(size));
+  return counts;
 }
 
 }  // namespace copse::detail

@@ -15,6 +15,9 @@ struct slot_counts {
   std::size_t used;
 };
 
+/// The kernels of hash_edit.cl that the device can run.
+library_program hash_edit_kernels(const index_core& table);
+
 /// Runs one batch of edits on a hash table on the device, in pieces that bound the scratch memory.
 class hash_batch_editor {
  public:
@@ -26,9 +29,9 @@ class hash_batch_editor {
   /// The keys that `run` would add, but that one counts once in each piece it is in.
   [[nodiscard]] std::size_t count_absent() const;
 
-  /// Gives the new counts, and updates the size in the header. The table must
-  /// have room. Once it has begun to change, every failure is a `device_error`.
-  [[nodiscard]] slot_counts run(const region& table, slot_counts counts) const;
+  /// Gives the new counts, and updates the size in the header. The table must have room. Sets
+  /// `written` before the table begins to change.
+  [[nodiscard]] slot_counts run(const region& table, slot_counts counts, bool& written) const;
 
  private:
   struct piece {
@@ -41,8 +44,8 @@ class hash_batch_editor {
   [[nodiscard]] std::array<std::size_t, 2> take_tally() const;
   void elect_leaders(piece part) const;
   void choose_new(piece part, const region& tally) const;
-  void insert(const region& table, piece part, slot_counts& counts, bool& begun) const;
-  void erase(const region& table, piece part, slot_counts& counts, bool& begun) const;
+  void insert(const region& table, piece part, slot_counts& counts, bool& written) const;
+  void erase(const region& table, piece part, slot_counts& counts, bool& written) const;
 
   const index_core& index_;
   edit change_;

@@ -28,6 +28,7 @@ class hash_core final : public layout_core<hash_table_layout<Word>, Word> {
       if (input.size != 0) {
         run(hash_batch_editor(*this, edit::insert, input.words, input.codec, input.rows,
                               input.size));
+        this->broken = false;
       }
     }
     // Repeated keys leave the table emptier than it should be.
@@ -80,7 +81,7 @@ class hash_core final : public layout_core<hash_table_layout<Word>, Word> {
   [[nodiscard]] word_entries entries() const override {
     word_entries listed = this->entry_scratch();
     if (listed.size != 0) {
-      this->kernels("hash_edit.cl")["list_unordered"](
+      hash_edit_kernels(*this)["list_unordered"](
           at_least(buckets_), *this, region::zeroed(this->owner(), 1, sizeof(std::uint32_t)),
           listed.words, listed.rows);
     }
@@ -172,7 +173,7 @@ class hash_core final : public layout_core<hash_table_layout<Word>, Word> {
     table.from(sizeof(head)).fill(0xFF, buckets * sizeof(bucket));
     table.upload(&head, sizeof(head));
     if (this->size_ != 0) {
-      this->kernels("hash_edit.cl")["rehash"](at_least(buckets_), *this, table);
+      hash_edit_kernels(*this)["rehash"](at_least(buckets_), *this, table);
     }
     this->memory_.replace({block});
     buckets_ = buckets;
@@ -182,7 +183,7 @@ class hash_core final : public layout_core<hash_table_layout<Word>, Word> {
   /// Gives the change in size.
   std::size_t run(const hash_batch_editor& editor) {
     const region table(this->memory_.write_on_device());
-    const slot_counts after = editor.run(table, {this->size_, used_});
+    const slot_counts after = editor.run(table, {this->size_, used_}, this->broken);
     used_ = after.used;
     const std::size_t before = std::exchange(this->size_, after.live);
     return std::max(before, after.live) - std::min(before, after.live);
