@@ -8,6 +8,7 @@ test_packages=("${demo_packages[@]}" "libcatch2-dev|catch2" libbenchmark-dev lib
 clang_packages=(clang libclang-rt-dev libomp-dev)
 lint_packages=("${test_packages[@]}" "${clang_packages[@]}" clang-format clang-tidy shellcheck
   flake8 mypy)
+offline_packages=(clang-15 rocm-device-libs libigc1 libigdfcl1 libigdgmm12)
 
 # install_missing <package>...
 install_missing() {
