@@ -100,6 +100,9 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
     if (entries.size == 0) {
       nodes.fill(0xFF, block->bytes());
     } else {
+      // So that no stray bytes lie in the tree's memory.
+      nodes.fill(0xFF, sizeof(node));
+      nodes.from(places * sizeof(node)).fill(0xFF, block->bytes() - places * sizeof(node));
       tree.root = fill_levels(entries, level_sizes, nodes);
       tree.inner_levels = static_cast<std::uint32_t>(level_sizes.size() - 1);
       tree.largest = entries.words.element<Word>(entries.size - 1);

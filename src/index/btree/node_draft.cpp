@@ -99,7 +99,9 @@ void node_draft::grow() {
   const std::size_t most = device.device().max_allocation / place_bytes_;
   const auto larger =
       memory_.allocate(std::max(end_, std::min(end_ + end_ / 2, most)) * place_bytes_);
-  region(larger).copy_from(region(memory_.write_on_device()), ledger_.end * place_bytes_);
+  const std::size_t used = ledger_.end * place_bytes_;
+  region(larger).copy_from(region(memory_.write_on_device()), used);
+  region(larger).from(used).fill(0xFF, larger->bytes() - used);
   memory_.replace({larger});
 }
 
