@@ -18,7 +18,7 @@ namespace copse::detail {
 namespace {
 
 // The widest load, in which a move copies.
-constexpr std::size_t unit_bytes = 16;
+constexpr std::size_t move_bytes = 16;
 
 block::kind kind_for(const context& owner, placement place, sharing level) {
   require_sharing(owner, level);
@@ -30,7 +30,7 @@ block::kind kind_for(const context& owner, placement place, sharing level) {
 
 std::shared_ptr<block> block_for(const context& owner, block::kind type, std::size_t bytes) {
   const bool roundable = bytes < owner.device().max_allocation;
-  const std::size_t whole = roundable ? round_up(std::max(bytes, unit_bytes), unit_bytes) : bytes;
+  const std::size_t whole = roundable ? round_up(std::max(bytes, move_bytes), move_bytes) : bytes;
   return borrow_block(owner, type, whole, size_class(owner, whole));
 }
 
@@ -73,7 +73,7 @@ void allocation::move_to_svm() {
   const std::lock_guard lock(mutex_);
   if (block_->plain()) {
     std::shared_ptr<block> moved = block_for(owner_, block::kind::coarse, bytes_);
-    copy_on_device(owner_, {*block_, 0}, {*moved, 0}, round_up(bytes_, unit_bytes));
+    copy_on_device(owner_, {*block_, 0}, {*moved, 0}, round_up(bytes_, move_bytes));
     block_ = std::move(moved);
     address_ = block_->address();
   }
