@@ -12,7 +12,7 @@ kernel void decode(global COPSE_WORD* words, ulong count, uint codec) {
 kernel void survey_rows(const global uint* rows, ulong count, uint per_item,
                         global uint* findings) {
   uint found = 0;
-  ulong i = (ulong)get_group_id(0) * get_local_size(0) * per_item + get_local_id(0);
+  ulong i = COPSE_GROUP * get_local_size(0) * per_item + get_local_id(0);
   for (uint k = 0; k < per_item && i < count; ++k, i += get_local_size(0)) {
     found |= (rows[i] == COPSE_NPOS ? 1 : 0) | (rows[i] != i ? 2 : 0);
   }

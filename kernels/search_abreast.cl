@@ -7,14 +7,14 @@
 #define WALKS 32
 
 COPSE_FUNCTION void request_node(const global COPSE_OWN(node) * at) {
-#ifdef __has_builtin
-#if __has_builtin(__builtin_prefetch)
-  // Unlike OpenCL's own prefetch, this is sure to become an instruction.
   COPSE_UNROLL for (uint offset = 0; offset < sizeof(*at); offset += LINE_BYTES) {
+#if defined(__x86_64__) || defined(__aarch64__)
+    // Unlike OpenCL's own prefetch, this is sure to become an instruction.
     __builtin_prefetch((const void*)((ulong)at + offset));
+#else
+    prefetch((const global uchar*)at + offset, 1);
+#endif
   }
-#endif
-#endif
 }
 
 COPSE_FUNCTION __attribute__((always_inline)) void finish_walks(const global COPSE_OWN(header) *

@@ -6,7 +6,7 @@
 kernel void search_half(const global COPSE_OWN(header) * restrict index, uint codec, uint query,
                         const global COPSE_WORD* restrict keys, ulong count, uint which,
                         global void* restrict out) {
-  const ulong first = (ulong)get_group_id(0) * get_local_size(0) * PER_ITEM + get_local_id(0);
+  const ulong first = COPSE_GROUP * get_local_size(0) * PER_ITEM + get_local_id(0);
   COPSE_WORD raw[PER_ITEM];
   uint answers[PER_ITEM];
   // Writing back the other half's answers is quicker than leaving gaps between the writes.

@@ -10,7 +10,9 @@ typedef struct __attribute__((aligned(16))) COPSE_OWN(node) {
   copse_row row;
   // The nodes in this subtree. It gives both the ranks and the balance.
   copse_u32 size;
-  COPSE_GLOBAL struct COPSE_OWN(node) * children[2] __attribute__((aligned(16)));
+  // An array of the two would crash Intel's compiler for GPUs.
+  COPSE_GLOBAL struct COPSE_OWN(node) * left __attribute__((aligned(16)));
+  COPSE_GLOBAL struct COPSE_OWN(node) * right;
 } COPSE_OWN(node);
 
 typedef struct {
@@ -43,7 +45,7 @@ COPSE_FUNCTION void COPSE_OWN(step)(const COPSE_GLOBAL COPSE_OWN(header) * index
   const bool right = COPSE_LESS(here.key, walk->key);
   const bool nearer = query > COPSE_CONTAINS && right == (query == COPSE_FLOOR);
   walk->row = equal || nearer ? here.row : walk->row;
-  walk->at = right ? here.children[1] : here.children[0];
+  walk->at = right ? here.right : here.left;
   if (equal) {
     walk->at = (const COPSE_GLOBAL COPSE_OWN(node)*)COPSE_NULL;
   }
@@ -56,8 +58,8 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(rank)(const COPSE_GLOBAL COPSE_OWN(header) * 
   copse_u32 less = 0;
   for (const COPSE_GLOBAL COPSE_OWN(node)* at = index->root; at;) {
     const bool right = COPSE_LESS(at->key, key);
-    less += right ? at->size - COPSE_OWN(size_of)(at->children[1]) : 0;
-    at = at->children[right ? 1 : 0];
+    less += right ? at->size - COPSE_OWN(size_of)(at->right) : 0;
+    at = right ? at->right : at->left;
   }
   return less;
 }
@@ -68,12 +70,12 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(rank)(const COPSE_GLOBAL COPSE_OWN(header) * 
 COPSE_FUNCTION copse_row COPSE_OWN(entry)(const COPSE_GLOBAL COPSE_OWN(header) * index,
                                           copse_u32 position, COPSE_WORD* key) {
   for (const COPSE_GLOBAL COPSE_OWN(node)* at = index->root;;) {
-    const copse_u32 left = COPSE_OWN(size_of)(at->children[0]);
+    const copse_u32 left = COPSE_OWN(size_of)(at->left);
     if (position == left) {
       *key = at->key;
       return at->row;
     }
-    at = at->children[position > left ? 1 : 0];
+    at = position > left ? at->right : at->left;
     position -= position > left ? left + 1 : 0;
   }
 }

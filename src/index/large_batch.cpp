@@ -124,7 +124,8 @@ event search_grouped(const large_batch& batch) {
       std::min({std::max(usual_tile_bytes / index.word_bytes(), parts * reach.least_run),
                 batch.items() * register_bytes / index.word_bytes(),
                 std::bit_floor(batch.device().local_memory - table_bytes) / sizeof(std::uint32_t)});
-  const std::size_t items = std::min(batch.items(), tile);
+  const bool long_tile = tile * index.word_bytes() > usual_tile_bytes;
+  const std::size_t items = std::min(batch.items(long_tile ? 2 * most_items : most_items), tile);
   const std::size_t groups = std::clamp(tile / reach.least_run, fewest_groups, parts);
   // Runs vary in length, so where a search is long, a team of half the mean keeps more members
   // busy.
@@ -143,7 +144,8 @@ event search_grouped(const large_batch& batch) {
                                  {"GROUP_BITS", static_cast<std::size_t>(std::countr_zero(groups))},
                                  {"ORDERED", index.kind() == index_kind::hash_table ? 0U : 1U}});
   const kernel search_runs = kernels["search_runs"];
-  const std::size_t run_items = std::min<std::size_t>(items / 2, search_runs.max_work_group_size());
+  const std::size_t run_items =
+      std::min(std::min(items, most_items) / 2, search_runs.max_work_group_size());
   event whole;
   for (std::size_t first = 0; first < batch.count; first += per_pass) {
     const auto size = static_cast<std::uint32_t>(std::min(per_pass, batch.count - first));

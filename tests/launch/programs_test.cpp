@@ -299,7 +299,8 @@ TEST_CASE("the logs of drivers that ignore line marks get the user's files and l
 }
 
 TEST_CASE("a user's file may have the name that a driver gives the whole program") {
-  const std::vector<source_file> files{{"first.cl", "\n\n\n"}, {"input.cl", "\n\nmistake;\n"}};
+  const std::vector<source_file> files{{"first.cl", "\n\n\n"},
+                                       {"input.cl", "\n\nconstant int a = mistake;\n"}};
   CHECK_REFUSED(build_error, program::from_sources(test_device(), files), "input.cl:3:");
 }
 

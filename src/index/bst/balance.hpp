@@ -17,7 +17,7 @@ class bst_balance {
 
   static node* find(node* at, Word key) {
     while (at != nullptr && !copse_equal(at->key, key)) {
-      at = at->children[side_of(at, key)];
+      at = child_of(at, side_of(at, key));
     }
     return at;
   }
@@ -28,32 +28,32 @@ class bst_balance {
       subtree = leaf;
       return;
     }
-    link(subtree->children[side_of(subtree, leaf->key)], leaf);
+    link(child_of(subtree, side_of(subtree, leaf->key)), leaf);
     rebalance(subtree);
   }
 
   /// The node must be in the tree.
   static void unlink(node*& subtree, const node* gone) {
     if (subtree != gone) {
-      unlink(subtree->children[side_of(subtree, gone->key)], gone);
-    } else if (gone->children[0] == nullptr || gone->children[1] == nullptr) {
-      subtree = gone->children[gone->children[0] == nullptr ? 1 : 0];
+      unlink(child_of(subtree, side_of(subtree, gone->key)), gone);
+    } else if (gone->left == nullptr || gone->right == nullptr) {
+      subtree = gone->left == nullptr ? gone->right : gone->left;
       return;
     } else {
-      node* successor = gone->children[1];
-      while (successor->children[0] != nullptr) {
-        successor = successor->children[0];
+      node* successor = gone->right;
+      while (successor->left != nullptr) {
+        successor = successor->left;
       }
-      unlink(subtree->children[1], successor);
-      successor->children[0] = gone->children[0];
-      successor->children[1] = gone->children[1];
+      unlink(subtree->right, successor);
+      successor->left = gone->left;
+      successor->right = gone->right;
       subtree = successor;
     }
     rebalance(subtree);
   }
 
   static bool outweighs(const node* top, int side) {
-    return weight(top->children[side]) > most_imbalance * weight(top->children[1 - side]);
+    return weight(child_of(top, side)) > most_imbalance * weight(child_of(top, 1 - side));
   }
 
  private:
@@ -61,17 +61,18 @@ class bst_balance {
   static constexpr std::uint64_t most_imbalance = 3;
   static constexpr std::uint64_t double_rotation_ratio = 2;
 
+  static auto& child_of(auto* top, int side) { return side == 0 ? top->left : top->right; }
   static int side_of(const node* at, Word key) { return copse_less(at->key, key) ? 1 : 0; }
   static std::uint64_t weight(const node* subtree) { return layout::size_of(subtree) + 1ULL; }
 
   static void recount(node* top) {
-    top->size = layout::size_of(top->children[0]) + layout::size_of(top->children[1]) + 1;
+    top->size = layout::size_of(top->left) + layout::size_of(top->right) + 1;
   }
 
   static void lift(node*& top, int side) {
-    node* child = top->children[side];
-    top->children[side] = child->children[1 - side];
-    child->children[1 - side] = top;
+    node* child = child_of(top, side);
+    child_of(top, side) = child_of(child, 1 - side);
+    child_of(child, 1 - side) = top;
     recount(top);
     recount(child);
     top = child;
@@ -81,9 +82,9 @@ class bst_balance {
     recount(top);
     for (const int side : {0, 1}) {
       if (outweighs(top, side)) {
-        node*& child = top->children[side];
-        if (weight(child->children[1 - side]) >=
-            double_rotation_ratio * weight(child->children[side])) {
+        node*& child = child_of(top, side);
+        if (weight(child_of(child, 1 - side)) >=
+            double_rotation_ratio * weight(child_of(child, side))) {
           lift(child, 1 - side);
         }
         lift(top, side);

@@ -65,7 +65,7 @@ class bst_core final : public layout_core<bst_layout<Word>, Word> {
         found->row = values.data<row>()[i];
       } else if (found != nullptr && change == edit::erase) {
         balance::unlink(root, found);
-        found->children[0] = std::exchange(spare_, found);
+        found->left = std::exchange(spare_, found);
         ++spare_count_;
         ++changed;
       }
@@ -89,7 +89,7 @@ class bst_core final : public layout_core<bst_layout<Word>, Word> {
           this->memory_.write_on_host().allocate(sizeof(node), alignof(node)));
     }
     --spare_count_;
-    return std::exchange(spare_, spare_->children[0]);
+    return std::exchange(spare_, spare_->left);
   }
 
   /// Member by member, so that the padding stays zero and no stray bytes reach the device.
@@ -98,7 +98,7 @@ class bst_core final : public layout_core<bst_layout<Word>, Word> {
     made->key = key;
     made->row = value;
     made->size = size;
-    made->children[0] = made->children[1] = nullptr;
+    made->left = made->right = nullptr;
     return made;
   }
 
@@ -125,8 +125,8 @@ class bst_core final : public layout_core<bst_layout<Word>, Word> {
       const auto [link, first, size] = waiting.front();
       const std::uint32_t middle = first + size / 2;
       node* top = *link = make_node(keys[middle], rows[middle], size);
-      schedule({&top->children[0], first, size / 2});
-      schedule({&top->children[1], middle + 1, size - size / 2 - 1});
+      schedule({&top->left, first, size / 2});
+      schedule({&top->right, middle + 1, size - size / 2 - 1});
     }
   }
 
@@ -135,11 +135,11 @@ class bst_core final : public layout_core<bst_layout<Word>, Word> {
       return 0;
     }
     this->require(!balance::outweighs(top, 0) && !balance::outweighs(top, 1), "it is balanced");
-    const std::size_t left = verify_subtree(top->children[0], previous);
+    const std::size_t left = verify_subtree(top->left, previous);
     this->require(previous == nullptr || copse_less(previous->key, top->key), "its keys ascend");
     this->require(top->row != npos, "every key has a row");
     previous = top;
-    this->require(left + 1 + verify_subtree(top->children[1], previous) == top->size,
+    this->require(left + 1 + verify_subtree(top->right, previous) == top->size,
                   "each node knows its subtree's size");
     return top->size;
   }
