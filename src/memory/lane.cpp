@@ -27,9 +27,7 @@ const cl::Buffer& lane::column(std::size_t number, std::size_t bytes) {
   stage& kept = stages_[number];
   if (kept.bytes < bytes) {
     kept = {};
-    cl_int status = CL_SUCCESS;
-    kept.memory = cl::Buffer(create_buffer(state_, queue_(), std::bit_ceil(bytes), status));
-    check(status, "clCreateBuffer");
+    kept.memory = create_buffer(state_, queue_, std::bit_ceil(bytes));
     kept.bytes = std::bit_ceil(bytes);
   }
   return kept.memory;

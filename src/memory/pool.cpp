@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <exception>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -144,8 +145,11 @@ void* memory_pool::allocate(block::kind type, std::size_t bytes) {
     return nullptr;
   }
   if (type == block::kind::buffer) {
-    cl_int status = CL_SUCCESS;
-    return create_buffer(state_, state_.queue()(), bytes, status);
+    try {
+      return std::exchange(create_buffer(state_, state_.queue(), bytes)(), nullptr);
+    } catch (const out_of_memory&) {
+      return nullptr;
+    }
   }
   cl_svm_mem_flags flags = CL_MEM_READ_WRITE;
   if (type != block::kind::coarse) {
@@ -198,19 +202,16 @@ std::shared_ptr<block> borrow_block(const context& device, block::kind type, std
   return {borrowed, &borrowed->memory};
 }
 
-cl_mem create_buffer(const context_state& state, cl_command_queue queue, std::size_t bytes,
-                     cl_int& status) {
+cl::Buffer create_buffer(const context_state& state, const cl::CommandQueue& queue,
+                         std::size_t bytes) {
   const bool on_host = state.device().kind == device_kind::cpu;
-  cl_mem made =
-      clCreateBuffer(state.native()(), CL_MEM_READ_WRITE | (on_host ? CL_MEM_ALLOC_HOST_PTR : 0),
-                     bytes, nullptr, &status);
-  if (made != nullptr && !on_host) {
-    status = clEnqueueMigrateMemObjects(queue, 1, &made, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
-                                        nullptr, nullptr);
-    if (status != CL_SUCCESS) {
-      clReleaseMemObject(made);
-      return nullptr;
-    }
+  cl_int status = CL_SUCCESS;
+  cl::Buffer made(state.native(), CL_MEM_READ_WRITE | (on_host ? CL_MEM_ALLOC_HOST_PTR : 0), bytes,
+                  nullptr, &status);
+  check(status, "clCreateBuffer");
+  if (!on_host) {
+    // A migration would do too, but NVIDIA's driver crashes on one that has to wait in the queue.
+    check(queue.enqueueFillBuffer(made, cl_uchar{0}, 0, 1), "clEnqueueFillBuffer");
   }
   return made;
 }

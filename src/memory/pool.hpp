@@ -9,6 +9,7 @@
 #include <copse/context.hpp>
 
 #include "memory/block.hpp"
+#include "runtime/clhpp.hpp"
 
 namespace copse::detail {
 
@@ -58,10 +59,10 @@ memory_pool& pool_of(const context& device);
 std::shared_ptr<block> borrow_block(const context& device, block::kind type, std::size_t bytes,
                                     std::size_t most_bytes);
 
-/// A plain buffer, or null. Drivers like to put off allocating one until its first use, where some
-/// can only abort; this one has its memory.
-cl_mem create_buffer(const context_state& state, cl_command_queue queue, std::size_t bytes,
-                     cl_int& status);
+/// Drivers like to put off allocating a plain buffer until its first use, where some can only
+/// abort. This one has its memory, or throws `out_of_memory`.
+cl::Buffer create_buffer(const context_state& state, const cl::CommandQueue& queue,
+                         std::size_t bytes);
 
 /// The bytes of `count` elements. Throws `out_of_memory` if one allocation cannot hold them.
 std::size_t allocation_bytes(const context& device, std::size_t count, std::size_t element_bytes);

@@ -19,6 +19,19 @@
 namespace copse::test {
 namespace {
 
+TEST_CASE("smooth keys take the memory that the manual says, at the sizes that need most") {
+  const auto added_per_key = [](std::size_t size, sorted_index_options options) {
+    constexpr std::size_t header_bytes = 1024;
+    std::vector<std::uint32_t> keys(size);
+    std::ranges::generate(keys, [next = 0U]() mutable { return copse_hash(next++); });
+    const sorted_index<std::uint32_t> index(test_device(), keys, options);
+    return static_cast<double>(index.bytes() - header_bytes - 8 * size) / static_cast<double>(size);
+  };
+  CHECK(added_per_key((1 << 16) + 1, {}) <= 19);
+  CHECK(added_per_key((1 << 20) + 1, {}) <= 5);
+  CHECK(added_per_key((1 << 16) + 1, {.compact = true}) <= 0.175 * sizeof(std::uint32_t));
+}
+
 TEST_CASE("rows that lie in the leaves are those of the reference") {
   // Smooth keys, shuffled, and as many as get that layout.
   std::vector<std::uint32_t> keys(100'000);

@@ -56,10 +56,10 @@ void save_source(const std::string& source) {
 
 constexpr std::array banned_features{"cl_khr_fp64", "__opencl_c_fp64", "cl_khr_int64_base_atomics",
                                      "cl_khr_int64_extended_atomics"};
-constexpr std::array banned_names{
-    "double",       "double2",  "double3",  "double4",   "double8",  "double16", "atomic_long",
-    "atomic_ulong", "atom_add", "atom_sub", "atom_xchg", "atom_inc", "atom_dec", "atom_cmpxchg",
-    "atom_min",     "atom_max", "atom_and", "atom_or",   "atom_xor"};
+constexpr std::array banned_names{"double",  "double2",  "double3",     "double4",
+                                  "double8", "double16", "atomic_long", "atomic_ulong"};
+// A macro cannot ban these functions, since NVIDIA's 32-bit ones are macros for them.
+constexpr std::string_view banned_prefix = "atom_";
 
 /// Any other source is left as it is, so that the driver's cache serves all poses.
 bool needs_ban(const std::string& source) {
@@ -73,7 +73,8 @@ bool needs_ban(const std::string& source) {
     return false;
   };
   return current_pose().few_features && (std::ranges::any_of(banned_features, mentions) ||
-                                         std::ranges::any_of(banned_names, mentions));
+                                         std::ranges::any_of(banned_names, mentions) ||
+                                         source.find(banned_prefix) != std::string::npos);
 }
 
 /// Lines that take 64-bit atomics and `double` from the source after them.
@@ -121,6 +122,10 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
   std::string source = joined(count, texts, lengths);
   save_source(source);
   if (needs_ban(source)) {
+    for (auto at = source.rfind(banned_prefix); at != std::string::npos;
+         at = source.rfind(banned_prefix, at)) {
+      source.insert(at, "this_device_has_no_");
+    }
     source.insert(0, feature_ban());
   }
   const auto create = [&] {
