@@ -58,7 +58,7 @@ std::size_t sweep(MakeFault make_fault) {
 }
 
 TEST_CASE("a driver that fails on one rank throws on all, at every step", "[mpi]") {
-  const strict::fault kind = GENERATE(strict::fault::map, strict::fault::enqueue);
+  const strict::fault kind = GENERATE(strict::fault::flush, strict::fault::enqueue);
   CHECK(sweep<device_error, strict::scoped_fault>(
             [&](auto& fault, std::size_t nth) { fault.emplace(kind, nth); }) > 1);
 }
