@@ -1,7 +1,7 @@
 // Copies `count` units of 1, 4 or 16 bytes, between the byte offsets `from` and `to`.
 kernel void copy_units(const global uchar* source, ulong from, global uchar* target, ulong to,
                        ulong count, uint unit) {
-  const ulong i = get_global_id(0);
+  const ulong i = get_global_id(1) * get_global_size(0) + get_global_id(0);
   if (i >= count) {
     return;
   }

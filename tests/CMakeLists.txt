@@ -60,6 +60,11 @@ foreach(folder runtime memory launch algorithms io index reliability driver)
       ENVIRONMENT "COPSE_TEST_POSE=discrete,little-memory,small-groups,${pose};${saving_sources}")
   endforeach()
 endforeach()
+# The kernels whose shape follows the work-group, in the shape that real GPUs get.
+add_test(NAME algorithms-on-large-groups COMMAND copse-tests --filenames-as-tags
+  "[#sort_and_scan_test]~[.],[#hash_builds_test]~[.]")
+set_tests_properties(algorithms-on-large-groups PROPERTIES LABELS posed
+  ENVIRONMENT "COPSE_TEST_POSE=discrete,amd;${saving_sources}")
 target_link_options(copse-tests PRIVATE ${wrapping_new})
 target_link_options(copse-tests-reliability PRIVATE ${wrapping_new})
 

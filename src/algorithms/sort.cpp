@@ -57,8 +57,10 @@ std::size_t keys_per_item(const device_info& device, std::size_t word_bytes) {
   constexpr std::size_t register_bytes = 480;
   constexpr std::size_t table_bytes = 1280;
   constexpr std::size_t table_bytes_per_item = 25;
+  // With more, AMD's compute units would have neither memory nor registers to spare.
+  const std::size_t local_bytes = std::min<std::size_t>(device.local_memory, 48 << 10);
   const std::size_t fitting =
-      ((device.local_memory - table_bytes) / group_items(device) - table_bytes_per_item) / 4;
+      ((local_bytes - table_bytes) / group_items(device) - table_bytes_per_item) / 4;
   return std::min(fitting, register_bytes / (word_bytes + 4)) / 4 * 4;
 }
 

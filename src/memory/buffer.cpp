@@ -1,7 +1,6 @@
 #include <copse/detail/buffer.hpp>
 
 #include <algorithm>
-#include <cstring>
 #include <limits>
 
 #include <fmt/core.h>
@@ -87,10 +86,10 @@ void buffer::copy_in(std::size_t first, column source) {
 
 void buffer::copy_out(std::size_t first, std::size_t count, void* target) const {
   check_range(first, count);
-  if (memory()->guarded() && count != 0) {
+  if (memory()->guarded()) {
     // The host may have the newer version.
     const mapping elements = map(access::read, first, count);
-    std::memcpy(target, elements.data(), elements.bytes());
+    std::copy_n(elements.data(), elements.bytes(), static_cast<std::byte*>(target));
   } else {
     region(memory_).from(first * element_bytes_).download(target, count * element_bytes_);
   }

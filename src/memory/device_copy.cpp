@@ -13,6 +13,8 @@ namespace {
 
 // So that no driver's count of work-items can overflow.
 constexpr std::size_t most_units = std::size_t{1} << 30;
+// Drivers limit each dimension of a launch, so a long one is laid out in rows.
+constexpr std::size_t most_units_in_row = std::size_t{1} << 16;
 
 /// OpenCL has no command that copies between a plain buffer and SVM, so a kernel does.
 class mixed_copier {
@@ -31,10 +33,12 @@ class mixed_copier {
       set_place(kernel, 2, {to.memory, to.offset + done});
       check(kernel.setArg(4, units), "clSetKernelArg");
       check(kernel.setArg(5, unit), "clSetKernelArg");
-      const std::size_t range = round_up(units, items);
+      const std::size_t rows = divide_up(units, most_units_in_row);
+      const std::array<std::size_t, 2> range{round_up(divide_up(units, rows), items), rows};
+      const std::array<std::size_t, 2> group{items, 1};
       state_.submit("clEnqueueNDRangeKernel", [&](cl_command_queue queue, cl_event* copied) {
-        return clEnqueueNDRangeKernel(queue, kernel(), 1, nullptr, &range, &items, 0, nullptr,
-                                      copied);
+        return clEnqueueNDRangeKernel(queue, kernel(), 2, nullptr, range.data(), group.data(), 0,
+                                      nullptr, copied);
       });
     }
   }

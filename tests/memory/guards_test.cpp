@@ -103,6 +103,12 @@ TEST_CASE("under a write guard the device may do nothing with the array") {
   }
 }
 
+TEST_CASE("an empty array gives its vector under a write guard, as any other does") {
+  number_array values(test_device());
+  const auto writing = values.write();
+  CHECK(values.to_vector().empty());
+}
+
 TEST_CASE("under a read guard the device may read the array, but not write it") {
   const number_kernels kernels(test_device());
   for (const sharing level : checked_levels()) {

@@ -45,6 +45,17 @@ TEST_CASE("guards that start inside an array work under AMD's rules", "[reliabil
   CHECK(values.clone().to_vector() == right);
 }
 
+TEST_CASE("a long copy between scratch and SVM keeps within AMD's rules", "[reliability]") {
+  const posed_device amd(strict::pose_named("discrete,amd"));
+  // An odd number of bytes is copied by a work-item each.
+  const std::vector<copse::row> rows = rows_from(0, 300'000);
+  const std::size_t bytes = rows.size() * sizeof(copse::row) - 1;
+  const copse::array<copse::row> copy(amd.device, rows.size());
+  copse::detail::region(copse::detail::internals::of(copy).memory())
+      .copy_from(copse::detail::region::of(amd.device, {rows.data(), nullptr, bytes}, 1), bytes);
+  CHECK((copy.to_vector() == rows));
+}
+
 TEST_CASE("on NVIDIA's driver a partial guard maps only its own range", "[reliability]") {
   const posed_device nvidia(strict::pose_named("discrete,nvidia"));
   const copse::array<copse::row> values(nvidia.device, rows_from(0, 100));

@@ -89,6 +89,7 @@ pose pose_named(std::string_view names) {
     } else if (name == "amd") {
       named.amd = true;
       named.work_group_size = std::min<std::size_t>(named.work_group_size, 256);
+      named.local_memory = std::min<std::size_t>(named.local_memory, std::size_t{64} << 10);
       named.global_size = (std::size_t{1} << 20) - 1;
     } else if (name == "few-features") {
       named.few_features = true;
