@@ -119,8 +119,8 @@ COPSE_FUNCTION bool can_fork(copse_quad link, uint keys) {
          COPSE_OWN(place_in)(link, COPSE_FILLED(0), COPSE_FILLED(0)).exact;
 }
 
-// For each number of steps (dimension 1), counts the sampled keys whose bucket would overflow a
-// leaf, and beside them those for which a fork would not do.
+// For each number of steps (dimension 1), adds the sampled keys to the `overflow_counts` of
+// buckets.cpp.
 kernel void count_overflows(const global COPSE_WORD* keys, uint size, bucket_plan plan,
                             uint whole_shift, uint samples, uint most_steps,
                             global uint* overflows) {
@@ -136,13 +136,16 @@ kernel void count_overflows(const global COPSE_WORD* keys, uint size, bucket_pla
   const uint number = COPSE_OWN(place_in)(link, keys[begin], keys[sample]).bucket;
   const uint low = max(begin, sub_sat(sample, MOST_FORK_KEYS));
   const uint high = min(end, add_sat(sample, MOST_FORK_KEYS + 1));
-  const uint held = bucket_start(keys, sample, high, link, keys[begin], number + 1) -
-                    bucket_start(keys, low, sample, link, keys[begin], number);
+  const uint first = bucket_start(keys, low, sample, link, keys[begin], number);
+  const uint held = bucket_start(keys, sample, high, link, keys[begin], number + 1) - first;
   if (held > COPSE_LEAF_KEYS) {
-    atomic_inc(overflows + 2 * steps);
+    atomic_inc(overflows + 3 * steps);
   }
   if (held > COPSE_LEAF_KEYS && !can_fork(link, held)) {
-    atomic_inc(overflows + 2 * steps + 1);
+    atomic_inc(overflows + 3 * steps + 1);
+  }
+  if (held > COPSE_LEAF_KEYS && !COPSE_EQUAL(keys[first], keys[first + held - 1])) {
+    atomic_add(overflows + 3 * steps + 2, can_fork(link, held) ? 1 : 2);
   }
 }
 

@@ -71,8 +71,6 @@ typedef struct __attribute__((aligned(16))) {
   // If compact, a segment has 2^segment_shift keys: one node of the tree, or two.
   copse_u32 segment_shift;
   COPSE_WORD largest;
-  // Set only in a copy in local memory.
-  copse_u64 origin;
   // Zero if compact.
   copse_u64 buckets_at;
   // Zero if each key's row is its rank.
@@ -87,6 +85,17 @@ COPSE_FUNCTION const COPSE_GLOBAL void* COPSE_OWN(part_at)(const COPSE_NEAR COPS
                                                            copse_u64 offset) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   return (const COPSE_GLOBAL void*)(COPSE_ORIGIN(index) + offset);
+}
+
+// Turns one of the offsets, if there are that many, in a copy of the header into an address.
+COPSE_FUNCTION void COPSE_OWN(relocate)(COPSE_NEAR COPSE_OWN(header) * copy, copse_u32 which,
+                                        copse_u64 origin) {
+  if (which < COPSE_TREE_LEVELS + 2) {
+    COPSE_NEAR copse_u64* offset = which == 0   ? &copy->buckets_at
+                                   : which == 1 ? &copy->rows_at
+                                                : &copy->levels_at[which - 2];
+    *offset += *offset != 0 ? origin : 0;
+  }
 }
 
 COPSE_FUNCTION const COPSE_GLOBAL COPSE_WORD* COPSE_OWN(tree_level)(
@@ -282,7 +291,9 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(search)(const COPSE_NEAR COPSE_OWN(header) * 
       if (searched && COPSE_LEAVES(index) == COPSE_FRACTION_LEAVES) {
         spot.bucket = COPSE_OWN(search_leaf)(at.head, at.tail.fractions, spot.fraction, &next);
       } else {
-        first = shifted ? at.tail.first : COPSE_PLUS(first, at.head.y);
+        // Using a short leaf's second half here keeps the compiler from putting off its load, by
+        // which time the cache has lost it.
+        first = (shifted | short_leaves) ? at.tail.first : COPSE_PLUS(first, at.head.y);
         spot = COPSE_OWN(place_in)(at.head, first, key);
         shifted = COPSE_OWN(shift_of)(at.head) != 0;
       }

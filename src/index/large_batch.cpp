@@ -144,8 +144,8 @@ event search_grouped(const large_batch& batch) {
                                  {"GROUP_BITS", static_cast<std::size_t>(std::countr_zero(groups))},
                                  {"ORDERED", index.kind() == index_kind::hash_table ? 0U : 1U}});
   const kernel search_runs = kernels["search_runs"];
-  const std::size_t run_items =
-      std::min(std::min(items, most_items) / 2, search_runs.max_work_group_size());
+  const std::size_t run_items = std::min(std::min(items, most_items) / (long_tile ? 4 : 2),
+                                         search_runs.max_work_group_size());
   event whole;
   for (std::size_t first = 0; first < batch.count; first += per_pass) {
     const auto size = static_cast<std::uint32_t>(std::min(per_pass, batch.count - first));

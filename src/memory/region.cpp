@@ -8,6 +8,7 @@
 #include "memory/host_copy.hpp"
 #include "memory/pool.hpp"
 #include "runtime/context_state.hpp"
+#include "runtime/tuning.hpp"
 
 namespace copse::detail {
 
@@ -92,6 +93,9 @@ void region::download(void* target, std::size_t bytes) const {
 
 void region::fill(std::uint8_t value, std::size_t bytes) const {
   const block& memory = lend(access::write).memory;
+  if (memory.plain() && offset_ + bytes > tuning_of(owner_).fill_reach_bytes) {
+    return fill_by_copies(value, bytes);
+  }
   // Drivers fill several times faster with a wider pattern.
   const std::uint32_t pattern = value * 0x01010101U;
   const std::size_t width = (offset_ | bytes) % 4 == 0 ? 4 : 1;
@@ -104,6 +108,17 @@ void region::fill(std::uint8_t value, std::size_t bytes) const {
                             : clEnqueueSVMMemFill(queue, memory.address() + first, &pattern, width,
                                                   part, 0, nullptr, done);
     });
+  }
+}
+
+void region::fill_by_copies(std::uint8_t value, std::size_t bytes) const {
+  const std::size_t seed_bytes =
+      std::min({bytes, small_scratch_bytes, tuning_of(owner_).fill_reach_bytes});
+  const region seed = scratch(owner_, seed_bytes, 1);
+  seed.fill(value, seed_bytes);
+  copy_from(seed, seed_bytes);
+  for (std::size_t done = seed_bytes; done < bytes; done *= 2) {
+    from(done).copy_from(*this, std::min(done, bytes - done));
   }
 }
 

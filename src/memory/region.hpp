@@ -57,6 +57,7 @@ class region {
  private:
   /// Throws `usage_error` if a guard forbids the use.
   [[nodiscard]] block_place lend(access mode) const;
+  void fill_by_copies(std::uint8_t value, std::size_t bytes) const;
 
   context owner_;
   /// Null for scratch, which no guard can reach.

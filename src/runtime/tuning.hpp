@@ -13,6 +13,9 @@ struct tuning {
   bool search_host_memory = false;
   /// Smaller pieces of a host batch leave the bus idle between copies.
   std::size_t staging_bytes = std::size_t{8} << 20;
+  /// NVIDIA's driver keeps the position of a fill in a signed 32-bit number, and past it writes
+  /// outside the buffer. Copies stand in for a fill that ends further into a plain buffer.
+  std::size_t fill_reach_bytes = std::size_t{1} << 31;
 
   /// From this many queries on, a batch in an array gets kernels that are built for its query and
   /// key type. Never on CPUs, where the build takes longer than it saves.

@@ -155,6 +155,20 @@ TEST_CASE_METHOD(dear_svm, "a move that finds no room changes nothing") {
   CHECK(table.find(values.read()[1]) == 1);
 }
 
+TEST_CASE("a plain array grows with zeros beyond the reach of the driver's fills") {
+  const dear_svm dear;
+  const scoped_tuning tuned(dear.device);
+  tuned->fill_reach_bytes = 100;
+  std::vector<std::uint8_t> expected(3001, 7);
+  array<std::uint8_t> bytes(dear.device, expected);
+  for (const std::size_t size : {2900U, 2950U, 150U, 3000U, 3U, 2999U}) {
+    bytes.resize(size);
+    expected.resize(size);
+    CHECK(bytes.to_vector() == expected);
+  }
+  CHECK(dear.moves() == 0);
+}
+
 TEST_CASE("a sorted index larger than one allocation lies in several, in SVM") {
   static_cast<void>(test_device());  // So that it does not take the pose.
   strict::pose tight = strict::current_pose();

@@ -181,6 +181,21 @@ TEST_CASE("an index holds more than 2^31 keys", "[.][large]") {
   large.many_keys(past_31_bits, compact);
 }
 
+TEST_CASE("an array of bytes grows with zeros past 2^32", "[.][large]") {
+  const copse::context device;
+  if (device.device().max_allocation < 7 * gibibyte) {
+    SKIP("the device has too little memory");
+  }
+  copse::array<std::uint8_t> bytes(device, past_32_bits);
+  const std::vector<std::uint8_t> ones(1001, 1);
+  bytes.append(ones);
+  bytes.resize(past_32_bits + 1);
+  bytes.resize(past_32_bits + ones.size());
+  const std::vector<std::uint8_t> copy = bytes.to_vector();
+  CHECK(copy[past_32_bits] == 1);
+  CHECK(std::ranges::count(copy, 0) == std::ssize(copy) - 1);
+}
+
 TEST_CASE("a batch holds more than 2^32 queries", "[.][large]") {
   const scale_checks large;
   if (!large.holds(4 * past_32_bits, 40 * gibibyte)) {

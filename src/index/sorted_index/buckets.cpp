@@ -67,8 +67,11 @@ struct job_list {
 layout_choice choose_layout(const library_program& kernels, const word_entries& sorted,
                             std::uint32_t whole_shift, std::uint32_t most_steps) {
   struct overflow_counts {
+    /// Keys whose bucket would overflow a leaf, and those for which a fork would not do.
     std::uint32_t of_leaves;
     std::uint32_t of_forks;
+    /// A fork counts once and a link twice. The copies of one key need neither.
+    std::uint32_t further_reads;
   };
   using counts = std::array<overflow_counts, step_limit + 1>;
   most_steps = std::min(most_steps, step_limit);
@@ -81,8 +84,7 @@ layout_choice choose_layout(const library_program& kernels, const word_entries& 
     return overflows.at(steps).of_forks <= overflow_samples * 3 / 8;
   };
   const auto cost = [&](std::uint32_t steps) {
-    const auto [of_leaves, of_forks] = overflows.at(steps);
-    return steps * overflow_samples + (of_leaves + of_forks) * steps_per_link;
+    return steps * overflow_samples + overflows.at(steps).further_reads * steps_per_link;
   };
   std::uint32_t best = std::max(whole_shift, longest_run_shift) - longest_run_shift;
   for (std::uint32_t steps = best + 1; steps <= most_steps; ++steps) {
