@@ -1,10 +1,5 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
-find_package(ZLIB REQUIRED)
-find_path(COPSE_CSV_INCLUDE_DIR csv.h)
-find_library(COPSE_CSV_LIBRARY csv)
-
-option(COPSE_BUILD_FUZZERS "Build the libFuzzer targets, which need clang" OFF)
 
 # copse_add_sample_test(<name> <command> [<argument>...])
 #
@@ -33,29 +28,9 @@ add_subdirectory(support)
 
 copse_add_sample(bst_search bst_search.cpp)
 copse_add_sample(copse-devices copse_devices.cpp)
-copse_add_sample(copse-lookup copse_lookup.cpp)
-copse_add_sample(ip_country ip_country.cpp)
-copse_add_sample(kmer_match kmer_match.cpp)
-copse_embed(kmer_match NAME kmer_match_sources FILES kmer_match.cl)
-
-if(TARGET copse-sample-csv)
-  foreach(join IN ITEMS asof_join equi_join)
-    copse_add_sample(${join} ${join}.cpp)
-    target_link_libraries(${join} PRIVATE copse-sample-csv)
-  endforeach()
-else()
-  message(STATUS "Skipping asof_join and equi_join: libcsv (libcsv-dev) was not found")
-endif()
 
 foreach(folder IN ITEMS kernels mpi)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()
 endforeach()
-
-if(COPSE_BUILD_TESTS)
-  add_subdirectory(${PROJECT_SOURCE_DIR}/tests/samples tests)
-endif()
-if(COPSE_BUILD_FUZZERS)
-  add_subdirectory(${PROJECT_SOURCE_DIR}/tests/fuzz fuzz)
-endif()

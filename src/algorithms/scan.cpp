@@ -10,7 +10,7 @@ void exclusive_scan(const region& values, std::size_t count) {
   const std::size_t items = group_items(values.owner().device());
   // Either way, a tile takes at most 18 KiB of local memory.
   const std::size_t per_item = items == 1 ? 1024 : 8;
-  const library_program kernels(values.owner(), {"scan.cl"},
+  const library_program kernels(values.owner(), {"algorithms/scan.cl"},
                                 {{"ITEMS", items}, {"PER_ITEM", per_item}});
   const std::size_t tiles = divide_up(count, items * per_item);
   const ndrange by_tile{tiles * items};

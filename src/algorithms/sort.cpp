@@ -71,7 +71,7 @@ class radix_sort {
         device_(entries_.words.owner()),
         items_(group_items(device_.device())),
         per_item_(items_ == 1 ? 1 : keys_per_item(device_.device(), entries_.word_bytes)),
-        kernels_(device_, {"sort.cl", items_ == 1 ? "sort_chunks.cl" : "sort_tiles.cl"},
+        kernels_(device_, {"algorithms/sort.cl", items_ == 1 ? "algorithms/sort_chunks.cl" : "algorithms/sort_tiles.cl"},
                  {{"COPSE_BITS", entries_.word_bytes * 8},
                   {"BY_HASH", by_hash ? 1U : 0U},
                   {"ITEMS", items_},

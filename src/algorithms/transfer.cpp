@@ -18,7 +18,7 @@ std::uint32_t units_in(std::size_t element_bytes) {
 }
 
 library_program program_for(const context& device, std::size_t element_bytes) {
-  return {device, {"transfer.cl"}, {{"UNIT_BYTES", unit_bytes(element_bytes)}}};
+  return {device, {"algorithms/transfer.cl"}, {{"UNIT_BYTES", unit_bytes(element_bytes)}}};
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ event search_directly(const placed_index& placed, query asked, const staged_piec
   const index_core& index = placed.core;
   const ndrange range = at_least_on(piece.queue, piece.count);
   if (asked == query::count_range) {
-    return index.kernels("range.cl")["count_range"](range, placed, index.codec(), piece.inputs[0],
+    return index.kernels("index/range.cl")["count_range"](range, placed, index.codec(), piece.inputs[0],
                                                     piece.inputs[1], piece.count, piece.output);
   }
   if (index.owner().device().kind == device_kind::cpu && index.size() != 0 &&
@@ -55,13 +55,13 @@ event search_directly(const placed_index& placed, query asked, const staged_piec
     // Few, so that a batch of some thousands already spreads over the cores.
     constexpr std::size_t per_group = 8;
     const bool tree = index.kind() == index_kind::bst || index.kind() == index_kind::btree;
-    const kernel search = tree ? index.kernels("search_abreast.cl", fitting)["search_abreast"]
-                               : index.kernels("search_ahead.cl", fitting)["search_ahead"];
+    const kernel search = tree ? index.kernels("index/search_abreast.cl", fitting)["search_abreast"]
+                               : index.kernels("index/search_ahead.cl", fitting)["search_ahead"];
     return search(at_least_on(piece.queue, divide_up(piece.count, per_item)).local(per_group),
                   placed, index.codec(), asked, piece.inputs[0], piece.count, per_item,
                   piece.output);
   }
-  return index.kernels("search.cl", fitting)["search"](range, placed, index.codec(), asked,
+  return index.kernels("index/search.cl", fitting)["search"](range, placed, index.codec(), asked,
                                                        piece.inputs[0], piece.count, piece.output);
 }
 
@@ -120,7 +120,7 @@ match_buffers search_ranges(const index_core& index, column low, column high) {
   check_bounds(low, high);
   const context& device = index.owner();
   const std::size_t count = low.size;
-  const library_program kernels = index.kernels("range.cl");
+  const library_program kernels = index.kernels("index/range.cl");
 
   const region lows = region::of(device, low, index.word_bytes());
   const bool same = low.host == high.host && low.device == high.device;

@@ -8,7 +8,7 @@
 #include <copse/error.hpp>
 
 #include "algorithms/scan.hpp"
-#include "index/words.hpp"
+#include "column/words.hpp"
 #include "io/entry_file.hpp"
 #include "launch/library_program.hpp"
 #include "memory/staging.hpp"
@@ -22,7 +22,7 @@ constexpr std::uint32_t found_npos = 1;
 constexpr std::uint32_t found_displaced = 2;
 
 library_program entry_kernels(const context& device, std::size_t word_bytes) {
-  return {device, {"entries.cl"}, {{"COPSE_BITS", word_bytes * 8}}};
+  return {device, {"index/entries.cl"}, {{"COPSE_BITS", word_bytes * 8}}};
 }
 
 std::uint32_t survey_rows(const context& device, column rows) {

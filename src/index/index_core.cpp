@@ -37,7 +37,7 @@ word_entries index_core::entries() const {
 
 event index_core::list_entries(word_entries& room) const {
   room.in_order = true;
-  return kernels("range.cl")["list_entries"](at_least(size_), *this, room.words, room.rows);
+  return kernels("index/range.cl")["list_entries"](at_least(size_), *this, room.words, room.rows);
 }
 
 std::size_t index_core::apply_one(edit change, const void* key, row value) {

@@ -10,7 +10,7 @@
 
 #include "algorithms/sort.hpp"
 #include "index/index_memory.hpp"
-#include "index/words.hpp"
+#include "column/words.hpp"
 #include "launch/library_program.hpp"
 
 namespace copse::detail {

@@ -138,7 +138,7 @@ event search_grouped(const large_batch& batch) {
   const auto& [splitters, direct, grouped, answers, places, runs] = scratch;
 
   const library_program kernels =
-      batch.kernels("group.cl", {{"TILE", tile},
+      batch.kernels("index/group.cl", {{"TILE", tile},
                                  {"ITEMS", items},
                                  {"TEAM", team},
                                  {"GROUP_BITS", static_cast<std::size_t>(std::countr_zero(groups))},
@@ -179,7 +179,7 @@ event search_resident(const large_batch& batch) {
   const auto per_item = static_cast<std::uint32_t>(
       std::clamp<std::size_t>(batch.count / (work_groups * items), 1, most_per_item));
   const library_program kernels =
-      batch.kernels("resident.cl", {{"COPSE_LOCAL_HEADER", 1},
+      batch.kernels("index/resident.cl", {{"COPSE_LOCAL_HEADER", 1},
                                     {"COPSE_FIXED_STEPS", index.hot().steps},
                                     {"COPSE_FIXED_LEAVES", index.hot().leaves},
                                     {"ITEMS", items}});
@@ -200,7 +200,7 @@ bool halving_pays(const large_batch& batch) {
 event search_halves(const large_batch& batch) {
   // Only half of a work-item's queries wait for the table, so it needs several.
   constexpr std::size_t per_item = 4;
-  const kernel search = batch.kernels("search_halves.cl", {{"PER_ITEM", per_item}})["search_half"];
+  const kernel search = batch.kernels("index/hash_table/search_halves.cl", {{"PER_ITEM", per_item}})["search_half"];
   const auto search_half = [&](std::uint32_t which) {
     return search(at_least(divide_up(batch.count, per_item)), batch.index, batch.index.codec(),
                   batch.asked, batch.keys, batch.count, which, batch.out);

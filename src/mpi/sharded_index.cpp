@@ -9,7 +9,7 @@
 #include <copse/sorted_index.hpp>
 
 #include "index/entries.hpp"
-#include "index/words.hpp"
+#include "column/words.hpp"
 #include "mpi/communicator.hpp"
 #include "mpi/exchange.hpp"
 #include "mpi/shard_map.hpp"

@@ -1,4 +1,4 @@
-if(NOT CMAKE_CXX_COMPILER_ID MATCHES Clang OR NOT TARGET copse-sample-csv)
+if(NOT CMAKE_CXX_COMPILER_ID MATCHES Clang OR NOT TARGET copse-tool-csv)
   message(FATAL_ERROR "COPSE_BUILD_FUZZERS needs clang (CMAKE_CXX_COMPILER=clang++) and libcsv")
 endif()
 
@@ -7,11 +7,11 @@ add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
 # The parsers are compiled again here, so that only they are instrumented, and no driver is needed.
-file(GLOB parsers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/samples/support/*.cpp)
-list(FILTER parsers EXCLUDE REGEX "(command_line|phase_clock)\\.cpp$")
-add_library(copse-fuzz-parsers STATIC fuzz_input.cpp ${parsers})
+file(GLOB parsers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/formats/*.cpp)
+add_library(copse-fuzz-parsers STATIC fuzz_input.cpp ${parsers}
+  ${PROJECT_SOURCE_DIR}/tools/reporting/console.cpp)
 target_include_directories(copse-fuzz-parsers PUBLIC
-  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/samples ${PROJECT_SOURCE_DIR}/src)
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/tools ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(copse-fuzz-parsers SYSTEM PRIVATE ${COPSE_CSV_INCLUDE_DIR})
 target_link_libraries(copse-fuzz-parsers PUBLIC fmt::fmt ZLIB::ZLIB ${COPSE_CSV_LIBRARY})
 

@@ -7,8 +7,8 @@
 #include <copse/error.hpp>
 
 #include "fuzz_input.hpp"
-#include "support/csv_reader.hpp"
-#include "support/join_output.hpp"
+#include "formats/csv_reader.hpp"
+#include "formats/join_output.hpp"
 
 namespace {
 
@@ -18,8 +18,8 @@ struct csv_content {
 };
 
 csv_content read_csv(std::string_view text) {
-  samples::csv_reader file(as_file(text), {"id"});
-  const samples::join_output header(file, &file);
+  tools::csv_reader file(as_file(text), {"id"});
+  const tools::join_output header(file, &file);
   csv_content content{{}, "id"};
   for (std::size_t column = 1; column < file.header().size(); ++column) {
     content.rewritten += ",x";
@@ -28,9 +28,9 @@ csv_content read_csv(std::string_view text) {
     for (std::size_t column = 0; column < file.header().size(); ++column) {
       content.cells.emplace_back(file.cell(column));
     }
-    expect(samples::right_cells(file).empty() == (file.header().size() == 1),
+    expect(tools::right_cells(file).empty() == (file.header().size() == 1),
            "the right side has every column but the key");
-    content.rewritten += "\n" + samples::left_cells(file);
+    content.rewritten += "\n" + tools::left_cells(file);
   }
   return content;
 }

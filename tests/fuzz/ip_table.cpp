@@ -1,6 +1,6 @@
 // Tables of ranges, and through them, addresses.
 
-#include "support/ip_table.hpp"
+#include "formats/ip_table.hpp"
 
 #include <cstddef>
 
@@ -9,7 +9,7 @@
 namespace {
 
 template <class Address>
-void expect_ordered(const samples::ip_ranges<Address>& ranges) {
+void expect_ordered(const tools::ip_ranges<Address>& ranges) {
   for (std::size_t i = 0; i < ranges.firsts.size(); ++i) {
     expect(ranges.firsts[i] <= ranges.lasts.at(i), "no range is reversed");
     expect(i == 0 || ranges.lasts[i - 1] < ranges.firsts[i], "the ranges ascend, and are apart");
@@ -21,7 +21,7 @@ void expect_ordered(const samples::ip_ranges<Address>& ranges) {
 }  // namespace
 
 void fuzz(std::string_view input) {
-  const samples::ip_table table = samples::read_ip_table(as_file(input));
+  const tools::ip_table table = tools::read_ip_table(as_file(input));
   expect_ordered(table.v4);
   expect_ordered(table.v6);
 }

@@ -7,16 +7,16 @@
 #include <fmt/core.h>
 
 #include "fuzz_input.hpp"
-#include "support/key_file.hpp"
+#include "formats/key_file.hpp"
 
 namespace {
 
 template <class K>
-void read_keys(const std::string& path, samples::key_format format) {
-  samples::key_reader<K> file(path, format);
+void read_keys(const std::string& path, tools::key_format format) {
+  tools::key_reader<K> file(path, format);
   for (std::vector<K> keys; file.read(keys, 3);) {
     for (const K key : keys) {
-      expect(std::isnan(key) || samples::parse_number<K>(fmt::format("{}", key), {}) == key,
+      expect(std::isnan(key) || tools::parse_number<K>(fmt::format("{}", key), {}) == key,
              "a number survives being written and read");
     }
   }
@@ -29,8 +29,8 @@ void fuzz(std::string_view input) {
     return;
   }
   const std::string& path = as_file(input.substr(1));
-  samples::identify_key_file(path);
-  const auto text = samples::key_format::text;
+  tools::identify_key_file(path);
+  const auto text = tools::key_format::text;
   switch (input.front() & 7) {
     case 0:
       return read_keys<std::int32_t>(path, text);
@@ -45,8 +45,8 @@ void fuzz(std::string_view input) {
     case 5:
       return read_keys<double>(path, text);
     case 6:
-      return read_keys<std::uint32_t>(path, samples::key_format::sosd);
+      return read_keys<std::uint32_t>(path, tools::key_format::sosd);
     default:
-      return read_keys<std::uint64_t>(path, samples::key_format::sosd);
+      return read_keys<std::uint64_t>(path, tools::key_format::sosd);
   }
 }

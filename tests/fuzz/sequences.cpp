@@ -3,14 +3,14 @@
 #include <string>
 
 #include "fuzz_input.hpp"
-#include "support/sequence_reader.hpp"
+#include "formats/sequence_reader.hpp"
 
 namespace {
 
 std::string as_fasta(std::string_view content) {
-  samples::sequence_reader file(as_file(content));
+  tools::sequence_reader file(as_file(content));
   std::string fasta;
-  for (samples::sequence record; file.next(record);) {
+  for (tools::sequence record; file.next(record);) {
     expect(record.name.find_first_of("\t\r\n") == std::string::npos, "a name is one cell");
     fasta += ">" + record.name + "\n" + record.bases + "\n";
   }

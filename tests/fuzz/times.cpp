@@ -5,10 +5,10 @@
 #include <string>
 
 #include "fuzz_input.hpp"
-#include "support/time_parser.hpp"
+#include "formats/time_parser.hpp"
 
 void fuzz(std::string_view input) {
-  const auto [whole, fraction] = samples::time_parser()(input, {});
+  const auto [whole, fraction] = tools::time_parser()(input, {});
   expect(fraction >= -1 && fraction <= 2, "a fraction is at most a second and a leap second");
 
   const std::string text(input);

@@ -11,7 +11,7 @@
 #include "harness/catch.hpp"
 #include "harness/launch_count.hpp"
 #include "harness/test_device.hpp"
-#include "index/words.hpp"
+#include "column/words.hpp"
 
 namespace copse::test {
 namespace {

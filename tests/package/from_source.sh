@@ -7,7 +7,7 @@ checkout=$1
 
 # A repository of the files as they are now, committed or not.
 git init -q -b main origin
-cp -r "$checkout"/{CMakeLists.txt,bench,cmake,include,kernels,samples,src,tests} origin
+cp -r "$checkout"/{CMakeLists.txt,bench,cmake,include,kernels,samples,src,tests,tools} origin
 git -C origin add .
 git -C origin -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false \
   commit -qm Snapshot

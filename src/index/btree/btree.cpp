@@ -118,7 +118,7 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
   [[nodiscard]] std::uint32_t fill_levels(const word_entries& entries,
                                           const std::vector<std::size_t>& level_sizes,
                                           const region& nodes) const {
-    const kernel fill_nodes = this->kernels("btree_edit.cl")["fill_nodes"];
+    const kernel fill_nodes = this->kernels("index/btree/btree_edit.cl")["fill_nodes"];
     region ends_below(this->owner());
     auto items = static_cast<std::uint32_t>(entries.size);
     std::uint32_t first_below = 0;
@@ -218,7 +218,7 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
     const context& device = this->owner();
     std::vector<std::uint32_t> paths(words.size() * (inner_levels_ + 1));
     const region traced = region::scratch(device, paths.size(), sizeof(std::uint32_t));
-    this->kernels("btree_edit.cl")["trace_paths"](
+    this->kernels("index/btree/btree_edit.cl")["trace_paths"](
         at_least(words.size()), this->memory_,
         region::of(device, {words.data(), nullptr, words.size()}, sizeof(Word)), words.size(),
         traced);

@@ -8,7 +8,7 @@
 #include <copse/key.hpp>
 
 #include "algorithms/transfer.hpp"
-#include "index/words.hpp"
+#include "column/words.hpp"
 #include "memory/allocation.hpp"
 
 namespace copse::detail {

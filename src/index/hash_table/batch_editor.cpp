@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include <copse/tally.h>
+#include <index/hash_table/tally.h>
 
 #include "runtime/context_state.hpp"
 #include "runtime/tuning.hpp"
@@ -31,7 +31,7 @@ bool keys_can_race(const index_core& table) {
 }  // namespace
 
 library_program hash_edit_kernels(const index_core& table) {
-  return table.kernels("hash_edit.cl", {{"RACING", keys_can_race(table) ? 1U : 0U}});
+  return table.kernels("index/hash_table/hash_edit.cl", {{"RACING", keys_can_race(table) ? 1U : 0U}});
 }
 
 hash_batch_editor::hash_batch_editor(const index_core& table, edit change, region keys,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "index/words.hpp"
+#include "column/words.hpp"
 
 namespace copse::detail {
 

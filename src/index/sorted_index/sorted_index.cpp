@@ -147,7 +147,7 @@ class sorted_core final : public layout_core<sorted_index_layout<Word>, Word> {
 
   /// A compact index takes no decision that depends on the keys, so its build only enqueues.
   void build(const word_entries& sorted) {
-    const library_program kernels = this->kernels("sorted_build.cl");
+    const library_program kernels = this->kernels("index/sorted_index/sorted_build.cl");
     const bool compact = this->kind() == index_kind::compact_index;
     tree_shape shape(sorted.size, sizeof(Word));
     layout_choice choice{};

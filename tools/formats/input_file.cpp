@@ -1,0 +1,141 @@
+#include "formats/input_file.hpp"
+
+#include <unistd.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <new>
+#include <system_error>
+#include <utility>
+
+#include <fmt/core.h>
+#include <copse/error.hpp>
+
+#include "reporting/console.hpp"
+
+namespace tools {
+
+namespace {
+
+constexpr std::size_t input_buffer_bytes = std::size_t{1} << 16;
+constexpr std::array<unsigned char, 2> gzip_magic{0x1f, 0x8b};
+
+}  // namespace
+
+input_file::input_file(const std::string& path)
+    : name_(path == "-" ? "stdin" : path), buffer_(input_buffer_bytes) {
+  if (path == "-") {
+    static bool taken = false;
+    if (std::exchange(taken, true)) {
+      throw copse::file_error("only one input can come from stdin; name a file for the other");
+    }
+    file_.reset(fdopen(dup(STDIN_FILENO), "rb"));
+  } else {
+    std::error_code unknown;
+    const std::uintmax_t size = std::filesystem::file_size(path, unknown);
+    size_ = unknown ? 0 : size;
+    file_.reset(std::fopen(path.c_str(), "rb"));
+  }
+  if (!file_) {
+    fail(fmt::format("cannot open it: {}", std::strerror(errno)));
+  }
+}
+
+void input_file::closer::operator()(std::FILE* file) const noexcept {
+  static_cast<void>(std::fclose(file));
+  erase_progress();
+}
+
+void input_file::closer::operator()(z_stream_s* stream) const noexcept {
+  inflateEnd(stream);
+  delete stream;
+}
+
+void input_file::fail(std::string_view cause) const {
+  throw copse::file_error(fmt::format("{}: {}", name_, cause));
+}
+
+bool input_file::fill() {
+  if (pending_.empty() && std::feof(file_.get()) == 0) {
+    pending_ = std::span(buffer_).first(std::fread(buffer_.data(), 1, buffer_.size(), file_.get()));
+    if (std::ferror(file_.get()) != 0) {
+      fail(fmt::format("cannot read it: {}", std::strerror(errno)));
+    }
+    if (done_ == 0 && pending_.size() >= 2 && std::ranges::equal(pending_.first(2), gzip_magic)) {
+      gzip_.reset(new z_stream{});
+      if (inflateInit2(gzip_.get(), MAX_WBITS + 16) != Z_OK) {  // 16 asks for the gzip wrapper.
+        throw std::bad_alloc();
+      }
+    }
+    done_ += pending_.size();
+  }
+  return !pending_.empty();
+}
+
+std::size_t input_file::copy_some(std::span<unsigned char> out) {
+  const std::size_t count = std::min(out.size(), pending_.size());
+  std::ranges::copy(pending_.first(count), out.begin());
+  pending_ = pending_.subspan(count);
+  return count;
+}
+
+std::size_t input_file::inflate_some(std::span<unsigned char> out) {
+  z_stream& stream = *gzip_;
+  if (stream.total_in == 0 && pending_.front() == 0) {
+    // Archivers pad with zeros after a member.
+    pending_ = {std::ranges::find_if(pending_, [](auto byte) { return byte != 0; }),
+                pending_.end()};
+    return 0;
+  }
+  for (std::size_t at = stream.total_in, i = 0; at < 2 && i < pending_.size(); ++at, ++i) {
+    if (pending_[i] != gzip_magic[at]) {
+      fail("the gzip data is followed by bytes that are not gzip; compress the file as a whole");
+    }
+  }
+  stream.next_in = pending_.data();
+  stream.avail_in = static_cast<uInt>(pending_.size());
+  stream.next_out = out.data();
+  stream.avail_out = static_cast<uInt>(std::min(out.size(), input_buffer_bytes));
+  const int status = inflate(&stream, Z_NO_FLUSH);
+  pending_ = pending_.last(stream.avail_in);
+  const auto count = static_cast<std::size_t>(stream.next_out - out.data());
+  if (status == Z_STREAM_END) {
+    inflateReset(&stream);  // Which clears `total_in`.
+  } else if (status != Z_OK) {
+    fail("the gzip data is damaged");
+  }
+  return count;
+}
+
+std::size_t input_file::read(void* out, std::size_t bytes) {
+  std::span rest(static_cast<unsigned char*>(out), bytes);
+  while (!rest.empty() && fill()) {
+    rest = rest.subspan(gzip_ ? inflate_some(rest) : copy_some(rest));
+  }
+  if (!rest.empty() && gzip_ && gzip_->total_in != 0) {
+    fail("the gzip data is cut short");
+  }
+  report_progress();
+  return bytes - rest.size();
+}
+
+void input_file::report_progress() {
+  const auto now = std::chrono::steady_clock::now();
+  if (now - last_report_ < std::chrono::milliseconds(500)) {
+    return;
+  }
+  last_report_ = now;
+  // Only the last part of the path, since a line that wraps cannot be erased.
+  const std::string label = std::filesystem::path(name_).filename().string();
+  if (size_ == 0) {
+    show_progress(fmt::format("{:.60}: {} MB", label, done_ / 1'000'000));
+  } else {
+    show_progress(fmt::format("{:.60}: {}%", label, done_ * 100 / size_));
+  }
+}
+
+}  // namespace tools

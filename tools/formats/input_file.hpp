@@ -1,0 +1,52 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+struct z_stream_s;
+
+namespace tools {
+
+/// The bytes of a file, plain or gzipped; "-" is stdin. A long read shows its progress on a
+/// terminal. Throws `copse::file_error` if the file is unreadable, or is gzipped and is cut short,
+/// damaged or followed by other data.
+class input_file {
+ public:
+  explicit input_file(const std::string& path);
+
+  /// Fills `out`, or less of it at the end of the file. Gives the number of bytes.
+  std::size_t read(void* out, std::size_t bytes);
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+ private:
+  struct closer {
+    void operator()(std::FILE* file) const noexcept;
+    void operator()(z_stream_s* stream) const noexcept;
+  };
+
+  [[noreturn]] void fail(std::string_view cause) const;
+  /// Whether any bytes are pending, after reading more if there were none.
+  bool fill();
+  std::size_t copy_some(std::span<unsigned char> out);
+  std::size_t inflate_some(std::span<unsigned char> out);
+  void report_progress();
+
+  std::string name_;
+  std::unique_ptr<std::FILE, closer> file_;
+  std::vector<unsigned char> buffer_;
+  std::span<unsigned char> pending_;
+  /// Null for a plain file. Not a `gzFile`, which silently drops what follows the last member.
+  std::unique_ptr<z_stream_s, closer> gzip_;
+  std::uintmax_t done_ = 0;
+  std::uintmax_t size_ = 0;
+  std::chrono::steady_clock::time_point last_report_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace tools

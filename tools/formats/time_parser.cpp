@@ -1,0 +1,203 @@
+#include "formats/time_parser.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <chrono>
+#include <optional>
+#include <system_error>
+
+#include <fmt/core.h>
+
+#include "formats/ascii.hpp"
+
+namespace tools {
+
+namespace {
+
+struct parsed_time {
+  instant value;
+  std::string_view kind;
+};
+
+/// Takes the parts of a time from the front of a text.
+class time_scanner {
+ public:
+  explicit time_scanner(std::string_view text) : rest_(text) {}
+
+  /// Takes one character, if it is among these.
+  bool take(std::string_view any_of) {
+    const bool found = !rest_.empty() && std::count(any_of.begin(), any_of.end(), rest_[0]) != 0;
+    rest_.remove_prefix(found ? 1 : 0);
+    return found;
+  }
+
+  std::string_view digits(std::size_t most = std::string_view::npos) {
+    std::size_t count = 0;
+    while (count < std::min(most, rest_.size()) && is_digit(rest_[count])) {
+      ++count;
+    }
+    const std::string_view taken = rest_.substr(0, count);
+    rest_.remove_prefix(count);
+    return taken;
+  }
+
+  /// A number of exactly `width` digits, up to `most`.
+  int field(std::size_t width, int most) {
+    const std::string_view taken = digits(width);
+    int value = 0;
+    for (const char digit : taken) {
+      value = value * 10 + (digit - '0');
+    }
+    require(taken.size() == width && value <= most);
+    return value;
+  }
+
+  void require(bool condition) { valid_ = valid_ && condition; }
+  [[nodiscard]] char peek() const { return rest_.empty() ? '\0' : rest_.front(); }
+  [[nodiscard]] bool at_end() const { return rest_.empty(); }
+  [[nodiscard]] bool matched_all() const { return valid_ && at_end(); }
+
+ private:
+  std::string_view rest_;
+  bool valid_ = true;
+};
+
+double fraction_of(std::string_view digits) {
+  double value = 0;
+  if (!digits.empty()) {
+    const std::string text = "0." + std::string(digits);
+    std::from_chars(text.data(), text.data() + text.size(), value);
+  }
+  return value;
+}
+
+std::optional<parsed_time> parse_decimal(std::string_view text, const place& where) {
+  time_scanner scan(text);
+  const bool negative = scan.peek() == '-';
+  scan.take("+-");
+  const std::string_view before = scan.digits();
+  const std::string_view after = scan.take(".") ? scan.digits() : "";
+  scan.require(!before.empty() || !after.empty());
+  auto point = static_cast<std::ptrdiff_t>(before.size());
+  if (scan.take("eE")) {
+    const int sign = scan.peek() == '-' ? -1 : 1;
+    scan.take("+-");
+    const std::string_view exponent = scan.digits(3);
+    scan.require(!exponent.empty());
+    point += std::ptrdiff_t{sign} * time_scanner(exponent).field(exponent.size(), 999);
+  }
+  if (!scan.matched_all()) {
+    return std::nullopt;
+  }
+
+  // As for integers, an exponent in place of digits is the mark of digits already lost.
+  if (point > std::ssize(before) + std::ssize(after)) {
+    where.reject(text,
+                 "has an exponent in place of its last digits, which a spreadsheet may have "
+                 "dropped; write the time in plain digits");
+  }
+
+  // The exponent moves the point within the text, so that the whole part stays exact.
+  std::string digits = negative ? "-0" : "0";
+  const std::size_t split = digits.size() + static_cast<std::size_t>(std::max(point, {}));
+  digits.append(static_cast<std::size_t>(std::max(-point, {})), '0').append(before).append(after);
+  std::int64_t whole = 0;
+  if (std::from_chars(digits.data(), digits.data() + split, whole).ec != std::errc{}) {
+    where.reject(text, "is out of range: the whole part of a time is a signed 64-bit integer");
+  }
+  const double fraction = fraction_of(std::string_view(digits).substr(split));
+  return parsed_time{{whole, negative ? -fraction : fraction}, "a number"};
+}
+
+std::int64_t scan_date(time_scanner& scan) {
+  const std::chrono::year year(scan.field(4, 9999));
+  const bool extended = scan.take("-/");
+  const std::chrono::month month(static_cast<unsigned>(scan.field(2, 12)));
+  scan.require(scan.take("-/") == extended);
+  const std::chrono::day day(static_cast<unsigned>(scan.field(2, 31)));
+  const std::chrono::year_month_day date(year, month, day);
+  scan.require(date.ok());
+  return date.ok()
+             ? std::chrono::sys_seconds(std::chrono::sys_days(date)).time_since_epoch().count()
+             : 0;
+}
+
+instant scan_time_of_day(time_scanner& scan) {
+  const int hour = scan.field(2, 24);
+  const int minute = scan.take(":") || is_digit(scan.peek()) ? scan.field(2, 59) : 0;
+  int second = 0;
+  double fraction = 0;
+  if (scan.take(":") || is_digit(scan.peek())) {
+    second = scan.field(2, 60);
+    if (scan.take(".,")) {
+      scan.require(is_digit(scan.peek()));
+      fraction = fraction_of(scan.digits());
+    }
+  }
+  scan.require(hour < 24 || (minute == 0 && second == 0 && fraction == 0));
+  // A leap second comes after all of second 59, and before the next minute.
+  return {hour * 3600 + minute * 60 + std::min(second, 59), second == 60 ? fraction + 1 : fraction};
+}
+
+/// Seconds ahead of UTC.
+int scan_zone(time_scanner& scan) {
+  scan.take(" ");
+  if (scan.take("Zz")) {
+    return 0;
+  }
+  if (scan.take("U")) {
+    scan.require(scan.take("T") && scan.take("C"));
+    return 0;
+  }
+  const int sign = scan.peek() == '-' ? -1 : 1;
+  scan.require(scan.take("+-"));
+  const int hours = scan.field(2, 23);
+  const int minutes = scan.take(":") || !scan.at_end() ? scan.field(2, 59) : 0;
+  return sign * (hours * 3600 + minutes * 60);
+}
+
+std::optional<parsed_time> parse_iso_8601(std::string_view text) {
+  time_scanner scan(text);
+  parsed_time time{{0, 0}, "a date without a time zone"};
+  if (text.size() > 2 && text[2] == ':') {
+    time = {scan_time_of_day(scan), "a time of day"};
+  } else {
+    const std::int64_t midnight = scan_date(scan);
+    if (scan.take("Tt ")) {
+      time.value = scan_time_of_day(scan);
+      if (!scan.at_end()) {
+        time.value.first -= scan_zone(scan);
+        time.kind = "a date with a time zone";
+      }
+    }
+    time.value.first += midnight;
+  }
+  return scan.matched_all() ? std::optional(time) : std::nullopt;
+}
+
+}  // namespace
+
+instant time_parser::operator()(std::string_view text, const place& where) {
+  if (text.empty()) {
+    where.fail("the time is empty");
+  }
+  std::optional<parsed_time> time = parse_decimal(text, where);
+  if (!time) {
+    time = parse_iso_8601(text);
+  }
+  if (!time) {
+    where.reject(text,
+                 "is not a time; write a number such as 1234.5, or a valid ISO 8601 date such as "
+                 "2024-01-31 or 2024-01-31T09:30:00Z");
+  }
+  if (kind_.empty()) {
+    kind_ = time->kind;
+    first_place_ = fmt::format("{}:{}", where.file, where.line);
+  } else if (kind_ != time->kind) {
+    where.reject(text, fmt::format("is {}, but the time at {} is {}; write all times alike",
+                                   time->kind, first_place_, kind_));
+  }
+  return time->value;
+}
+
+}  // namespace tools

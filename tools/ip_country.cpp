@@ -1,0 +1,240 @@
+// Finds the country of IP addresses. The only range that can hold an address is the last one that
+// starts at or before it, which is what `floor` gives.
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <random>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <fmt/core.h>
+#include <copse/copse.hpp>
+
+#include "reporting/answer_check.hpp"
+#include "support/command_line.hpp"
+#include "reporting/console.hpp"
+#include "formats/ip_table.hpp"
+#include "formats/line_reader.hpp"
+#include "reporting/phase_clock.hpp"
+#include "formats/text_list.hpp"
+
+namespace {
+
+using tools::ipv4;
+using tools::ipv6;
+
+/// The ranges of one family of addresses, and their index.
+template <class Address>
+struct family {
+  family(const copse::context& device, tools::ip_ranges<Address> table)
+      : ranges(std::move(table)), index(device, ranges.firsts) {}
+
+  /// The range that holds the address, or `npos`, given the `floor` of the address.
+  [[nodiscard]] copse::row confirm(Address address, copse::row floor) const {
+    return floor != copse::npos && address <= ranges.lasts[floor] ? floor : copse::npos;
+  }
+
+  [[nodiscard]] std::vector<copse::row> locate(const std::vector<Address>& addresses) const {
+    std::vector<copse::row> rows = index.floor(addresses);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      rows[i] = confirm(addresses[i], rows[i]);
+    }
+    return rows;
+  }
+
+  [[nodiscard]] std::vector<copse::row> locate_on_cpu(const std::vector<Address>& addresses) const {
+    std::vector<copse::row> rows;
+    for (const Address address : addresses) {
+      const auto last = std::lower_bound(ranges.lasts.begin(), ranges.lasts.end(), address);
+      const auto row = static_cast<copse::row>(last - ranges.lasts.begin());
+      rows.push_back(row < index.size() && ranges.firsts[row] <= address ? row : copse::npos);
+    }
+    return rows;
+  }
+
+  [[nodiscard]] std::string_view country(copse::row row) const {
+    return row == copse::npos ? std::string_view() : ranges.countries[row];
+  }
+
+  tools::ip_ranges<Address> ranges;
+  copse::sorted_index<Address> index;
+};
+
+struct address_batch {
+  tools::text_list texts;
+  std::vector<bool> is_v4;
+  std::vector<ipv4> v4;
+  std::vector<ipv6> v6;
+};
+
+address_batch read_addresses(tools::line_reader& lines) {
+  address_batch batch;
+  for (std::string_view text; !batch.texts.fills_batch() && lines.next_value(text);) {
+    const ipv6 address = tools::parse_address(text, lines.here());
+    batch.texts.push_back(text);
+    batch.is_v4.push_back(tools::is_ipv4(address));
+    if (batch.is_v4.back()) {
+      batch.v4.push_back(tools::to_ipv4(address));
+    } else {
+      batch.v6.push_back(address);
+    }
+  }
+  return batch;
+}
+
+void locate_file(const family<ipv4>& v4, const family<ipv6>& v6, const std::string& path,
+                 tools::answer_check* check, tools::phase_clock& clock) {
+  tools::line_reader lines(path);
+  std::size_t v4_count = 0;
+  std::size_t v6_count = 0;
+  for (address_batch batch; batch = read_addresses(lines), !batch.texts.empty();) {
+    clock.lap("read");
+    const std::vector<copse::row> v4_rows = v4.locate(batch.v4);
+    const std::vector<copse::row> v6_rows = v6.locate(batch.v6);
+    clock.lap("search");
+    if (check != nullptr) {
+      check->compare(v4_rows, v4.locate_on_cpu(batch.v4));
+      check->compare(v6_rows, v6.locate_on_cpu(batch.v6));
+      clock.lap("check");
+    }
+
+    std::string text;
+    auto next_v4 = v4_rows.begin();
+    auto next_v6 = v6_rows.begin();
+    for (std::size_t i = 0; i < batch.texts.size(); ++i) {
+      text.append(batch.texts[i]) += ',';
+      text.append(batch.is_v4[i] ? v4.country(*next_v4++) : v6.country(*next_v6++)) += '\n';
+    }
+    tools::write_output(text);
+    v4_count += v4_rows.size();
+    v6_count += v6_rows.size();
+    clock.lap("write");
+  }
+
+  tools::write_note(fmt::format("addresses: {} IPv4, {} IPv6", v4_count, v6_count));
+  if ((v4_count != 0 && v4.index.empty()) || (v6_count != 0 && v6.index.empty())) {
+    tools::write_note(
+        fmt::format("warning: the table has no {0} ranges, so no {0} address has a "
+                    "country",
+                    v4.index.empty() ? "IPv4" : "IPv6"));
+  }
+}
+
+ipv4 random_address(const family<ipv4>& /*table*/, std::mt19937_64& random) {
+  return static_cast<ipv4>(random());
+}
+
+// Nearly all of IPv6 is empty, so draw from the /32 network in which some range starts.
+ipv6 random_address(const family<ipv6>& table, std::mt19937_64& random) {
+  const ipv6 start = table.ranges.firsts[random() % table.index.size()];
+  return {start.first ^ (random() >> 32U), random()};
+}
+
+void print_commonest(const std::map<std::string_view, std::uint64_t>& counts, std::uint64_t total) {
+  std::multimap<std::uint64_t, std::string_view, std::greater<>> ranked;
+  for (const auto& [country, count] : counts) {
+    ranked.emplace(count, country.empty() ? "none" : country);
+  }
+  int places = 10;
+  for (auto entry = ranked.begin(); entry != ranked.end() && places-- != 0; ++entry) {
+    fmt::print("{:4} {:12} {:5.1f}%\n", entry->second, entry->first,
+               100.0 * static_cast<double>(entry->first) / static_cast<double>(total));
+  }
+}
+
+template <class Address>
+void locate_random(const family<Address>& table, std::string_view name, std::uint64_t total,
+                   tools::answer_check& check, tools::phase_clock& clock) {
+  if (table.index.empty()) {
+    return;
+  }
+  // Enough to fill a large GPU.
+  constexpr std::uint64_t batch_size = std::uint64_t{1} << 24U;
+  const copse::context& device = table.index.context();
+  std::mt19937_64 random(1);
+  std::vector<std::uint64_t> hits(table.index.size() + 1);
+  std::chrono::duration<double> device_time{};
+  for (std::uint64_t done = 0; done < total;) {
+    std::vector<Address> addresses(std::min(batch_size, total - done));
+    std::generate(addresses.begin(), addresses.end(),
+                  [&] { return random_address(table, random); });
+    clock.lap("draw");
+
+    const copse::array<Address> batch(device, addresses);
+    copse::array<copse::row> floors(device, batch.size());
+    device_time += table.index.floor(batch, floors).duration();
+    std::vector<copse::row> rows = floors.to_vector();
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      rows[i] = table.confirm(addresses[i], rows[i]);
+      ++hits[std::min<std::size_t>(rows[i], table.index.size())];
+    }
+    clock.lap("search");
+
+    check.compare(rows, table.locate_on_cpu(addresses));
+    done += addresses.size();
+    tools::show_progress(fmt::format("{} of {} addresses", done, total));
+    clock.lap("check");
+  }
+  tools::erase_progress();
+
+  std::map<std::string_view, std::uint64_t> counts;
+  for (copse::row row = 0; row < hits.size(); ++row) {
+    if (hits[row] != 0) {
+      counts[table.country(row < table.index.size() ? row : copse::npos)] += hits[row];
+    }
+  }
+  fmt::print("{} random {} addresses, {:.1f} million a second on the device\n", total, name,
+             static_cast<double>(total) / device_time.count() / 1e6);
+  print_commonest(counts, total);
+}
+
+int ip_country(samples::command_line& line) {
+  std::string table_path;
+  std::string addresses_path = "-";
+  std::uint64_t random_count = 0;
+  bool checked = false;
+  line.positional("TABLE", table_path,
+                  "Lines of first,last,country, such as Tor's geoip or geoip6");
+  line.optional_positional("ADDRESSES", addresses_path, "One address a line; - is stdin");
+  line.option("--random", random_count, "Look up and check N random addresses instead", 1);
+  line.flag("--check", checked, "Compare every answer with the CPU's");
+  line.parse();
+  if (random_count != 0 && line.given("ADDRESSES")) {
+    throw std::runtime_error("give ADDRESSES or --random, not both");
+  }
+
+  tools::phase_clock clock;
+  const copse::context device = line.open_device();
+  clock.lap("start");
+  tools::ip_table table = tools::read_ip_table(table_path);
+  clock.lap("read");
+  const family<ipv4> v4(device, std::move(table.v4));
+  const family<ipv6> v6(device, std::move(table.v6));
+  clock.lap("build");
+  tools::write_note(fmt::format("ranges: {} IPv4, {} IPv6", v4.index.size(), v6.index.size()));
+
+  tools::answer_check check;
+  if (random_count != 0) {
+    locate_random(v4, "IPv4", random_count, check, clock);
+    locate_random(v6, "IPv6", random_count, check, clock);
+  } else {
+    locate_file(v4, v6, addresses_path, checked ? &check : nullptr, clock);
+  }
+  if (checked || random_count != 0) {
+    check.report();
+  }
+  clock.report();
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  return samples::run(argc, argv, "Prints address,country for each IPv4 or IPv6 address.",
+                      ip_country);
+}
