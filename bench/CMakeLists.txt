@@ -6,7 +6,8 @@ find_package(fmt REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_executable(copse-bench
-  builds.cpp cpu_peers.cpp device_peers.cpp edits.cpp fixture.cpp footprints.cpp jobs.cpp keys.cpp
+  algorithms.cpp builds.cpp cpu_peers.cpp device_peers.cpp dictionaries.cpp text_keys.cpp
+  edits.cpp fixture.cpp footprints.cpp jobs.cpp keys.cpp
   main.cpp moves.cpp parallel.cpp plan.cpp scenario.cpp searches.cpp sorts.cpp workload.cpp)
 copse_embed(copse-bench NAME bench::peer_sources FILES peers.cl)
 copse_embed(copse-bench NAME bench::user_sources FILES user_find.cl)
@@ -33,6 +34,6 @@ if(COPSE_BUILD_TESTS)
       COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/bench-report smoke.json)
     set_tests_properties(bench.report PROPERTIES LABELS bench FIXTURES_REQUIRED bench_json
       PASS_REGULAR_EXPRESSION
-      "`bst` find . [0-9.]+ .[0-9.]+x.*Builds and edits.*Whole jobs.*The sort.*Moves.*Host memory held")
+      "`bst` find . [0-9.]+ .[0-9.]+x.*Builds and edits.*Whole jobs.*The sort.*Moves.*Host memory held.*Dictionaries.*Algorithms")
   endif()
 endif()

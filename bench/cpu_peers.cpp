@@ -8,32 +8,17 @@
 #include <unordered_map>
 #include <vector>
 
-#include <boost/version.hpp>
-#if BOOST_VERSION >= 108100
-#include <boost/unordered/unordered_flat_map.hpp>
-#else
-#include <boost/unordered_map.hpp>
-#endif
 #ifdef COPSE_BENCH_ABSEIL
 #include <absl/container/flat_hash_map.h>
 #endif
 
+#include "boost_map.hpp"
 #include "parallel.hpp"
 #include "runners.hpp"
 #include "sampling.hpp"
 
 namespace bench {
 namespace {
-
-#if BOOST_VERSION >= 108100
-template <class K>
-using boost_map = boost::unordered_flat_map<K, copse::row>;
-constexpr const char* boost_map_name = "boost::unordered_flat_map";
-#else
-template <class K>
-using boost_map = boost::unordered_map<K, copse::row>;
-constexpr const char* boost_map_name = "boost::unordered_map";
-#endif
 
 // More searches than a core can have cache misses in flight.
 constexpr std::size_t interleaved = 32;

@@ -36,6 +36,8 @@ runner& runner_of(const scenario& task) {
       return run_move;
     case family::memory:
       return run_footprint;
+    case family::column:
+      return task.batch != 0 ? run_dictionary : run_algorithm;
     default:
       break;
   }
@@ -111,7 +113,8 @@ class line_reporter : public benchmark::BenchmarkReporter {
       if (rate != run.counters.end() && run.run_type == Run::RT_Iteration) {
         fmt::print("{} {:.3g} G/s {:.3f} ms", run.run_name.function_name, rate->second.value / 1e9,
                    run.GetAdjustedRealTime());
-        for (const char* name : {"build_ms", "cpu_ms", "held_mib", "host_growth_mib"}) {
+        for (const char* name :
+             {"build_ms", "cpu_ms", "extra_bytes_per_key", "held_mib", "host_growth_mib"}) {
           if (const auto counter = run.counters.find(name); counter != run.counters.end()) {
             fmt::print(" {}={:.3f}", name, counter->second.value);
           }

@@ -1,6 +1,7 @@
 #include "plan.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <utility>
@@ -80,6 +81,51 @@ std::vector<sweep> move_sweeps(std::size_t count, std::size_t matches) {
        .counts = {matches / 10},
        .variants = {variant::first},
        .batches = {matches}},
+  };
+}
+
+/// Columns of up to `rows`.
+std::vector<sweep> column_sweeps(std::size_t rows, bool on_cpu) {
+  using enum contender;
+  using enum operation;
+  const std::vector<entrant> numbering =
+      on_cpu ? std::vector<entrant>{{dictionary, insert}, {boost_unordered, insert}}
+             : std::vector<entrant>{{dictionary, insert}};
+  return {
+      {.family = family::column,
+       .entrants = numbering,
+       .widths = {width::u64},
+       .counts = {1000, rows / 10, rows},
+       .batches = {rows}},
+      {.family = family::column,
+       .entrants = {{dictionary, group_sum}, {thrust, group_sum}},
+       .widths = {width::u64},
+       .counts = {1000, rows / 10},
+       .batches = {rows}},
+      {.family = family::column,
+       .entrants = numbering,
+       .widths = {width::text},
+       .counts = {rows / 100 * 3},
+       .batches = {rows / 10 * 3}},
+      {.family = family::column,
+       .entrants = {{dictionary, find}},
+       .widths = {width::text},
+       .counts = {rows / 100 * 3},
+       .batches = {rows / 10 * 3}},
+      {.family = family::column,
+       .entrants = {{algorithm, argsort}},
+       .widths = {width::text},
+       .keys = {distribution::uniform, distribution::urls},
+       .counts = {rows / 10}},
+      {.family = family::column,
+       .entrants = {{algorithm, where}, {cub, where}},
+       .widths = {width::u8, width::u32},
+       .counts = {rows}},
+      {.family = family::column,
+       .entrants =
+           {{algorithm, prefix_sums}, {cub, prefix_sums}, {algorithm, reduce}, {cub, reduce}},
+       .widths = {width::u32, width::u64, width::f64},
+       .counts = {rows}},
   };
 }
 
@@ -280,6 +326,7 @@ std::vector<sweep> sweeps_for(bool on_cpu, bool quick) {
     add(job_sweeps(100 * million, 100 * million));
     add(move_sweeps((std::size_t{1} << 30) / sizeof(std::uint64_t), 100 * million));
   }
+  add(column_sweeps((quick ? 1 : on_cpu ? 10 : 100) * million, on_cpu));
   if (on_cpu) {
     add(cpu_sweeps(quick ? std::vector{20U} : std::vector{20U, 24U}));
   }
@@ -312,7 +359,8 @@ std::vector<scenario> expand(const sweep& values) {
 }
 
 bool fits(const scenario& task, const copse::device_info& device) {
-  const std::uint64_t key_bytes = std::uint64_t{4} << static_cast<unsigned>(task.width);
+  constexpr std::array<std::uint64_t, 6> bytes_by_width{4, 8, 16, 1, 8, 64};
+  const std::uint64_t key_bytes = bytes_by_width.at(static_cast<std::size_t>(task.width));
   const std::uint64_t entry_bytes = key_count(task) * (key_bytes + 4);
   // A container takes up to three times its entries, and about as much again while it is built.
   return 3 * entry_bytes <= device.max_allocation && 8 * entry_bytes <= device.memory;

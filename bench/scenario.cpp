@@ -8,8 +8,8 @@
 namespace bench {
 namespace {
 
-constexpr std::array family_names{"device", "host", "build", "edit",
-                                  "job",    "sort", "move",  "memory"};
+constexpr std::array family_names{"device", "host", "build",  "edit",  "job",
+                                  "sort",   "move", "memory", "column"};
 constexpr std::array contender_names{"gather",
                                      "thrust",
                                      "sorted_index",
@@ -26,14 +26,17 @@ constexpr std::array contender_names{"gather",
                                      "absl_flat_hash_map",
                                      "radix_sort",
                                      "cub",
-                                     "array"};
-constexpr std::array operation_names{"lower_bound",   "find",      "floor",       "read",
-                                     "from_shuffled", "insert",    "insert_find", "with_rows",
-                                     "from_host",     "to_vector", "find_all",    "hold"};
-constexpr std::array width_names{"u32", "u64", "u128"};
-constexpr std::array distribution_names{"uniform",        "lognormal", "clusters",
-                                        "small_clusters", "repeated",  "geoip",
-                                        "sequential",     "multiples", "pareto"};
+                                     "array",
+                                     "dictionary",
+                                     "algorithm"};
+constexpr std::array operation_names{
+    "lower_bound", "find",      "floor",     "read",        "from_shuffled", "insert",
+    "insert_find", "with_rows", "from_host", "to_vector",   "find_all",      "hold",
+    "group_sum",   "argsort",   "where",     "prefix_sums", "reduce"};
+constexpr std::array width_names{"u32", "u64", "u128", "u8", "f64", "text"};
+constexpr std::array distribution_names{"uniform",  "lognormal", "clusters",   "small_clusters",
+                                        "repeated", "geoip",     "sequential", "multiples",
+                                        "pareto",   "urls"};
 constexpr std::array variant_suffixes{
     "",           "/direct",   "/kernel",       "/half_misses",  "/misses",
     "/sorted",    "/one_core", "/shuffled",     "/churned",      "/x10",

@@ -11,10 +11,11 @@ enum class family {
   host,    ///< A search with them in host memory.
   build,
   edit,
-  job,    ///< A build from shuffled keys and one search, with all their allocations.
-  sort,   ///< Of shuffled keys with rows, on the device.
-  move,   ///< A call whose time goes into allocating and copying.
-  memory  ///< The host memory that a container takes.
+  job,     ///< A build from shuffled keys and one search, with all their allocations.
+  sort,    ///< Of shuffled keys with rows, on the device.
+  move,    ///< A call whose time goes into allocating and copying.
+  memory,  ///< The host memory that a container takes.
+  column   ///< A dictionary or an algorithm, on columns on the device.
 };
 
 enum class contender {
@@ -34,7 +35,9 @@ enum class contender {
   absl_flat_hash_map,
   radix_sort,
   cub,
-  array
+  array,
+  dictionary,
+  algorithm
 };
 
 enum class operation {
@@ -49,10 +52,15 @@ enum class operation {
   from_host,
   to_vector,
   find_all,
-  hold
+  hold,
+  group_sum,
+  argsort,
+  where,
+  prefix_sums,
+  reduce
 };
 
-enum class width { u32, u64, u128 };
+enum class width { u32, u64, u128, u8, f64, text };
 
 enum class distribution {
   uniform,
@@ -63,7 +71,8 @@ enum class distribution {
   geoip,           ///< The first address of each range in the IP table.
   sequential,
   multiples,  ///< Of the largest power of two that leaves room for all keys.
-  pareto      ///< Times whose gaps have a heavy tail. Needs 64 bits.
+  pareto,     ///< Times whose gaps have a heavy tail. Needs 64 bits.
+  urls        ///< Strings with a common start of 30 bytes. Uniform ones have 19 bytes in all.
 };
 
 enum class variant {
@@ -98,7 +107,8 @@ struct scenario {
   /// The number of keys in the name. `key_count` has the true one.
   std::size_t size = 0;
   bench::variant variant = variant::plain;
-  /// Queries in a call, or 0 for the run's usual number. For `find_all`, the matches.
+  /// Queries in a call, or 0 for the run's usual number. For `find_all`, the matches; for a
+  /// dictionary, the rows, which are drawn from `size` keys.
   std::size_t batch = 0;
 
   friend bool operator==(const scenario&, const scenario&) = default;

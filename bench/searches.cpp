@@ -8,9 +8,9 @@
 #include <copse/program.hpp>
 
 #include "dispatch.hpp"
+#include "index/search_tuning.hpp"
 #include "parallel.hpp"
 #include "runners.hpp"
-#include "runtime/tuning.hpp"
 #include "sampling.hpp"
 #include "user_sources.hpp"
 
@@ -59,7 +59,8 @@ void churn(copse::hash_table<K>& table, const workload<K>& work) {
 class grouping_scope {
  public:
   grouping_scope(const copse::context& device, variant kind)
-      : setting_(copse::detail::tuning_of(device)), before_(setting_) {
+      : setting_(copse::detail::tuning_of<copse::detail::search_tuning>(device)),
+        before_(setting_) {
     if (kind == variant::direct || kind == variant::ungrouped) {
       setting_.group_queries = false;
     }
@@ -72,8 +73,8 @@ class grouping_scope {
   ~grouping_scope() { setting_ = before_; }
 
  private:
-  copse::detail::tuning& setting_;
-  copse::detail::tuning before_;
+  copse::detail::search_tuning& setting_;
+  copse::detail::search_tuning before_;
 };
 
 copse::kernel user_kernel(const copse::context& device, const scenario& task) {

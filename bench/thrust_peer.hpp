@@ -68,6 +68,20 @@ class cub_sort {
   [[nodiscard]] virtual std::uint32_t row(std::size_t rank) const = 0;
 };
 
+/// One operation on columns that are on the device already.
+class column_peer {
+ public:
+  virtual ~column_peer() = default;
+
+  virtual void run() = 0;
+  /// Frees what `run` has allocated.
+  virtual void discard() {}
+  [[nodiscard]] virtual std::size_t size() const = 0;
+  [[nodiscard]] virtual double result(std::size_t position) const = 0;
+};
+
+enum class cub_algorithm { flagged, exclusive_sum, sum };
+
 #ifdef COPSE_BENCH_THRUST
 
 /// Selects the CUDA device of this name. False if there is none that can run the compiled code.
@@ -83,6 +97,13 @@ std::unique_ptr<thrust_job> make_thrust_job(untyped_keys keys, untyped_keys quer
 
 std::unique_ptr<cub_sort> make_cub_sort(untyped_keys keys);
 
+/// On unsigned integers or doubles, with all memory allocated ahead. Integers sum in 64 bits.
+std::unique_ptr<column_peer> make_cub_peer(cub_algorithm which, untyped_keys values, bool doubles);
+
+/// `sort_by_key` on copies, and `reduce_by_key`: the sums in key order.
+std::unique_ptr<column_peer> make_thrust_group_sum(const std::vector<std::uint64_t>& keys,
+                                                   const std::vector<double>& values);
+
 #else
 
 [[noreturn]] inline void lack_cuda() {
@@ -95,6 +116,13 @@ inline std::unique_ptr<thrust_job> make_thrust_job(untyped_keys, untyped_keys, b
   lack_cuda();
 }
 inline std::unique_ptr<cub_sort> make_cub_sort(untyped_keys) { lack_cuda(); }
+inline std::unique_ptr<column_peer> make_cub_peer(cub_algorithm, untyped_keys, bool) {
+  lack_cuda();
+}
+inline std::unique_ptr<column_peer> make_thrust_group_sum(const std::vector<std::uint64_t>&,
+                                                          const std::vector<double>&) {
+  lack_cuda();
+}
 
 #endif
 

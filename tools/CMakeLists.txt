@@ -13,7 +13,7 @@ add_library(copse-tool-support STATIC ${sources})
 target_include_directories(copse-tool-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(copse-tool-support PUBLIC copse-sample-support PRIVATE ZLIB::ZLIB)
 
-foreach(tool IN ITEMS copse-lookup ip_country kmer_match)
+foreach(tool IN ITEMS copse-lookup ip_country kmer_count kmer_match word_count)
   string(MAKE_C_IDENTIFIER ${tool} stem)
   add_executable(${tool} ${stem}.cpp)
   target_link_libraries(${tool} PRIVATE copse-tool-support)

@@ -12,14 +12,14 @@
 #include <fmt/core.h>
 #include <copse/copse.hpp>
 
-#include "reporting/answer_check.hpp"
-#include "support/command_line.hpp"
-#include "reporting/console.hpp"
 #include "formats/csv_reader.hpp"
 #include "formats/join_output.hpp"
-#include "reporting/phase_clock.hpp"
 #include "formats/text_list.hpp"
 #include "formats/time_parser.hpp"
+#include "reporting/answer_check.hpp"
+#include "reporting/console.hpp"
+#include "reporting/phase_clock.hpp"
+#include "support/command_line.hpp"
 
 namespace {
 
@@ -138,8 +138,8 @@ int asof_join(samples::command_line& line) {
       const auto known = group_ids.find(group_of(left_file));
       if (known == group_ids.end() && strangers++ == 0 && grouped) {
         tools::write_note(fmt::format("warning: {}:{}: no right row has the group {}",
-                                        left_file.here().file, left_file.here().line,
-                                        tools::excerpt(left_file.key(1))));
+                                      left_file.here().file, left_file.here().line,
+                                      tools::excerpt(left_file.key(1))));
       }
       left.groups.push_back(known == group_ids.end() ? copse::npos : known->second);
       left.times.push_back(parse_time(left_file.key(0), left_file.here()));

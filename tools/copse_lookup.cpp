@@ -13,11 +13,11 @@
 #include <fmt/core.h>
 #include <copse/copse.hpp>
 
-#include "reporting/answer_check.hpp"
-#include "support/command_line.hpp"
-#include "reporting/console.hpp"
 #include "formats/key_file.hpp"
+#include "reporting/answer_check.hpp"
+#include "reporting/console.hpp"
 #include "reporting/phase_clock.hpp"
+#include "support/command_line.hpp"
 
 namespace {
 
@@ -85,8 +85,7 @@ void look_up(const copse::context& device, const request& job, tools::phase_cloc
   }
   const Index index = saved ? Index::load(device, job.keys) : Index(device, keys);
   clock.lap(saved ? "load" : "build");
-  tools::write_note(
-      fmt::format("keys: {} ({}, {} bytes)", index.size(), job.type, index.bytes()));
+  tools::write_note(fmt::format("keys: {} ({}, {} bytes)", index.size(), job.type, index.bytes()));
 
   if (!job.save.empty()) {
     index.save(job.save);

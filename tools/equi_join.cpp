@@ -10,14 +10,14 @@
 #include <fmt/core.h>
 #include <copse/copse.hpp>
 
-#include "reporting/answer_check.hpp"
-#include "support/command_line.hpp"
-#include "reporting/console.hpp"
 #include "formats/csv_reader.hpp"
 #include "formats/join_output.hpp"
 #include "formats/number.hpp"
-#include "reporting/phase_clock.hpp"
 #include "formats/text_list.hpp"
+#include "reporting/answer_check.hpp"
+#include "reporting/console.hpp"
+#include "reporting/phase_clock.hpp"
+#include "support/command_line.hpp"
 
 namespace {
 
@@ -178,8 +178,8 @@ int equi_join(samples::command_line& line) {
   }
   output.flush();
 
-  tools::write_note(fmt::format("rows: {} left, {} right, {} written", job.left_count,
-                                  right_count, job.output_count));
+  tools::write_note(fmt::format("rows: {} left, {} right, {} written", job.left_count, right_count,
+                                job.output_count));
   if (checked) {
     job.check.report();
   }

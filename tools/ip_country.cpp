@@ -15,13 +15,13 @@
 #include <fmt/core.h>
 #include <copse/copse.hpp>
 
-#include "reporting/answer_check.hpp"
-#include "support/command_line.hpp"
-#include "reporting/console.hpp"
 #include "formats/ip_table.hpp"
 #include "formats/line_reader.hpp"
-#include "reporting/phase_clock.hpp"
 #include "formats/text_list.hpp"
+#include "reporting/answer_check.hpp"
+#include "reporting/console.hpp"
+#include "reporting/phase_clock.hpp"
+#include "support/command_line.hpp"
 
 namespace {
 

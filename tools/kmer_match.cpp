@@ -12,47 +12,24 @@
 #include <fmt/core.h>
 #include <copse/copse.hpp>
 
-#include "kmer_match_sources.hpp"
-#include "reporting/answer_check.hpp"
-#include "support/command_line.hpp"
-#include "reporting/console.hpp"
-#include "reporting/phase_clock.hpp"
+#include "formats/kmers.hpp"
 #include "formats/sequence_reader.hpp"
 #include "formats/text_list.hpp"
+#include "kmer_match_sources.hpp"
+#include "reporting/answer_check.hpp"
+#include "reporting/console.hpp"
+#include "reporting/phase_clock.hpp"
+#include "support/command_line.hpp"
 
 namespace {
 
-/// Two bits a base: A, C, G and T are 0 to 3.
-using kmer = std::uint64_t;
+using tools::kmer;
+using tools::kmer_rule;
 
 // K-mers to a work-item: a short read is one stretch, and a long one is shared out.
 constexpr std::size_t stretch_kmers = 128;
 // K-mers to an insert, and bases to a launch: enough to fill a large GPU.
 constexpr std::size_t batch_size = std::size_t{1} << 24U;
-
-struct kmer_rule {
-  std::uint32_t k = 31;
-  bool canonical = false;
-
-  template <class Visit>
-  void for_each(std::string_view bases, Visit visit) const {
-    const kmer mask = ~kmer{0} >> (64 - 2 * k);
-    kmer forward = 0;
-    kmer reverse = 0;
-    std::size_t run = 0;
-    for (const char base : bases) {
-      // Bits 1 and 2 of the four letters tell them apart, with no branch to mispredict.
-      const auto bits = static_cast<kmer>(base) >> 1U & 3U;
-      const kmer code = bits ^ bits >> 1U;
-      run = base == "ACGT"[code] ? run + 1 : 0;
-      forward = (forward << 2U | code) & mask;
-      reverse = reverse >> 2U | (3 - code) << (2 * k - 2);
-      if (run >= k) {
-        visit(canonical ? std::min(forward, reverse) : forward);
-      }
-    }
-  }
-};
 
 struct tally {
   std::uint32_t kmers = 0;
@@ -80,9 +57,9 @@ read_batch read_reads(tools::sequence_reader& file) {
 }
 
 /// Also gives the k-mers to `copy`, if there is one.
-copse::hash_table<kmer> index_reference(const copse::context& device,
-                                        tools::sequence_reader& file, kmer_rule rule,
-                                        std::vector<kmer>* copy, tools::phase_clock& clock) {
+copse::hash_table<kmer> index_reference(const copse::context& device, tools::sequence_reader& file,
+                                        kmer_rule rule, std::vector<kmer>* copy,
+                                        tools::phase_clock& clock) {
   copse::hash_table<kmer> table(device);
   std::vector<kmer> pending;
   const auto insert_pending = [&] {

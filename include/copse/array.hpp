@@ -17,30 +17,38 @@
 
 namespace copse {
 
-/// Part of an array, as a kernel argument; read-only if `T` is const. Like an iterator, it is
-/// valid until its array is moved or destroyed.
+/// Part of an array, as a kernel argument, a batch, a column or an output; read-only if `T` is
+/// const. Like an iterator, it is valid until its array is moved or destroyed.
 template <class T>
 class array_slice {
  public:
-  [[nodiscard]] std::size_t size() const noexcept { return count_; }
+  [[nodiscard]] std::size_t size() const noexcept { return inner_.count; }
 
  private:
   friend detail::internals;
-  array_slice(const detail::buffer& whole, std::size_t first, std::size_t count)
-      : whole_(&whole), first_(first), count_(count) {
+  using buffer = std::conditional_t<std::is_const_v<T>, const detail::buffer, detail::buffer>;
+
+  array_slice(buffer& whole, std::size_t first, std::size_t count) : inner_{&whole, first, count} {
     whole.check_range(first, count);
   }
 
   [[nodiscard]] detail::argument as_argument() const {
-    whole_->check_range(first_, count_);
-    return whole_->as_argument(detail::opencl_name<std::remove_const_t<T>>(),
-                               std::is_const_v<T> ? detail::access::read : detail::access::write,
-                               first_);
+    return inner_.whole->as_argument(
+        detail::opencl_name<std::remove_const_t<T>>(),
+        std::is_const_v<T> ? detail::access::read : detail::access::write, inner_.checked().first);
   }
 
-  const detail::buffer* whole_;
-  std::size_t first_;
-  std::size_t count_;
+  struct {
+    buffer* whole;
+    std::size_t first;
+    std::size_t count;
+
+    /// The array may have shrunk.
+    [[nodiscard]] detail::column checked() const {
+      whole->check_range(first, count);
+      return {nullptr, whole, count, first};
+    }
+  } inner_;
 };
 
 /// A vector on the device. Kernels use it in place; the host reaches it through guards. Where
@@ -73,6 +81,15 @@ class array {
         sharing level = sharing::coarse)
       : inner_(copy_of(device, detail::batch<T>(elements).get(), level)) {}
 
+  /// A copy of the first `count` elements of a buffer in the same OpenCL context, made on the
+  /// device. Your work on the buffer must be done, or on the context's queue. Blocks.
+  [[nodiscard]] static array from_buffer(const copse::context& device, cl_mem source,
+                                         std::size_t count) {
+    return array(detail::buffer::copy_of(device, source, sizeof(T), count));
+  }
+  /// Copies all elements to the start of such a buffer, likewise.
+  void copy_to(cl_mem target) const { inner_.copy_out(target); }
+
   [[nodiscard]] std::size_t size() const noexcept { return inner_.size(); }
   [[nodiscard]] bool empty() const noexcept { return size() == 0; }
   /// The memory held, with the room kept for growth.
@@ -104,7 +121,7 @@ class array {
     }
   }
 
-  /// `count` elements from `first` on, to pass to a kernel.
+  /// `count` elements from `first` on.
   [[nodiscard]] array_slice<T> slice(std::size_t first, std::size_t count) & {
     return detail::internals::make<array_slice<T>>(inner_, first, count);
   }
@@ -115,7 +132,7 @@ class array {
 
   /// New elements are zero. Growth is geometric, and copies on the device.
   void resize(std::size_t count) { inner_.resize(count); }
-  /// Adds a host range, a braced list or an array, which may be this one.
+  /// Adds a host range, a braced list, or an array or a slice, which may be of this one.
   void append(const detail::batch<T>& elements) { inner_.append(elements.get()); }
   template <std::same_as<T> One>
   void append(const One& element) {
@@ -164,6 +181,16 @@ T element_at(const array<T>& elements, std::size_t position) {
 template <class T>
 array<T> uninitialized_array(const context& device, std::size_t size) {
   return internals::make<array<T>>(buffer(device, sizeof(T), size));
+}
+
+/// The same on the device or on the host.
+template <class T, bool OnDevice>
+auto uninitialized_result(const context& device, std::size_t size) {
+  if constexpr (OnDevice) {
+    return uninitialized_array<T>(device, size);
+  } else {
+    return host_result<T>(device, size);
+  }
 }
 
 }  // namespace detail

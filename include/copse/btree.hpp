@@ -4,13 +4,21 @@
 
 namespace copse {
 
+namespace detail {
+extern const index_descriptor btree_descriptor;
+}  // namespace detail
+
 /// A B+ tree: ordered, fast and editable. Of equal keys, the first stays. A small batch of edits
 /// moves only the nodes it touches; a large one is merged on the device.
-/// Its members are in <copse/index.hpp>.
+///
+///   btree(device, keys[, rows])   find, contains, floor, ceiling, count_range, range
+///   btree(device)                 insert, insert_or_assign, erase
+///
+/// These and the members that every index has are in <copse/index.hpp>.
 template <detail::key K>
 class btree
     : public detail::editable_index<
-          detail::ordered_index<detail::basic_index<btree<K>, K, detail::index_kind::btree>>> {
+          detail::ordered_index<detail::basic_index<btree<K>, K, detail::btree_descriptor>>> {
  public:
   using btree::editable_index::editable_index;
 };

@@ -6,6 +6,7 @@
 #include <copse/btree.hpp>
 #include <copse/context.hpp>
 #include <copse/device.hpp>
+#include <copse/dictionary.hpp>
 #include <copse/error.hpp>
 #include <copse/event.hpp>
 #include <copse/gather.hpp>
@@ -15,6 +16,10 @@
 #include <copse/map.hpp>
 #include <copse/ndrange.hpp>
 #include <copse/program.hpp>
+#include <copse/reduce.hpp>
 #include <copse/reference.hpp>
+#include <copse/select.hpp>
+#include <copse/sort.hpp>
 #include <copse/sorted_index.hpp>
+#include <copse/strings.hpp>
 #include <copse/version.hpp>

@@ -3,11 +3,13 @@
 #include <cstddef>
 #include <initializer_list>
 #include <ranges>
+#include <string>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
 #include <copse/array.hpp>
-#include <copse/detail/batch.hpp>
+#include <copse/detail/columns.hpp>
 #include <copse/key.hpp>
 
 namespace copse {
@@ -17,24 +19,26 @@ namespace detail {
 void gather(column values, column rows, const void* fallback, std::size_t element_bytes,
             output_column out);
 
+text_buffers gather_strings(const context& device, const typed_column& text,
+                            const typed_column& rows, std::string_view fallback);
+
+/// Views and pointers are elements like any other, which are copied as they are.
 template <class R>
-struct element_of : std::type_identity<std::ranges::range_value_t<R>> {};
-template <class T>
-struct element_of<array<T>> : std::type_identity<T> {};
+concept text_source = device_text<R> ||
+    (host_text<R> && !std::is_trivially_copyable_v<element_t<R>>);
 
 template <class R>
-concept gather_source =
-    std::ranges::input_range<R> || device_range<R, typename std::remove_cvref_t<R>::value_type>;
+concept gather_source = !text_source<R> && requires {
+  typename element_t<R>;
+};
 
 }  // namespace detail
 
 /// `values[r]` for each `r` of `rows`, or `fallback` where `r` is `npos` or past the end.
-/// Each of the two is an `array` or a host range. Rows in an `array` give an `array`, and the call
-/// only enqueues; rows on the host give a `std::vector`.
+/// Each of the two is an `array`, a slice or a host range. Rows in an `array` give an `array`, and
+/// the call only enqueues; rows on the host give a `std::vector`.
 template <detail::gather_source Values, detail::any_range<row> Rows = std::initializer_list<row>>
-[[nodiscard]] auto gather(
-    Values&& values, Rows&& rows,
-    const typename detail::element_of<std::remove_cvref_t<Values>>::type& fallback) {
+[[nodiscard]] auto gather(Values&& values, Rows&& rows, const detail::element_t<Values>& fallback) {
   using value = std::remove_cvref_t<decltype(fallback)>;
   static_assert(std::is_trivially_copyable_v<value>, "values must be trivially copyable");
   const detail::batch<value> source(values);
@@ -46,14 +50,45 @@ template <detail::gather_source Values, detail::any_range<row> Rows = std::initi
     return result;
   };
   if constexpr (detail::device_range<Rows, row>) {
-    return fill(detail::uninitialized_array<value>(rows.context(), rows.size()));
+    return fill(detail::uninitialized_array<value>(wanted.get().device->owner(), rows.size()));
   } else if constexpr (std::same_as<value, bool>) {
     const auto bytes = fill(std::vector<unsigned char>(wanted.get().size));
     return std::vector<bool>(bytes.begin(), bytes.end());
   } else if constexpr (detail::device_range<Values, value> && detail::plain_element<value>) {
-    return fill(detail::host_result<value>(values.context(), wanted.get().size));
+    return fill(detail::host_result<value>(source.get().device->owner(), wanted.get().size));
   } else {
     return fill(std::vector<value>(wanted.get().size, fallback));
+  }
+}
+
+/// The same for `strings`, or a host range of `std::string`. Rows on the device give `strings`, and
+/// rows on the host a `std::vector<std::string>`. Blocks.
+template <detail::text_source Values, detail::any_range<row> Rows = std::initializer_list<row>>
+[[nodiscard]] auto gather(Values&& values, Rows&& rows, std::string_view fallback) {
+  constexpr bool on_device = detail::device_range<Rows, row>;
+  if constexpr (on_device || detail::device_text<Values>) {
+    const detail::batch<std::string> source(values);
+    const detail::batch<row> wanted(rows);
+    const context& device = (on_device ? wanted.get() : source.get()).device->owner();
+    return detail::delivered<on_device, strings>(
+        detail::gather_strings(device, source.get(), wanted.get(), fallback));
+  } else if constexpr (std::ranges::random_access_range<Values> &&
+                       std::ranges::sized_range<Values>) {
+    std::vector<std::string> texts;
+    for (const row wanted : rows) {
+      if (wanted < std::ranges::size(values) && wanted != npos) {
+        texts.emplace_back(std::ranges::begin(values)[wanted]);
+      } else {
+        texts.emplace_back(fallback);
+      }
+    }
+    return texts;
+  } else {
+    std::vector<std::string> copy;
+    for (auto&& text : values) {
+      copy.emplace_back(text);
+    }
+    return gather(copy, rows, fallback);
   }
 }
 

@@ -6,12 +6,16 @@
 
 namespace copse {
 
+namespace detail {
+extern const index_descriptor hash_table_descriptor;
+}  // namespace detail
+
 /// An unordered index, in which a search usually reads one bucket. Of equal keys, the first stays.
 /// Batches of edits run on the device, single edits on the host.
 /// Its other members are in <copse/index.hpp>.
 template <detail::key K>
 class hash_table : public detail::editable_index<
-                       detail::basic_index<hash_table<K>, K, detail::index_kind::hash_table>> {
+                       detail::basic_index<hash_table<K>, K, detail::hash_table_descriptor>> {
  public:
   using hash_table::editable_index::editable_index;
 

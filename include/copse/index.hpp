@@ -9,6 +9,7 @@
 //   find(array)                 an array; only enqueues
 //   find(host_range, host_out)  fills the output and gives an event; blocks
 //   find(array, array_out)      fills the output and gives an event; only enqueues
+// A slice may stand for an array.
 // An output has the batch's size and does not overlap it. A batch has exactly the key type. One
 // integer of another type is accepted if the key type holds it, and is a usage_error otherwise.
 // Const calls are safe from many threads; edits need exclusive access.
@@ -33,10 +34,17 @@ struct array_matches {
   array<row> rows;
 };
 
+/// `entry_list` on the device.
+template <class K>
+struct array_entry_list {
+  array<K> keys;
+  array<row> rows;
+};
+
 namespace detail {
 
 /// The members of every index. `Index` is the container itself.
-template <class Index, key K, index_kind Kind>
+template <class Index, key K, const index_descriptor& Kind>
 class basic_index {
  public:
   using key_type = K;
@@ -44,9 +52,9 @@ class basic_index {
   /// From keys in any order, in a host range, a braced list or an `array`. Key `i` gets row `i`,
   /// or `rows[i]`, which may not be `npos`. Holds up to 2^32 - 2 entries.
   basic_index(const copse::context& device, const batch<K>& keys)
-      : inner_(device, Kind, key_type_of<K>(), keys.get(), std::nullopt) {}
+      : inner_(device, Kind, keys.get(), std::nullopt) {}
   basic_index(const copse::context& device, const batch<K>& keys, const batch<row>& rows)
-      : inner_(device, Kind, key_type_of<K>(), keys.get(), rows.get()) {}
+      : inner_(device, Kind, keys.get(), rows.get()) {}
   explicit basic_index(any_index index) : inner_(std::move(index)) {}
 
   /// For each query, the row of the first equal key, or `npos`.
@@ -75,6 +83,13 @@ class basic_index {
     entry_list<K> result{host_result<K>(context(), size()), host_result<row>(context(), size())};
     inner_.copy_entries(result.keys.data(), result.rows.data());
     return result;
+  }
+
+  /// The same as arrays. Nothing passes through the host.
+  [[nodiscard]] array_entry_list<K> device_entries() const {
+    entry_buffers listed = inner_.device_entries();
+    return {internals::make<array<K>>(std::move(listed.keys)),
+            internals::make<array<row>>(std::move(listed.rows))};
   }
 
   [[nodiscard]] Index clone() const { return Index(inner_.clone()); }
@@ -133,7 +148,7 @@ class ordered_index : public Base {
 
  protected:
   template <class Keys>
-  [[nodiscard]] auto collect(column low, column high) const {
+  [[nodiscard]] auto collect(const typed_column& low, const typed_column& high) const {
     match_buffers found = internals::of(*this).range(low, high);
     array_matches result{internals::make<array<std::uint64_t>>(std::move(found.offsets)),
                          internals::make<array<row>>(std::move(found.rows))};

@@ -8,6 +8,11 @@
 
 namespace copse {
 
+namespace detail {
+extern const index_descriptor sorted_index_descriptor;
+extern const index_descriptor compact_index_descriptor;
+}  // namespace detail
+
 struct sorted_index_options {
   /// Slower, but takes under 20% more memory than the keys and rows, in place of up to 20 bytes
   /// a key.
@@ -18,9 +23,8 @@ struct sorted_index_options {
 /// On smooth keys a search reads one bucket; on any keys, at most a few and then one node per level
 /// of a tree. Keys that arrive sorted store no rows. Its other members are in <copse/index.hpp>.
 template <detail::key K>
-class sorted_index
-    : public detail::ordered_index<
-          detail::basic_index<sorted_index<K>, K, detail::index_kind::sorted_index>> {
+class sorted_index : public detail::ordered_index<
+                         detail::basic_index<sorted_index<K>, K, detail::sorted_index_descriptor>> {
   using base = typename sorted_index::ordered_index;
   using query = detail::query;
 
@@ -30,11 +34,10 @@ class sorted_index
   // A template, so that a braced list of one row is not taken for options.
   template <std::same_as<sorted_index_options> Options = sorted_index_options>
   sorted_index(const copse::context& device, const detail::batch<K>& keys, Options options)
-      : base(detail::any_index(device, kind(options), detail::key_type_of<K>(), keys.get(), {})) {}
+      : base(detail::any_index(device, kind(options), keys.get(), {})) {}
   sorted_index(const copse::context& device, const detail::batch<K>& keys,
                const detail::batch<row>& rows, sorted_index_options options)
-      : base(detail::any_index(device, kind(options), detail::key_type_of<K>(), keys.get(),
-                               rows.get())) {}
+      : base(detail::any_index(device, kind(options), keys.get(), rows.get())) {}
 
   [[nodiscard]] static sorted_index load(const copse::context& device,
                                          const std::filesystem::path& path,
@@ -72,8 +75,8 @@ class sorted_index
   }
 
  private:
-  static detail::index_kind kind(sorted_index_options options) {
-    return options.compact ? detail::index_kind::compact_index : detail::index_kind::sorted_index;
+  static const detail::index_descriptor& kind(sorted_index_options options) {
+    return options.compact ? detail::compact_index_descriptor : detail::sorted_index_descriptor;
   }
 };
 

@@ -1,52 +1,100 @@
-// An exclusive scan: each work-group sums a tile, the sums are scanned, and each finishes its tile.
-// A work-item takes PER_ITEM values.
+// Scans and reductions. A work-group takes a tile, of PER_ITEM numbers for each work-item, and
+// all sums go by pairs. A scan reduces each tile, scans those sums, and then finishes each tile.
+#include <algorithms/operations.h>
+
+#define GROUP_SUM sum_of
 #include <algorithms/work_group.h>
 
 #define TILE (ITEMS * PER_ITEM)
-// A gap after each work-item's values keeps them in different banks of local memory.
+// A gap after each work-item's numbers keeps them in different banks of local memory.
 #define PADDED(i) ((i) + (i) / PER_ITEM)
 
-GROUP_KERNEL sum_tiles(const global ulong* restrict values, ulong count,
-                       global ulong* restrict sums) {
-  local sum_space space;
-  const ulong first = (ulong)get_group_id(0) * TILE + get_local_id(0);
-  ulong sum = 0;
-  for (uint k = 0; k < PER_ITEM; ++k) {
-    sum += first + k * ITEMS < count ? values[first + k * ITEMS] : 0;
-  }
-  sum += sum_before(&space, sum);
-  if (get_local_id(0) == ITEMS - 1) {
-    sums[get_group_id(0)] = sum;
-  }
+COPSE_FUNCTION ulong combined(ulong a, ulong b, uint type, uint operation) {
+  return operation == SUM ? sum_of(a, b, type) : max(a, b);
 }
 
-// Without `starts`, there is one tile.
-GROUP_KERNEL scan_tiles(global ulong* values, ulong count, const global ulong* starts) {
-  local sum_space space;
-  local ulong tile[PADDED(TILE)];
+// Writes the result of each tile. A tile without numbers has the identity.
+GROUP_KERNEL reduce_tiles(const global void* restrict numbers, ulong count, uint type,
+                          uint operation, global void* restrict results) {
+  local ulong shared[ITEMS];
   const uint item = get_local_id(0);
   const ulong first = (ulong)get_group_id(0) * TILE;
   const uint filled = (uint)min((ulong)TILE, count - first);
-  for (uint k = 0; k < PER_ITEM; ++k) {
-    const uint i = k * ITEMS + item;
-    tile[PADDED(i)] = i < filled ? values[first + i] : 0;
+  ulong own[PER_ITEM];
+  SHARE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) {
+    own[k] = k * ITEMS + item < filled ? load_number(numbers, first + k * ITEMS + item, TYPE) : 0;
+  }
+  SHARE_UNROLL for (uint k = 0; OPERATION != SUM && k < PER_ITEM; ++k) {
+    own[k] = k * ITEMS + item < filled ? merit_of(own[k], TYPE, OPERATION) : 0;
+  }
+  SHARE_UNROLL for (uint step = PER_ITEM / 2; step != 0; step /= 2) {
+    SHARE_UNROLL for (uint k = 0; k < step; ++k) {
+      own[k] = combined(own[k], own[k + step], TYPE, OPERATION);
+    }
+  }
+  shared[item] = own[0];
+  // Four at a time, for fewer barriers.
+  for (uint left = ITEMS; left > 1;) {
+    const uint ways = min(left, 4U);
+    left /= ways;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (item < left) {
+      const local ulong* at = shared + item;
+      const ulong two = combined(at[0], at[left], TYPE, OPERATION);
+      shared[item] = ways == 2
+                         ? two
+                         : combined(two, combined(at[2 * left], at[3 * left], TYPE, OPERATION),
+                                    TYPE, OPERATION);
+    }
+  }
+  if (item == 0) {
+    store_number(results, get_group_id(0), result_type(TYPE, OPERATION),
+                 OPERATION == SUM ? shared[0] : number_with(shared[0], TYPE, OPERATION));
+  }
+}
+
+// Writes `length` sums of the `count` numbers before them, which may be in the same place.
+// Without `starts`, there is one tile.
+GROUP_KERNEL scan_tiles(const global void* numbers, ulong count, uint type,
+                        const global void* starts, global void* sums, ulong length) {
+  local sum_space space;
+  local ulong tile[PADDED(TILE)];
+  const uint item = get_local_id(0);
+  const uint sum_type = result_type(TYPE, SUM);
+  const ulong first = (ulong)get_group_id(0) * TILE;
+  const uint filled = (uint)min((ulong)TILE, count - first);
+  ulong own[PER_ITEM];
+  SHARE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) {
+    own[k] = k * ITEMS + item < filled ? load_number(numbers, first + k * ITEMS + item, TYPE) : 0;
+  }
+  const ulong start = starts ? load_number(starts, get_group_id(0), sum_type) : 0;
+#if ITEMS != 1
+  COPSE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) { tile[PADDED(k * ITEMS + item)] = own[k]; }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  COPSE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) { own[k] = tile[PADDED(item * PER_ITEM + k)]; }
+#endif
+
+  // Brent and Kung's scan: up to the sum of the share, and down to that of each of its starts.
+  SHARE_UNROLL for (uint step = 1; step < PER_ITEM; step *= 2) {
+    SHARE_UNROLL for (uint k = 2 * step - 1; k < PER_ITEM; k += 2 * step) {
+      own[k] = sum_of(own[k - step], own[k], TYPE);
+    }
+  }
+  SHARE_UNROLL for (uint step = PER_ITEM / 4; step != 0; step /= 2) {
+    SHARE_UNROLL for (uint k = 3 * step - 1; k < PER_ITEM; k += 2 * step) {
+      own[k] = sum_of(own[k - step], own[k], TYPE);
+    }
+  }
+  const ulong before = sum_of(start, typed_sum_before(&space, own[PER_ITEM - 1], TYPE), TYPE);
+  SHARE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) {
+    tile[PADDED(item * PER_ITEM + k)] = k == 0 ? before : sum_of(before, own[k - 1], TYPE);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  local ulong* own = tile + PADDED(item * PER_ITEM);
-  ulong sum = 0;
-  for (uint k = 0; k < PER_ITEM; ++k) {
-    sum += own[k];
-  }
-  sum = sum_before(&space, sum) + (starts ? starts[get_group_id(0)] : 0);
-  for (uint k = 0; k < PER_ITEM; ++k) {
-    const ulong value = own[k];
-    own[k] = sum;
-    sum += value;
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
-
-  for (uint i = item; i < filled; i += ITEMS) {
-    values[first + i] = tile[PADDED(i)];
+  const uint due = (uint)min((ulong)TILE, length - first);
+  SHARE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) {
+    if (k * ITEMS + item < due) {
+      store_number(sums, first + k * ITEMS + item, sum_type, tile[PADDED(k * ITEMS + item)]);
+    }
   }
 }

@@ -79,3 +79,6 @@ COPSE_FUNCTION copse_row COPSE_OWN(entry)(const COPSE_GLOBAL COPSE_OWN(header) *
     position -= position > left ? left + 1 : 0;
   }
 }
+
+#define COPSE_FACE_bst(name, type, bits, codec) \
+  COPSE_FACE_ORDERED(copse_bst, name, type, bits, codec)

@@ -117,3 +117,6 @@ COPSE_FUNCTION copse_row COPSE_OWN(entry)(const COPSE_GLOBAL COPSE_OWN(header) *
   *key = at->keys[position];
   return at->values[position];
 }
+
+#define COPSE_FACE_btree(name, type, bits, codec) \
+  COPSE_FACE_ORDERED(copse_btree, name, type, bits, codec)

@@ -12,6 +12,10 @@
 #define COPSE_U64 4U
 #define COPSE_I64 5U
 #define COPSE_F64 6U
+#define COPSE_U8 7U
+#define COPSE_I8 8U
+#define COPSE_U16 9U
+#define COPSE_I16 10U
 
 // The types of a key's parts; the second is 0 unless it is a pair.
 #define COPSE_CODEC(first, second) ((first) | (second) << 4)

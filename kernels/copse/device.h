@@ -12,9 +12,11 @@
 //
 //   every index      size(index), find(index, key), contains(index, key)
 //   ordered indexes  floor(index, key), ceiling(index, key), count_range(index, low, high)
-//   sorted_index     lower_bound(index, key), upper_bound(index, key), count(index, key)
+//   sorted_index     lower_bound(index, key), upper_bound(index, key), count(index, key),
+//                    key_at(index, rank), row_at(index, rank)
 //
-// They answer as the members of the same names do on the host. Other names that start with copse_
+// The last two give the entry at a position in key order; past the end, zero and COPSE_NPOS. The
+// rest answer as the members of the same names do on the host. Other names that start with copse_
 // or COPSE_ are internal.
 #ifndef COPSE_DEVICE_H
 #define COPSE_DEVICE_H

@@ -1,4 +1,5 @@
-// The typed functions of device.h, over the layouts' functions on words.
+// The typed functions of device.h, over the layouts' functions on words. A layout in
+// copse/<name>.h becomes an argument of users' kernels by defining COPSE_FACE_<name> from these.
 #ifndef COPSE_FACES_H
 #define COPSE_FACES_H
 
@@ -38,16 +39,24 @@
     return COPSE_FACE_CALL(layout, count_range, bits, name##_word(low), name##_word(high)); \
   }
 
-#define COPSE_FACE_hash_table(name, type, bits, codec) \
-  COPSE_FACE_BASIC(copse_hash_table, name, type, bits, codec)
-#define COPSE_FACE_bst(name, type, bits, codec) \
-  COPSE_FACE_ORDERED(copse_bst, name, type, bits, codec)
-#define COPSE_FACE_btree(name, type, bits, codec) \
-  COPSE_FACE_ORDERED(copse_btree, name, type, bits, codec)
-#define COPSE_FACE_sorted_index(name, type, bits, codec)                                 \
-  COPSE_FACE_ORDERED(copse_sorted_index, name, type, bits, codec)                        \
-  COPSE_FACE_QUERY(copse_sorted_index, name, type, bits, lower_bound, COPSE_LOWER_BOUND) \
-  COPSE_FACE_QUERY(copse_sorted_index, name, type, bits, upper_bound, COPSE_UPPER_BOUND) \
-  COPSE_FACE_QUERY(copse_sorted_index, name, type, bits, count, COPSE_COUNT)
+#define COPSE_FACE_RANKED(layout, name, type, bits, codec)                                      \
+  COPSE_FACE_QUERY(layout, name, type, bits, lower_bound, COPSE_LOWER_BOUND)                    \
+  COPSE_FACE_QUERY(layout, name, type, bits, upper_bound, COPSE_UPPER_BOUND)                    \
+  COPSE_FACE_QUERY(layout, name, type, bits, count, COPSE_COUNT)                                \
+  COPSE_FUNCTION uint name##_row_at(const global name* index, uint rank) {                      \
+    copse_word_##bits word;                                                                     \
+    return rank < index->size ? COPSE_FACE_CALL(layout, entry, bits, rank, &word) : COPSE_NPOS; \
+  }                                                                                             \
+  COPSE_FUNCTION type name##_key_at(const global name* index, uint rank) {                      \
+    union {                                                                                     \
+      type typed;                                                                               \
+      copse_word_##bits raw;                                                                    \
+    } bytes = {.raw = copse_filled_##bits(0, 0)};                                               \
+    if (rank < index->size) {                                                                   \
+      COPSE_FACE_CALL(layout, entry, bits, rank, &bytes.raw);                                   \
+      bytes.raw = copse_decode_##bits(bytes.raw, codec);                                        \
+    }                                                                                           \
+    return bytes.typed;                                                                         \
+  }
 
 #endif

@@ -124,3 +124,6 @@ COPSE_FUNCTION const COPSE_GLOBAL void* COPSE_OWN(first_miss)(const COPSE_GLOBAL
                                                               COPSE_WORD key) {
   return COPSE_OWN(bucket_at)(index, COPSE_OWN(home)(key, index->buckets));
 }
+
+#define COPSE_FACE_hash_table(name, type, bits, codec) \
+  COPSE_FACE_BASIC(copse_hash_table, name, type, bits, codec)

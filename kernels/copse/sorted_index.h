@@ -401,3 +401,7 @@ COPSE_FUNCTION const COPSE_GLOBAL void* COPSE_OWN(first_miss)(const COPSE_NEAR C
           ? COPSE_OWN(search_leaf)(at->head, at->tail.fractions, spot.fraction, &next)
           : COPSE_OWN(place_in)(at->head, at->tail.first, key).bucket);
 }
+
+#define COPSE_FACE_sorted_index(name, type, bits, codec)          \
+  COPSE_FACE_ORDERED(copse_sorted_index, name, type, bits, codec) \
+  COPSE_FACE_RANKED(copse_sorted_index, name, type, bits, codec)

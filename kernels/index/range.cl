@@ -1,4 +1,5 @@
 // Queries by rank, on the ordered layout that comes before this file.
+#include <algorithms/expand.h>
 #include <copse/codec.h>
 
 kernel void count_range(const global COPSE_OWN(header) * index, uint codec,
@@ -11,7 +12,7 @@ kernel void count_range(const global COPSE_OWN(header) * index, uint codec,
   }
 }
 
-// Each range's first rank and length. One more length, zero, lets a scan give the total.
+// Each range's first rank and length.
 kernel void measure_ranges(const global COPSE_OWN(header) * index, uint codec,
                            const global COPSE_WORD* lows, const global COPSE_WORD* highs,
                            ulong count, global uint* firsts, global ulong* lengths) {
@@ -20,8 +21,6 @@ kernel void measure_ranges(const global COPSE_OWN(header) * index, uint codec,
     const uint first = COPSE_OWN(rank)(index, COPSE_ENCODE(lows[i], codec));
     firsts[i] = first;
     lengths[i] = sub_sat(COPSE_OWN(upper_rank)(index, COPSE_ENCODE(highs[i], codec)), first);
-  } else if (i == count) {
-    lengths[i] = 0;
   }
 }
 
@@ -33,10 +32,7 @@ kernel void list_matches(const global COPSE_OWN(header) * index, const global ui
   if (i >= matches) {
     return;
   }
-  ulong range = 0;
-  for (ulong left = ranges; left > 1; left -= left / 2) {
-    range += offsets[range + left / 2] <= i ? left / 2 : 0;
-  }
+  const ulong range = range_holding(offsets, ranges, i);
   COPSE_WORD key;
   rows[i] = COPSE_OWN(entry)(index, firsts[range] + (uint)(i - offsets[range]), &key);
 }

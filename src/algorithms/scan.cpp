@@ -1,30 +1,78 @@
 #include "algorithms/scan.hpp"
 
+#include <algorithm>
+
 #include "algorithms/work_group.hpp"
-#include "launch/library_program.hpp"
 #include "runtime/arithmetic.hpp"
+#include "runtime/key_type.hpp"
+#include "runtime/tuning.hpp"
 
 namespace copse::detail {
+namespace {
+
+// Either way, a tile takes at most 18 KiB of local memory.
+std::size_t numbers_per_item(const device_info& device) {
+  return group_items(device) == 1 ? 512 : 8;
+}
+
+library_program tile_kernels(const number_column& numbers, operation wanted) {
+  const context& device = numbers.elements.owner();
+  auto defines = fitting_for(numbers, wanted);
+  // The library's own scans are all of this kind, so they need only one program.
+  if (numbers.type == scalar::u64 && wanted == operation::sum) {
+    defines = {{"FIXED_TYPE", static_cast<std::size_t>(scalar::u64)}, {"FIXED_OPERATION", 0}};
+  }
+  defines.push_back({"ITEMS", group_items(device.device())});
+  defines.push_back({"PER_ITEM", numbers_per_item(device.device())});
+  return {device, {"algorithms/scan.cl"}, defines};
+}
+
+}  // namespace
+
+std::vector<library_program::number> fitting_for(const number_column& numbers, operation wanted) {
+  if (numbers.count < tuning_of(numbers.elements.owner()).fitted_min_queries) {
+    return {};
+  }
+  return {{"FIXED_TYPE", static_cast<std::size_t>(numbers.type)},
+          {"FIXED_OPERATION", static_cast<std::size_t>(wanted)}};
+}
+
+std::size_t reduction_tile(const device_info& device) {
+  return group_items(device) * numbers_per_item(device);
+}
+
+std::size_t reduce_tiles(const number_column& numbers, operation wanted, const region& results) {
+  const device_info& device = results.owner().device();
+  const std::size_t tiles =
+      std::max<std::size_t>(divide_up(numbers.count, reduction_tile(device)), 1);
+  tile_kernels(numbers, wanted)["reduce_tiles"](
+      ndrange{tiles * group_items(device)}, numbers.elements, numbers.count,
+      static_cast<std::uint32_t>(numbers.type), wanted, results);
+  return tiles;
+}
+
+void exclusive_scan(const number_column& numbers, const region& sums, std::size_t length) {
+  const context& device = sums.owner();
+  const std::size_t tiles = divide_up(length, reduction_tile(device.device()));
+  region starts(device);
+  if (tiles > 1) {
+    // Signed sums have the same bits.
+    const scalar type = is_floating(numbers.type) ? numbers.type : scalar::u64;
+    starts = region::scratch(device, tiles, bytes_of(type));
+    const std::size_t summed = reduce_tiles(numbers, operation::sum, starts);
+    exclusive_scan({starts, summed, type}, starts, tiles);
+  }
+  tile_kernels(numbers, operation::sum)["scan_tiles"](
+      ndrange{tiles * group_items(device.device())}, numbers.elements, numbers.count,
+      static_cast<std::uint32_t>(numbers.type), starts, sums, length);
+}
 
 void exclusive_scan(const region& values, std::size_t count) {
-  const std::size_t items = group_items(values.owner().device());
-  // Either way, a tile takes at most 18 KiB of local memory.
-  const std::size_t per_item = items == 1 ? 1024 : 8;
-  const library_program kernels(values.owner(), {"algorithms/scan.cl"},
-                                {{"ITEMS", items}, {"PER_ITEM", per_item}});
-  const std::size_t tiles = divide_up(count, items * per_item);
-  const ndrange by_tile{tiles * items};
-  region starts(values.owner());
-  if (tiles > 1) {
-    starts = region::scratch(values.owner(), tiles, sizeof(std::uint64_t));
-    kernels["sum_tiles"](by_tile, values, count, starts);
-    exclusive_scan(starts, tiles);
-  }
-  kernels["scan_tiles"](by_tile, values, count, starts);
+  exclusive_scan({values, count, scalar::u64}, values, count);
 }
 
 std::uint64_t scan_with_total(const region& values, std::size_t count) {
-  exclusive_scan(values, count + 1);
+  exclusive_scan({values, count, scalar::u64}, values, count + 1);
   return values.element<std::uint64_t>(count);
 }
 

@@ -2,15 +2,49 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
+#include <copse/reduce.hpp>
+
+#include "launch/library_program.hpp"
 #include "memory/region.hpp"
 
 namespace copse::detail {
 
+/// `count` numbers of one type, on the device.
+struct number_column {
+  region elements;
+  std::size_t count;
+  scalar type;
+};
+
+/// Of a sum, a minimum or a maximum.
+constexpr scalar result_of(scalar type, operation wanted) {
+  using enum scalar;
+  if (wanted != operation::sum || type == f32 || type == f64) {
+    return type;
+  }
+  return type == i8 || type == i16 || type == i32 || type == i64 ? i64 : u64;
+}
+
+/// The defines that fit a kernel to the type and the operation, if the column is worth a build.
+std::vector<library_program::number> fitting_for(const number_column& numbers, operation wanted);
+
+/// Writes `length` sums, each of the numbers before its position. `length` is the count or one
+/// more, and `sums` may be the numbers' own memory. Only enqueues.
+void exclusive_scan(const number_column& numbers, const region& sums, std::size_t length);
+
 /// Replaces each of `count` 64-bit values by the sum of those before it. Only enqueues.
 void exclusive_scan(const region& values, std::size_t count);
 
-/// Scans `count` values and the one after them, then waits for the last, which is their total.
+/// The same, and puts their total in the place after them, waits, and gives it.
 std::uint64_t scan_with_total(const region& values, std::size_t count);
+
+/// How many numbers make a tile.
+std::size_t reduction_tile(const device_info& device);
+
+/// Writes the result of each tile, or the identity if there are no numbers.
+/// Gives how many it wrote. Only enqueues.
+std::size_t reduce_tiles(const number_column& numbers, operation wanted, const region& results);
 
 }  // namespace copse::detail

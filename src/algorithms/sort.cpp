@@ -71,7 +71,9 @@ class radix_sort {
         device_(entries_.words.owner()),
         items_(group_items(device_.device())),
         per_item_(items_ == 1 ? 1 : keys_per_item(device_.device(), entries_.word_bytes)),
-        kernels_(device_, {"algorithms/sort.cl", items_ == 1 ? "algorithms/sort_chunks.cl" : "algorithms/sort_tiles.cl"},
+        kernels_(device_,
+                 {"algorithms/sort.cl",
+                  items_ == 1 ? "algorithms/sort_chunks.cl" : "algorithms/sort_tiles.cl"},
                  {{"COPSE_BITS", entries_.word_bytes * 8},
                   {"BY_HASH", by_hash ? 1U : 0U},
                   {"ITEMS", items_},
@@ -186,6 +188,14 @@ word_entries sort(word_entries input) {
     }
   }
   sorter.passes(shifts);
+  return std::move(sorter).result();
+}
+
+word_entries partition_by_bits(word_entries input, std::uint32_t low, std::uint32_t high) {
+  radix_sort sorter(std::move(input));
+  for (std::uint32_t shift = low; shift < high; shift += digit_bits) {
+    sorter.pass({shift, 0});
+  }
   return std::move(sorter).result();
 }
 

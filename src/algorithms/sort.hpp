@@ -31,6 +31,9 @@ word_entries sort(word_entries input);
 /// The bits of a hash that one pass over the entries orders them by.
 inline constexpr std::uint32_t digit_bits = 8;
 
+/// A stable sort by whole digits, from the bit `low` to below `high`. Only enqueues.
+word_entries partition_by_bits(word_entries input, std::uint32_t low, std::uint32_t high);
+
 /// A stable sort by the words' hashes, scaled to `[0, range)`, without their `low_bits`.
 /// Only enqueues.
 word_entries partition_by_hash(word_entries input, std::uint32_t range, std::uint32_t low_bits);

@@ -16,6 +16,12 @@ constexpr std::uint32_t codec_of(key_type type) {
                      static_cast<std::uint32_t>(type.second));
 }
 
+/// The same, or `COPSE_VERBATIM` for keys that are their own words.
+constexpr std::uint32_t needed_codec(key_type type) {
+  return type == key_type{scalar::u32} || type == key_type{scalar::u64} ? COPSE_VERBATIM
+                                                                        : codec_of(type);
+}
+
 /// The word for the key at `position` among keys as users hold them.
 template <class Word>
 Word encoded(const void* keys, std::size_t position, std::uint32_t codec) {

@@ -1,10 +1,14 @@
 #include <copse/detail/any_index.hpp>
 
+#include <array>
+
 #include <fmt/core.h>
 
 #include <copse/detail/host_result.hpp>
 #include <copse/error.hpp>
 
+#include "algorithms/entries.hpp"
+#include "column/checks.hpp"
 #include "index/batch_search.hpp"
 #include "index/entries.hpp"
 #include "index/index_core.hpp"
@@ -15,19 +19,22 @@
 namespace copse::detail {
 namespace {
 
-std::unique_ptr<index_core> build(index_kind kind, key_type type, word_entries entries) {
-  switch (kind) {
-    case index_kind::bst:
-      return make_bst(type, std::move(entries));
-    case index_kind::btree:
-      return make_btree(type, std::move(entries));
-    case index_kind::hash_table:
-      return make_hash_table(type, std::move(entries));
-    case index_kind::sorted_index:
-    case index_kind::compact_index:
-      break;
+void require_query(const index_core& index, query asked) {
+  const bool ranks = asked >= query::lower_bound && asked != query::count_range;
+  const query_level needed = asked <= query::contains ? query_level::exact
+                             : ranks                  ? query_level::ranked
+                                                      : query_level::ordered;
+  if (asked > query::count_range || index.kind().queries < needed) {
+    throw usage_error(fmt::format("a {} cannot answer this query, which needs an index that {}",
+                                  index.name(), ranks ? "gives ranks" : "keeps its keys in order"));
   }
-  return make_sorted_index(kind, type, std::move(entries));
+}
+
+index_core& require_editable(index_core& index) {
+  if (!index.kind().editable) {
+    throw usage_error(fmt::format("a {} cannot be edited; build a new one", index.name()));
+  }
+  return index;
 }
 
 /// Only an edit that comes to its end makes the index whole again after its first write.
@@ -48,13 +55,22 @@ std::size_t guarded(index_core& core, Edit change) {
 
 }  // namespace
 
-any_index::any_index(const context& device, index_kind kind, key_type type, column keys,
-                     std::optional<column> rows) {
-  check_entry_count(keys.size);
-  if (rows && check_rows(device, *rows, keys.size)) {
-    rows.reset();
+any_index::any_index(const context& device, const index_descriptor& kind, const typed_column& keys,
+                     const std::optional<typed_column>& rows) {
+  if (!is_key(keys.type)) {
+    throw usage_error(
+        fmt::format("a {} cannot have {} keys; give numbers of 32 or 64 bits, or pairs of them",
+                    kind.name, name_of(keys.type)));
   }
-  core_ = build(kind, type, entries_of(device, type, keys, rows));
+  check_column(keys, keys.type, "keys");
+  check_entry_count(keys.size);
+  if (rows) {
+    check_column(*rows, key_type_of<row>(), "rows");
+  }
+  const bool stored = rows && !check_rows(device, *rows, keys.size);
+  core_ = kind.build(
+      kind, keys.type,
+      entries_of(device, keys.type, keys, stored ? std::optional<column>(*rows) : std::nullopt));
 }
 
 any_index::any_index(std::unique_ptr<index_core> core) : core_(std::move(core)) {}
@@ -62,11 +78,13 @@ any_index::any_index(any_index&&) noexcept = default;
 any_index& any_index::operator=(any_index&&) noexcept = default;
 any_index::~any_index() = default;
 
-any_index any_index::load(const context& device, index_kind kind, key_type type,
+any_index any_index::load(const context& device, const index_descriptor& kind, key_type type,
                           const std::filesystem::path& path) {
   const saved_entries saved = read_entries(path, type);
-  const column rows{saved.rows.data(), nullptr, saved.size};
-  return {device, kind, type, column{saved.keys.data(), nullptr, saved.size},
+  const typed_column rows{{saved.rows.data(), nullptr, saved.size}, key_type_of<row>()};
+  return {device,
+          kind,
+          {{saved.keys.data(), nullptr, saved.size}, type},
           saved.rows.empty() ? std::nullopt : std::optional(rows)};
 }
 
@@ -93,11 +111,23 @@ std::size_t any_index::bytes() const noexcept { return core_ ? core_->bytes() : 
 void any_index::verify() const { core().verify(); }
 
 any_index any_index::clone() const {
-  return any_index(build(core().kind(), core().type(), core().entries()));
+  return any_index(core().kind().build(core().kind(), core().type(), core().entries()));
 }
 
 void any_index::copy_entries(void* keys, row* rows) const {
-  decode_entries(sort(core().entries()), core().type(), keys, rows);
+  const word_entries listed = sort(core().entries());
+  decode(listed, codec_of(core().type()), listed.words);
+  listed.words.download(keys, listed.size * listed.word_bytes);
+  download_rows(listed, rows);
+}
+
+entry_buffers any_index::device_entries() const {
+  const word_entries listed = sort(core().entries());
+  entry_buffers result{{owner(), listed.word_bytes, listed.size},
+                       {owner(), sizeof(row), listed.size}};
+  decode(listed, codec_of(core().type()), region(result.keys.memory()));
+  copy_rows(listed, region(result.rows.memory()));
+  return result;
 }
 
 void any_index::save(const std::filesystem::path& path) const {
@@ -115,27 +145,45 @@ argument any_index::as_argument() const {
 }
 
 std::uint32_t any_index::answer_one(query asked, const void* keys) const {
+  require_query(core(), asked);
   return core().answer_one(asked, keys);
 }
 
-event any_index::answer(query asked, std::span<const column> keys, output_column out) const {
-  return search_batch(core(), asked, keys, out);
+event any_index::answer(query asked, std::span<const typed_column> keys,
+                        const typed_output& out) const {
+  require_query(core(), asked);
+  const std::size_t needed = asked == query::count_range ? 2 : 1;
+  if (keys.size() != needed) {
+    throw usage_error(
+        fmt::format("this query takes {} columns of keys, but got {}", needed, keys.size()));
+  }
+  for (const typed_column& one : keys) {
+    check_column(one, core().type(), "queries");
+  }
+  check_column(out, {asked == query::contains ? scalar::u8 : scalar::u32}, "answers");
+  const std::array<column, 2> both{keys.front(), keys.back()};
+  return search_batch(core(), asked, {both.data(), needed}, out);
 }
 
-match_buffers any_index::range(column low, column high) const {
+match_buffers any_index::range(const typed_column& low, const typed_column& high) const {
+  require_query(core(), query::count_range);
+  check_column(low, core().type(), "low bounds");
+  check_column(high, core().type(), "high bounds");
   return search_ranges(core(), low, high);
 }
 
 std::size_t any_index::apply_one(edit change, const void* key, row value) {
   check_rows(owner(), {&value, nullptr, 1}, 1);
-  return guarded(core(), [&] { return core_->apply_one(change, key, value); });
+  return guarded(require_editable(core()), [&] { return core_->apply_one(change, key, value); });
 }
 
-std::size_t any_index::apply(edit change, column keys, column rows) {
+std::size_t any_index::apply(edit change, const typed_column& keys, const typed_column& rows) {
+  check_column(keys, require_editable(core()).type(), "keys");
   if (keys.device != nullptr) {
     keys.device->memory()->lend(owner(), access::read);
   }
   if (change != edit::erase) {
+    check_column(rows, key_type_of<row>(), "rows");
     check_rows(owner(), rows, keys.size);
   }
   return guarded(core(), [&] { return keys.size == 0 ? 0 : core_->apply(change, keys, rows); });
@@ -144,7 +192,7 @@ std::size_t any_index::apply(edit change, column keys, column rows) {
 void any_index::reserve(std::size_t entries) {
   allocation_bytes(owner(), entries, core().word_bytes() + sizeof(row));
   check_entry_count(entries);
-  core().reserve(entries);
+  require_editable(core()).reserve(entries);
 }
 
 }  // namespace copse::detail

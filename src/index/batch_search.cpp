@@ -7,6 +7,8 @@
 #include <copse/error.hpp>
 
 #include "algorithms/scan.hpp"
+#include "column/checks.hpp"
+#include "column/output_place.hpp"
 #include "index/large_batch.hpp"
 #include "memory/allocation.hpp"
 #include "memory/staging.hpp"
@@ -20,15 +22,6 @@ void check_bounds(column low, column high) {
     throw usage_error(fmt::format("{} low bounds came with {} high bounds; give as many of each",
                                   low.size, high.size));
   }
-}
-
-bool overlap(column keys, std::size_t key_bytes, output_column out, std::size_t out_bytes) {
-  if (keys.device != nullptr) {
-    return keys.device == out.device;
-  }
-  const auto from = reinterpret_cast<std::uintptr_t>(keys.host);
-  const auto to = reinterpret_cast<std::uintptr_t>(out.host);
-  return from < to + out.size * out_bytes && to < from + keys.size * key_bytes;
 }
 
 /// The index where it lay at one moment, though another thread may since have moved it into SVM.
@@ -45,24 +38,23 @@ event search_directly(const placed_index& placed, query asked, const staged_piec
   const index_core& index = placed.core;
   const ndrange range = at_least_on(piece.queue, piece.count);
   if (asked == query::count_range) {
-    return index.kernels("index/range.cl")["count_range"](range, placed, index.codec(), piece.inputs[0],
-                                                    piece.inputs[1], piece.count, piece.output);
+    return index.kernels("index/range.cl")["count_range"](
+        range, placed, index.codec(), piece.inputs[0], piece.inputs[1], piece.count, piece.output);
   }
-  if (index.owner().device().kind == device_kind::cpu && index.size() != 0 &&
-      index.kind() != index_kind::compact_index) {
+  const std::string_view overlapped = index.kind().cpu_search;
+  if (index.owner().device().kind == device_kind::cpu && index.size() != 0 && !overlapped.empty()) {
     // More misses than a core can overlap, and fewer buckets than its first cache holds.
     constexpr std::uint32_t per_item = 64;
     // Few, so that a batch of some thousands already spreads over the cores.
     constexpr std::size_t per_group = 8;
-    const bool tree = index.kind() == index_kind::bst || index.kind() == index_kind::btree;
-    const kernel search = tree ? index.kernels("index/search_abreast.cl", fitting)["search_abreast"]
-                               : index.kernels("index/search_ahead.cl", fitting)["search_ahead"];
+    const kernel search =
+        index.kernels(fmt::format("index/{}.cl", overlapped), fitting)[overlapped];
     return search(at_least_on(piece.queue, divide_up(piece.count, per_item)).local(per_group),
                   placed, index.codec(), asked, piece.inputs[0], piece.count, per_item,
                   piece.output);
   }
-  return index.kernels("index/search.cl", fitting)["search"](range, placed, index.codec(), asked,
-                                                       piece.inputs[0], piece.count, piece.output);
+  return index.kernels("index/search.cl", fitting)["search"](
+      range, placed, index.codec(), asked, piece.inputs[0], piece.count, piece.output);
 }
 
 event search_arrays(const index_core& index, query asked, std::span<const column> keys,
@@ -71,13 +63,12 @@ event search_arrays(const index_core& index, query asked, std::span<const column
   for (const column& one : keys) {
     inputs.push_back(region::of(index.owner(), one, index.word_bytes()));
   }
-  out.device->memory()->lend(index.owner(), access::write);
-  const region output(out.device->memory());
-  if (const auto done = search_large(index, asked, inputs[0], out.size, output)) {
-    return *done;
-  }
-  return search_directly(placed_index(index), asked, {inputs, output, out.size, nullptr},
-                         fitting_for(index, asked, out.size));
+  const output_place output(index.owner(), out, answer_bytes(asked));
+  const auto done = search_large(index, asked, inputs[0], out.size, output.memory());
+  return output.finish(done ? *done
+                            : search_directly(placed_index(index), asked,
+                                              {inputs, output.memory(), out.size, nullptr},
+                                              fitting_for(index, asked, out.size)));
 }
 
 event search_host(const index_core& index, query asked, std::span<const column> keys,
@@ -101,15 +92,10 @@ event search_host(const index_core& index, query asked, std::span<const column> 
 event search_batch(const index_core& index, query asked, std::span<const column> keys,
                    output_column out) {
   check_bounds(keys.front(), keys.back());
-  if (out.size != keys[0].size) {
-    throw usage_error(
-        fmt::format("the batch has {} queries, but the output has room for {}; "
-                    "give it the same size",
-                    keys[0].size, out.size));
-  }
   for (const column& one : keys) {
-    if (overlap(one, index.word_bytes(), out, answer_bytes(asked))) {
-      throw usage_error("the output overlaps the batch; give it memory of its own");
+    check_output(one, index.word_bytes(), out, answer_bytes(asked));
+    if ((one.device == nullptr) != (out.device == nullptr)) {
+      throw usage_error("a batch and its output must both be on the host, or both on the device");
     }
   }
   return out.device != nullptr ? search_arrays(index, asked, keys, out)
@@ -123,12 +109,12 @@ match_buffers search_ranges(const index_core& index, column low, column high) {
   const library_program kernels = index.kernels("index/range.cl");
 
   const region lows = region::of(device, low, index.word_bytes());
-  const bool same = low.host == high.host && low.device == high.device;
+  const bool same = low.host == high.host && low.device == high.device && low.first == high.first;
   const region highs = same ? lows : region::of(device, high, index.word_bytes());
   const region firsts = region::scratch(device, count, sizeof(std::uint32_t));
   buffer offsets(device, sizeof(std::uint64_t), count + 1);
   const region starts(offsets.memory());
-  kernels["measure_ranges"](at_least(count + 1), index, index.codec(), lows, highs, count, firsts,
+  kernels["measure_ranges"](at_least(count), index, index.codec(), lows, highs, count, firsts,
                             starts);
   const std::uint64_t total = scan_with_total(starts, count);
 

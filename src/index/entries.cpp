@@ -1,13 +1,11 @@
 #include "index/entries.hpp"
 
 #include <cstdint>
-#include <numeric>
 
 #include <fmt/core.h>
 
 #include <copse/error.hpp>
 
-#include "algorithms/scan.hpp"
 #include "column/words.hpp"
 #include "io/entry_file.hpp"
 #include "launch/library_program.hpp"
@@ -20,10 +18,6 @@ namespace {
 // The bits that survey_rows sets.
 constexpr std::uint32_t found_npos = 1;
 constexpr std::uint32_t found_displaced = 2;
-
-library_program entry_kernels(const context& device, std::size_t word_bytes) {
-  return {device, {"index/entries.cl"}, {{"COPSE_BITS", word_bytes * 8}}};
-}
 
 std::uint32_t survey_rows(const context& device, column rows) {
   if (rows.device == nullptr) {
@@ -38,8 +32,8 @@ std::uint32_t survey_rows(const context& device, column rows) {
   constexpr std::uint32_t per_item = 128;
   const region source = region::of(device, rows, sizeof(row));
   const region report = region::zeroed(device, 1, sizeof(std::uint32_t));
-  entry_kernels(device, sizeof(row))["survey_rows"](at_least(divide_up(rows.size, per_item)),
-                                                    source, rows.size, per_item, report);
+  library_program(device, {"index/rows.cl"})["survey_rows"](
+      at_least(divide_up(rows.size, per_item)), source, rows.size, per_item, report);
   return report.element<std::uint32_t>();
 }
 
@@ -66,48 +60,10 @@ bool check_rows(const context& device, column rows, std::size_t keys) {
 
 word_entries entries_of(const context& device, key_type type, column keys,
                         std::optional<column> rows) {
-  const bool verbatim = type == key_type{scalar::u32} || type == key_type{scalar::u64};
   // The rows may be the same memory, and one kernel may not get two buffers over it.
   return {reach_column(device, keys, bytes_of(type)),
           rows ? region::of(device, *rows, sizeof(row)) : region(device), keys.size, bytes_of(type),
-          verbatim ? COPSE_VERBATIM : codec_of(type)};
-}
-
-word_entries distinct(word_entries sorted, bool keep_last) {
-  if (sorted.size == 0) {
-    return sorted;
-  }
-  const context& device = sorted.words.owner();
-  const library_program kernels = entry_kernels(device, sorted.word_bytes);
-  const region places = region::scratch(device, sorted.size + 1, sizeof(std::uint64_t));
-  kernels["mark_distinct"](at_least(sorted.size + 1), sorted.words, sorted.rows, sorted.size,
-                           std::uint32_t{keep_last}, places);
-  const std::size_t size = scan_with_total(places, sorted.size);
-  if (size == sorted.size) {
-    return sorted;
-  }
-  word_entries kept{region::scratch(device, size, sorted.word_bytes),
-                    region::scratch(device, size, sizeof(row)), size, sorted.word_bytes};
-  kernels["keep_marked"](at_least(sorted.size), sorted.words, sorted.rows, sorted.size, places,
-                         kept.words, kept.rows);
-  return kept;
-}
-
-void decode_entries(const word_entries& entries, key_type type, void* keys, row* rows) {
-  if (entries.size != 0) {
-    entry_kernels(entries.words.owner(), entries.word_bytes)["decode"](
-        at_least(entries.size), entries.words, entries.size, codec_of(type));
-  }
-  entries.words.download(keys, entries.size * entries.word_bytes);
-  download_rows(entries, rows);
-}
-
-void download_rows(const word_entries& entries, row* rows) {
-  if (entries.rows.null()) {
-    std::iota(rows, rows + entries.size, row{0});
-  } else {
-    entries.rows.download(rows, entries.size * sizeof(row));
-  }
+          needed_codec(type)};
 }
 
 }  // namespace copse::detail

@@ -7,7 +7,7 @@
 #include <copse/detail/type_name.hpp>
 #include <copse/key.hpp>
 
-#include "algorithms/sort.hpp"
+#include "algorithms/entries.hpp"
 
 namespace copse::detail {
 
@@ -21,14 +21,5 @@ bool check_rows(const context& device, column rows, std::size_t keys);
 /// Columns on the device, with the keys still to be encoded. The rows must have been checked.
 word_entries entries_of(const context& device, key_type type, column keys,
                         std::optional<column> rows);
-
-/// Of sorted entries, the first or the last of each key, unless its row is `npos`.
-word_entries distinct(word_entries sorted, bool keep_last = false);
-
-/// Copies keys and rows to the host. This uses up the words.
-void decode_entries(const word_entries& entries, key_type type, void* keys, row* rows);
-
-/// Copies the rows to the host, stored or not.
-void download_rows(const word_entries& entries, row* rows);
 
 }  // namespace copse::detail

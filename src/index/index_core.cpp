@@ -1,7 +1,5 @@
 #include "index/index_core.hpp"
 
-#include <array>
-
 #include <fmt/core.h>
 
 #include <copse/error.hpp>
@@ -10,11 +8,6 @@ namespace copse::detail {
 
 static_assert(COPSE_NPOS == npos && COPSE_COUNT == static_cast<unsigned>(query::count) &&
               COPSE_F64 == static_cast<unsigned>(scalar::f64));
-
-std::string_view index_core::name() const noexcept {
-  constexpr std::array names{"bst", "btree", "hash_table", "sorted_index", "sorted_index"};
-  return names[static_cast<std::size_t>(kind_)];
-}
 
 library_program index_core::kernels(std::string_view file,
                                     std::vector<library_program::number> defines) const {
@@ -42,10 +35,6 @@ event index_core::list_entries(word_entries& room) const {
 
 std::size_t index_core::apply_one(edit change, const void* key, row value) {
   return apply(change, {key, nullptr, 1}, {&value, nullptr, 1});
-}
-
-std::size_t index_core::apply(edit /*change*/, column /*keys*/, column /*rows*/) {
-  throw usage_error(fmt::format("a {} cannot be edited; build a new one", name()));
 }
 
 void index_core::require(bool holds, const char* invariant) const {

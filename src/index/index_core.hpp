@@ -9,8 +9,9 @@
 #include <copse/detail/any_index.hpp>
 
 #include "algorithms/sort.hpp"
-#include "index/index_memory.hpp"
 #include "column/words.hpp"
+#include "index/descriptor.hpp"
+#include "index/index_memory.hpp"
 #include "launch/library_program.hpp"
 
 namespace copse::detail {
@@ -18,22 +19,21 @@ namespace copse::detail {
 /// What a container adds to the plumbing that all share: its layout, on the host.
 class index_core {
  public:
-  index_core(const context& device, index_kind kind, key_type type)
+  index_core(const context& device, const index_descriptor& kind, key_type type)
       : kind_(kind), type_(type), memory_(device) {}
   index_core(const index_core&) = delete;
   index_core& operator=(const index_core&) = delete;
   virtual ~index_core() = default;
 
   [[nodiscard]] const context& owner() const noexcept { return memory_.owner(); }
-  [[nodiscard]] index_kind kind() const noexcept { return kind_; }
+  [[nodiscard]] const index_descriptor& kind() const noexcept { return kind_; }
   [[nodiscard]] key_type type() const noexcept { return type_; }
   [[nodiscard]] std::uint32_t codec() const noexcept { return codec_of(type_); }
   [[nodiscard]] std::size_t word_bytes() const noexcept { return bytes_of(type_); }
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   [[nodiscard]] std::size_t bytes() const noexcept { return memory_.bytes(); }
 
-  /// As in the name of its layout's header and of its types in kernels.
-  [[nodiscard]] std::string_view name() const noexcept;
+  [[nodiscard]] std::string_view name() const noexcept { return kind_.name; }
   /// The kernels of `file`, on this layout and width.
   [[nodiscard]] library_program kernels(std::string_view file,
                                         std::vector<library_program::number> defines = {}) const;
@@ -58,7 +58,7 @@ class index_core {
 
   /// For editable indexes. Rows have been checked, and a batch is not empty.
   virtual std::size_t apply_one(edit change, const void* key, row value);
-  virtual std::size_t apply(edit change, column keys, column rows);
+  virtual std::size_t apply(edit /*change*/, column /*keys*/, column /*rows*/) { return 0; }
   virtual void reserve(std::size_t /*entries*/) {}
 
   /// An edit sets this before its first write to the memory in use, unless nothing can fail from
@@ -69,7 +69,7 @@ class index_core {
   /// For `verify`.
   void require(bool holds, const char* invariant) const;
 
-  index_kind kind_;
+  const index_descriptor& kind_;
   key_type type_;
   index_memory memory_;
   std::size_t size_ = 0;
@@ -102,17 +102,12 @@ class layout_core : public index_core {
 
 /// `Core` for the width of the entries' words.
 template <template <class> class Core>
-std::unique_ptr<index_core> make_core(index_kind kind, key_type type, word_entries entries) {
+std::unique_ptr<index_core> make_core(const index_descriptor& kind, key_type type,
+                                      word_entries entries) {
   const context device = entries.words.owner();
   return with_word(entries.word_bytes, [&](auto word) -> std::unique_ptr<index_core> {
     return std::make_unique<Core<decltype(word)>>(device, kind, type, std::move(entries));
   });
 }
-
-/// Each takes entries in any order.
-std::unique_ptr<index_core> make_bst(key_type type, word_entries entries);
-std::unique_ptr<index_core> make_btree(key_type type, word_entries entries);
-std::unique_ptr<index_core> make_hash_table(key_type type, word_entries entries);
-std::unique_ptr<index_core> make_sorted_index(index_kind kind, key_type type, word_entries entries);
 
 }  // namespace copse::detail

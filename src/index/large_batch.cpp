@@ -30,60 +30,8 @@ constexpr std::size_t most_per_item = 32;
 // The least batch brings enough queries to each cache line of an index of this size.
 constexpr std::size_t bytes_per_least_batch = std::size_t{256} << 20;
 
-// A larger tree gains as much from grouping as from a flat copy.
-constexpr std::size_t most_flattened_keys = std::size_t{1} << 18;
-// With this many queries for each key, making the copy takes little of the time.
-constexpr std::size_t queries_per_flattened_key = 16;
-
-struct large_batch {
-  const index_core& index;
-  query asked;
-  const region& keys;
-  std::size_t count;
-  const region& out;
-
-  [[nodiscard]] const device_info& device() const { return index.owner().device(); }
-  [[nodiscard]] const tuning& limits() const { return tuning_of(index.owner()); }
-  [[nodiscard]] bool fitted() const { return count >= limits().fitted_min_queries; }
-  [[nodiscard]] std::size_t items(std::size_t wanted = most_items) const {
-    return std::min(wanted, std::bit_floor(device().max_work_group_size));
-  }
-
-  [[nodiscard]] library_program kernels(std::string_view file,
-                                        std::vector<library_program::number> defines) const {
-    const auto fitting = fitting_for(index, asked, count);
-    defines.insert(defines.end(), fitting.begin(), fitting.end());
-    return index.kernels(file, std::move(defines));
-  }
-};
-
-struct locality {
-  /// Grouping pays from this many hundredths of `group_min_index_bytes` on.
-  std::size_t least_percent;
-  /// The part of the index that one group should read.
-  std::size_t group_bytes;
-  /// The mean length below which the ends of the runs cost more than smaller parts gain.
-  std::size_t least_run = 1;
-};
-
-/// A search that reads one or two places needs its part in the second-level cache. One that walks a
-/// tree gains as long as more of its levels fit the first.
-locality locality_of(const index_core& index) {
-  switch (index.kind()) {
-    case index_kind::bst:
-    case index_kind::btree:
-      return {2, std::size_t{128} << 10};
-    case index_kind::compact_index:
-      // A node of wide keys takes several reads.
-      return {index.word_bytes() == sizeof(std::uint32_t) ? 33U : 2U, std::size_t{512} << 10};
-    case index_kind::hash_table:
-      // Narrow keys are cheap to group, so they are as soon as half the table exceeds the cache.
-      return {index.word_bytes() == sizeof(std::uint32_t) ? 62U : 100U, std::size_t{32} << 20,
-              largest_team};
-    case index_kind::sorted_index:
-      break;
-  }
-  return {100, std::size_t{32} << 20, largest_team};
+std::size_t items_for(const large_batch& batch, std::size_t wanted = most_items) {
+  return std::min(wanted, std::bit_floor(batch.device().max_work_group_size));
 }
 
 struct group_scratch {
@@ -106,26 +54,29 @@ struct group_scratch {
 };
 
 bool grouping_pays(const large_batch& batch) {
-  const tuning& limits = batch.limits();
+  const search_tuning& limits = batch.limits();
+  const locality& reach = batch.index.kind().grouping;
+  const std::size_t percent =
+      batch.index.word_bytes() == sizeof(std::uint32_t) ? reach.narrow_percent : reach.wide_percent;
   const std::size_t bytes = batch.index.bytes();
-  return limits.group_queries &&
-         bytes >= limits.group_min_index_bytes / 100 * locality_of(batch.index).least_percent &&
+  return limits.group_queries && bytes >= limits.group_min_index_bytes / 100 * percent &&
          batch.count >= limits.group_min_queries * divide_up(bytes, bytes_per_least_batch) &&
          batch.device().local_memory >= 2 * table_bytes;
 }
 
 event search_grouped(const large_batch& batch) {
   const index_core& index = batch.index;
-  const locality reach = locality_of(index);
+  const locality& reach = index.kind().grouping;
   const std::size_t parts =
       std::clamp(std::bit_ceil(index.bytes() / reach.group_bytes), fewest_groups, most_groups);
   // A longer tile than usual leaves room for fewer work-groups, so only short runs are a reason.
   const std::size_t tile =
       std::min({std::max(usual_tile_bytes / index.word_bytes(), parts * reach.least_run),
-                batch.items() * register_bytes / index.word_bytes(),
+                items_for(batch) * register_bytes / index.word_bytes(),
                 std::bit_floor(batch.device().local_memory - table_bytes) / sizeof(std::uint32_t)});
   const bool long_tile = tile * index.word_bytes() > usual_tile_bytes;
-  const std::size_t items = std::min(batch.items(long_tile ? 2 * most_items : most_items), tile);
+  const std::size_t items =
+      std::min(items_for(batch, long_tile ? 2 * most_items : most_items), tile);
   const std::size_t groups = std::clamp(tile / reach.least_run, fewest_groups, parts);
   // Runs vary in length, so where a search is long, a team of half the mean keeps more members
   // busy.
@@ -137,12 +88,12 @@ event search_grouped(const large_batch& batch) {
   const group_scratch scratch(index, per_pass, per_pass / tile * groups);
   const auto& [splitters, direct, grouped, answers, places, runs] = scratch;
 
-  const library_program kernels =
-      batch.kernels("index/group.cl", {{"TILE", tile},
-                                 {"ITEMS", items},
-                                 {"TEAM", team},
-                                 {"GROUP_BITS", static_cast<std::size_t>(std::countr_zero(groups))},
-                                 {"ORDERED", index.kind() == index_kind::hash_table ? 0U : 1U}});
+  const library_program kernels = batch.kernels(
+      "index/group.cl", {{"TILE", tile},
+                         {"ITEMS", items},
+                         {"TEAM", team},
+                         {"GROUP_BITS", static_cast<std::size_t>(std::countr_zero(groups))},
+                         {"ORDERED", index.kind().queries == query_level::exact ? 0U : 1U}});
   const kernel search_runs = kernels["search_runs"];
   const std::size_t run_items = std::min(std::min(items, most_items) / (long_tile ? 4 : 2),
                                          search_runs.max_work_group_size());
@@ -172,7 +123,7 @@ event search_resident(const large_batch& batch) {
   const index_core& index = batch.index;
   // Fewer and larger work-groups keep fewer copies of many splitters, which leaves more of the
   // cache.
-  const std::size_t items = batch.items(index.hot().steps > 8 ? 2 * most_items : most_items);
+  const std::size_t items = items_for(batch, index.hot().steps > 8 ? 2 * most_items : most_items);
   const std::size_t quads = index.hot().bytes / sizeof(cl_uint4);
   // Enough work-groups for each compute unit that the last few do not leave the device idle.
   const std::size_t work_groups = batch.device().compute_units * 16;
@@ -180,68 +131,42 @@ event search_resident(const large_batch& batch) {
       std::clamp<std::size_t>(batch.count / (work_groups * items), 1, most_per_item));
   const library_program kernels =
       batch.kernels("index/resident.cl", {{"COPSE_LOCAL_HEADER", 1},
-                                    {"COPSE_FIXED_STEPS", index.hot().steps},
-                                    {"COPSE_FIXED_LEAVES", index.hot().leaves},
-                                    {"ITEMS", items}});
+                                          {"COPSE_FIXED_STEPS", index.hot().steps},
+                                          {"COPSE_FIXED_LEAVES", index.hot().leaves},
+                                          {"ITEMS", items}});
   return kernels["search_resident"](at_least(divide_up(batch.count, per_item)), index,
                                     local<cl_uint4>(quads), static_cast<std::uint32_t>(quads),
                                     index.codec(), batch.asked, batch.keys, batch.count, per_item,
                                     batch.out);
 }
 
-bool halving_pays(const large_batch& batch) {
-  const std::size_t cache_bytes = batch.limits().cache_bytes;
-  return batch.index.kind() == index_kind::hash_table && batch.limits().group_queries &&
-         batch.count >= batch.limits().group_min_queries &&
-         batch.index.word_bytes() == sizeof(std::uint32_t) && batch.index.bytes() > cache_bytes &&
-         batch.index.bytes() <= 2 * cache_bytes;
-}
-
-event search_halves(const large_batch& batch) {
-  // Only half of a work-item's queries wait for the table, so it needs several.
-  constexpr std::size_t per_item = 4;
-  const kernel search = batch.kernels("index/hash_table/search_halves.cl", {{"PER_ITEM", per_item}})["search_half"];
-  const auto search_half = [&](std::uint32_t which) {
-    return search(at_least(divide_up(batch.count, per_item)), batch.index, batch.index.codec(),
-                  batch.asked, batch.keys, batch.count, which, batch.out);
-  };
-  const event start = search_half(0);
-  return span_events(start, search_half(1));
-}
-
-/// Every node of a B+ tree starts a cache line, so the work-items of a GPU queue up for the same
-/// banks of its first cache. A compact index of the same entries has its top in local memory.
-std::optional<event> search_flattened(const large_batch& batch) {
-  word_entries listed = batch.index.entry_scratch();
-  const event start = batch.index.list_entries(listed);
-  const auto flat =
-      make_sorted_index(index_kind::compact_index, batch.index.type(), std::move(listed));
-  const auto end = search_large(*flat, batch.asked, batch.keys, batch.count, batch.out);
-  return end ? std::optional(span_events(start, *end)) : std::nullopt;
-}
-
 std::optional<event> choose_and_search(const large_batch& batch) {
   const index_core& index = batch.index;
-  const bool resident = batch.fitted() && batch.limits().resident_search;
-  if (halving_pays(batch)) {
-    return search_halves(batch);
-  }
-  if (resident && index.kind() == index_kind::btree &&
-      index.size() <= std::min(most_flattened_keys, batch.count / queries_per_flattened_key)) {
-    return search_flattened(batch);
+  if (index.kind().search_large != nullptr) {
+    if (auto done = index.kind().search_large(batch)) {
+      return done;
+    }
   }
   if (grouping_pays(batch)) {
     return search_grouped(batch);
   }
   // The driver may need a little local memory for itself.
   const std::size_t hot_bytes = index.hot().bytes;
-  if (resident && hot_bytes != 0 && hot_bytes + table_bytes <= batch.device().local_memory) {
+  if (batch.may_reside() && hot_bytes != 0 &&
+      hot_bytes + table_bytes <= batch.device().local_memory) {
     return search_resident(batch);
   }
   return std::nullopt;
 }
 
 }  // namespace
+
+library_program large_batch::kernels(std::string_view file,
+                                     std::vector<library_program::number> defines) const {
+  const auto fitting = fitting_for(index, asked, count);
+  defines.insert(defines.end(), fitting.begin(), fitting.end());
+  return index.kernels(file, std::move(defines));
+}
 
 std::vector<library_program::number> fitting_for(const index_core& index, query asked,
                                                  std::size_t count) {

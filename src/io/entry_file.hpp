@@ -7,12 +7,11 @@
 #include <copse/detail/type_name.hpp>
 #include <copse/key.hpp>
 
+#include "io/file_frame.hpp"
+
 namespace copse::detail {
 
-/// An index holds at most this many entries, so that neither a rank nor a count is `npos`.
-inline constexpr std::size_t max_entries = npos - 1;
-
-/// The content of a file in the format of docs/file-format.md.
+/// The content of a file in version 1 of the format of docs/file-format.md.
 struct saved_entries {
   std::size_t size = 0;
   /// Laid out as the key type is in memory.

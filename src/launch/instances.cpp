@@ -1,13 +1,14 @@
 #include "launch/instances.hpp"
 
 #include <algorithm>
-#include <array>
+#include <filesystem>
 #include <set>
 #include <vector>
 
 #include <fmt/core.h>
 
 #include "launch/source_text.hpp"
+#include "library_sources.hpp"
 #include "runtime/key_type.hpp"
 
 namespace copse::detail {
@@ -49,6 +50,17 @@ std::vector<key_type> all_key_types() {
   return types;
 }
 
+std::vector<std::string> layouts_with_faces() {
+  std::vector<std::string> names;
+  for (const source_file& file : library_sources()) {
+    std::string name = std::filesystem::path(file.name).stem();
+    if (file.text.find(fmt::format("#define COPSE_FACE_{}(", name)) != std::string::npos) {
+      names.push_back(std::move(name));
+    }
+  }
+  return names;
+}
+
 /// A program may only seem to use such a type: its macros could paste the name, or it has the name
 /// in a branch that is skipped.
 std::string where_possible(key_type type, const std::string& declarations) {
@@ -62,7 +74,7 @@ std::string where_possible(key_type type, const std::string& declarations) {
 }  // namespace
 
 std::string instances_for(std::string_view code) {
-  constexpr std::array indexes{"bst", "btree", "hash_table", "sorted_index"};
+  static const std::vector<std::string> indexes = layouts_with_faces();
   const mentions used(code);
   std::set<std::string> layouts;
   std::string declarations;
@@ -70,7 +82,7 @@ std::string instances_for(std::string_view code) {
     const std::string key = name_of(type);
     const std::size_t bits = bytes_of(type) * 8;
     std::string faces;
-    for (const char* index : indexes) {
+    for (const std::string& index : indexes) {
       if (used.include(fmt::format("copse_{}_{}", index, key))) {
         layouts.insert(fmt::format(
             "#define COPSE_BITS {}\n#include <copse/{}.h>\n#undef COPSE_BITS\n", bits, index));

@@ -12,6 +12,7 @@
 #include "memory/allocation.hpp"
 #include "memory/region.hpp"
 #include "runtime/event_state.hpp"
+#include "runtime/events.hpp"
 
 namespace copse {
 namespace detail {
@@ -128,17 +129,6 @@ cl_int enqueue_folded(const work_size& size, Enqueue enqueue) {
   }
 }
 
-/// Keeps a chain of events in order across a launch that has nothing to do.
-event marker_after(const context& device, const std::vector<cl_event>& earlier) {
-  const cl::Event done = state_of(device).submit(
-      "clEnqueueMarkerWithWaitList", [&](cl_command_queue queue, cl_event* marker) {
-        return clEnqueueMarkerWithWaitList(queue, static_cast<cl_uint>(earlier.size()),
-                                           earlier.data(), marker);
-      });
-  check(clFlush(device.native_queue()), "clFlush");
-  return make_event({internals::of(device), done, done});
-}
-
 }  // namespace
 }  // namespace detail
 
@@ -157,7 +147,8 @@ event kernel::launch(const ndrange& range, std::span<detail::argument> arguments
   const work_size size =
       choose_work_size(device_.device(), inner_->expected, inner_->limits, request, arguments);
   if (std::ranges::count(size.global, 0) != 0) {
-    return earlier.empty() ? event() : marker_after(device_, earlier);
+    // A chain of events stays in order across a launch that has nothing to do.
+    return earlier.empty() ? event() : marker(device_, earlier);
   }
 
   place_arrays(arguments, plain_arguments_);

@@ -79,7 +79,8 @@ void buffer::copy_in(std::size_t first, column source) {
   if (source.device == nullptr) {
     target.upload(source.host, source.size * element_bytes_);
   } else {
-    target.copy_from(region(source.device->memory()), source.size * element_bytes_);
+    target.copy_from(region(source.device->memory()).from(source.first * element_bytes_),
+                     source.size * element_bytes_);
     finish_if_atomic(*this);
   }
 }

@@ -57,8 +57,8 @@ class mixed_copier {
     if (program_() == nullptr) {
       const std::vector<source_file> all = library_sources();
       const cl::Program built(state_.native(),
-                              std::ranges::find(all, "memory/copy.cl", &source_file::name)->text, false,
-                              &status);
+                              std::ranges::find(all, "memory/copy.cl", &source_file::name)->text,
+                              false, &status);
       check(status, "clCreateProgramWithSource");
       check(clBuildProgram(built(), 1, &state_.device().native, "-cl-kernel-arg-info", nullptr,
                            nullptr),

@@ -42,7 +42,14 @@ region region::zeroed(const context& owner, std::size_t count, std::size_t eleme
 region region::of(const context& owner, column source, std::size_t element_bytes) {
   if (source.device != nullptr) {
     source.device->memory()->lend(owner, access::read);
-    return region(source.device->memory());
+    region part =
+        region(source.device->memory()).from(source.size == 0 ? 0 : source.first * element_bytes);
+    if (part.suits_kernels()) {
+      return part;
+    }
+    region copy = scratch(owner, source.size, element_bytes);
+    copy.copy_from(part, source.size * element_bytes);
+    return copy;
   }
   region copy = scratch(owner, source.size, element_bytes);
   copy.upload(source.host, source.size * element_bytes);
@@ -63,6 +70,10 @@ region region::from(std::size_t offset) const {
   region rest = *this;
   rest.offset_ += offset;
   return rest;
+}
+
+bool region::suits_kernels() const noexcept {
+  return offset_ == 0 || (!storage_->plain() && offset_ % sizeof(cl_uint4) == 0);
 }
 
 argument region::as_argument() const {

@@ -29,15 +29,17 @@ class region {
   static region scratch(const context& owner, std::size_t count, std::size_t element_bytes);
   /// The same, with every byte zero.
   static region zeroed(const context& owner, std::size_t count, std::size_t element_bytes);
-  /// The column's own memory if it is on the device, or else a copy in scratch.
+  /// The column's own memory if it is on the device and suits kernels, or else a copy in scratch.
   static region of(const context& owner, column source, std::size_t element_bytes);
   /// Takes over a reference to the buffer.
   static region adopt(const context& owner, cl_mem plain);
 
   [[nodiscard]] const context& owner() const noexcept { return owner_; }
   [[nodiscard]] bool null() const noexcept { return !storage_; }
-  /// The same memory from `offset` on, for copies and fills. A kernel takes only a whole region.
+  /// The same memory from `offset` on, for copies and fills.
   [[nodiscard]] region from(std::size_t offset) const;
+  /// A kernel cannot start inside a plain buffer, and the library's read in aligned vectors.
+  [[nodiscard]] bool suits_kernels() const noexcept;
   [[nodiscard]] argument as_argument() const;
 
   /// These three block.

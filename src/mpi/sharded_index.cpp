@@ -8,8 +8,8 @@
 #include <copse/mpi/sorted_index.hpp>
 #include <copse/sorted_index.hpp>
 
-#include "index/entries.hpp"
 #include "column/words.hpp"
+#include "index/entries.hpp"
 #include "mpi/communicator.hpp"
 #include "mpi/exchange.hpp"
 #include "mpi/shard_map.hpp"

@@ -1,7 +1,5 @@
 #include <copse/context.hpp>
 
-#include <limits>
-
 #include <fmt/core.h>
 
 #include <copse/error.hpp>
@@ -10,7 +8,6 @@
 #include "runtime/discovery.hpp"
 #include "runtime/exit_wait.hpp"
 #include "runtime/fork_guard.hpp"
-#include "runtime/tuning.hpp"
 
 namespace copse {
 namespace detail {
@@ -39,22 +36,7 @@ void require_usable(const device_info& device) {
   }
 }
 
-struct device_tuning : tuning {
-  explicit device_tuning(const context_state& state) {
-    search_host_memory = state.device().shares_host_memory;
-    group_queries = state.device().kind != device_kind::cpu;
-    if (state.device().kind == device_kind::cpu) {
-      fitted_min_queries = std::numeric_limits<std::size_t>::max();
-    }
-    if (state.device().shares_host_memory) {
-      bytes_per_node_fetch = std::numeric_limits<std::size_t>::max();
-    }
-  }
-};
-
 }  // namespace
-
-tuning& tuning_of(const context& device) { return state_of(device).part<device_tuning>(); }
 
 }  // namespace detail
 

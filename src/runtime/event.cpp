@@ -37,6 +37,16 @@ event span_events(const event& first, const event& last) {
   return make_event(std::move(state));
 }
 
+event marker(const context& device, const std::vector<cl_event>& earlier) {
+  const cl::Event done = state_of(device).submit(
+      "clEnqueueMarkerWithWaitList", [&](cl_command_queue queue, cl_event* marked) {
+        return clEnqueueMarkerWithWaitList(queue, static_cast<cl_uint>(earlier.size()),
+                                           earlier.empty() ? nullptr : earlier.data(), marked);
+      });
+  check(clFlush(device.native_queue()), "clFlush");
+  return make_event({internals::of(device), done, done});
+}
+
 event finished_event(std::chrono::nanoseconds time, std::size_t work_group_size) {
   return make_event({.host_time = time, .work_group_size = work_group_size});
 }

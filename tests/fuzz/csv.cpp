@@ -6,9 +6,9 @@
 
 #include <copse/error.hpp>
 
-#include "fuzz_input.hpp"
 #include "formats/csv_reader.hpp"
 #include "formats/join_output.hpp"
+#include "fuzz_input.hpp"
 
 namespace {
 

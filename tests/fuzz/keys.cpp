@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "fuzz_input.hpp"
 #include "formats/key_file.hpp"
+#include "fuzz_input.hpp"
 
 namespace {
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "fuzz_input.hpp"
 #include "formats/sequence_reader.hpp"
+#include "fuzz_input.hpp"
 
 namespace {
 

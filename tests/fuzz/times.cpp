@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <string>
 
-#include "fuzz_input.hpp"
 #include "formats/time_parser.hpp"
+#include "fuzz_input.hpp"
 
 void fuzz(std::string_view input) {
   const auto [whole, fraction] = tools::time_parser()(input, {});

@@ -77,11 +77,11 @@ void check_still_small(const subject& tested) {
         answers{1, 2, 0, npos});
 }
 
-detail::column column_of(const array<std::uint32_t>& elements) {
+detail::typed_column column_of(const array<std::uint32_t>& elements) {
   return detail::batch<std::uint32_t>(elements).get();
 }
-detail::column column_of(std::span<const std::uint32_t> elements) {
-  return {elements.data(), nullptr, elements.size()};
+detail::typed_column column_of(std::span<const std::uint32_t> elements) {
+  return detail::batch<std::uint32_t>(elements).get();
 }
 
 template <class Keys, class Out>
@@ -239,7 +239,7 @@ TEST_CASE("an index keeps no link to the array it was built from") {
     array<std::uint32_t> keys(test_device(), {10, 20, 30});
     array<row> rows(test_device(), {1, 2, 0});
     const subject tested{
-        kind, u32_keys, {test_device(), kind, u32_keys, column_of(keys), column_of(rows)}};
+        kind, u32_keys, {test_device(), descriptor_of(kind), column_of(keys), column_of(rows)}};
     CHECK(keys.to_vector() == words{10, 20, 30});
     keys.write()[0] = 99;
     rows.write()[0] = 99;
@@ -348,8 +348,9 @@ TEST_CASE("an output that overlaps its batch is a usage_error, but one that touc
           tested.index.answer(query::count_range, arrays, detail::output_of<row>(device)),
           usage_error);
       const std::array spans{column_of(four_from(0)), column_of(four_from(4))};
-      CHECK_THROWS_AS(tested.index.answer(query::count_range, spans, {&host[7], nullptr, 4}),
-                      usage_error);
+      CHECK_THROWS_AS(
+          tested.index.answer(query::count_range, spans, {{&host[7], nullptr, 4}, u32_keys}),
+          usage_error);
     }
     CHECK(device.to_vector() == words{10, 20});
   }
@@ -367,9 +368,11 @@ TEST_CASE("an array of another context is a usage_error, and each context works 
     CHECK_THAT(message_of<usage_error>([&] { return find_into(tested, foreign, own_out); }),
                ContainsSubstring("context"));
     CHECK_THROWS_AS(find_into(tested, own, foreign_out), usage_error);
-    CHECK_THROWS_AS(any_index(test_device(), kind, u32_keys, column_of(foreign), {}), usage_error);
-    CHECK_THROWS_AS(any_index(test_device(), kind, u32_keys, column_of(own), column_of(foreign)),
+    CHECK_THROWS_AS(any_index(test_device(), descriptor_of(kind), column_of(foreign), {}),
                     usage_error);
+    CHECK_THROWS_AS(
+        any_index(test_device(), descriptor_of(kind), column_of(own), column_of(foreign)),
+        usage_error);
     if (kind != index_kind::hash_table) {
       CHECK_THROWS_AS(tested.index.range(column_of(own), column_of(foreign)), usage_error);
     }
@@ -383,7 +386,7 @@ TEST_CASE("an array of another context is a usage_error, and each context works 
 
   const words keys{25};
   const subject tested{
-      index_kind::bst, u32_keys, {*other, index_kind::bst, u32_keys, column_of(keys), {}}};
+      index_kind::bst, u32_keys, {*other, descriptor_of(index_kind::bst), column_of(keys), {}}};
   other.reset();
   find_into(tested, foreign, foreign_out);
   CHECK(foreign_out.to_vector() == answers{npos, 0});
@@ -398,7 +401,8 @@ TEST_CASE("keys may be read by the host while an index uses them") {
     array<row> found(test_device(), 2);
     find_into(tested, keys, found);
     CHECK(found.to_vector() == answers{2, npos});
-    CHECK(any_index(test_device(), kind, u32_keys, column_of(keys), column_of(keys)).size() == 2);
+    CHECK(any_index(test_device(), descriptor_of(kind), column_of(keys), column_of(keys)).size() ==
+          2);
     if (!keeps_equal_keys(kind)) {
       CHECK(tested.index.apply(edit::insert, column_of(keys), column_of(keys)) == 1);
     }
@@ -429,11 +433,11 @@ TEST_CASE("keys under a write guard, and an output under any guard, are a usage_
     array<row> found(test_device(), 2);
     {
       const auto writing = keys.write(1, 1);
-      const detail::column guarded = column_of(keys);
+      const detail::typed_column guarded = column_of(keys);
       CHECK_THAT(message_of<usage_error>([&] { return find_into(tested, keys, found); }),
                  ContainsSubstring("guard"));
-      CHECK_THROWS_AS(any_index(test_device(), kind, u32_keys, guarded, {}), usage_error);
-      CHECK_THROWS_AS(any_index(test_device(), kind, u32_keys, column_of(rows), guarded),
+      CHECK_THROWS_AS(any_index(test_device(), descriptor_of(kind), guarded, {}), usage_error);
+      CHECK_THROWS_AS(any_index(test_device(), descriptor_of(kind), column_of(rows), guarded),
                       usage_error);
       if (kind != index_kind::hash_table) {
         CHECK_THROWS_AS(tested.index.range(column_of(rows), guarded), usage_error);

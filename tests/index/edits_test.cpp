@@ -138,7 +138,7 @@ void for_each_editable(const Check& check) {
   for (const std::size_t bytes_per_node_fetch : node_fetch_costs) {
     CAPTURE(bytes_per_node_fetch);
     const scoped_tuning tuned;
-    tuned->bytes_per_node_fetch = bytes_per_node_fetch;
+    tuned.btree().bytes_per_node_fetch = bytes_per_node_fetch;
     check(index_kind::btree);
   }
 }
@@ -168,9 +168,9 @@ TEST_CASE("edits keep step with std::map when batches are staged and searches gr
   const scoped_tuning tuned;
   tuned->search_host_memory = false;
   tuned->staging_bytes = 4096;
-  tuned->group_queries = true;
-  tuned->group_min_index_bytes = 0;
-  tuned->group_min_queries = 0;
+  tuned.search().group_queries = true;
+  tuned.search().group_min_index_bytes = 0;
+  tuned.search().group_min_queries = 0;
   random_bits random(13);
   for (const key_type type : key_widths) {
     for (const index_kind kind : editable_kinds) {
@@ -181,7 +181,7 @@ TEST_CASE("edits keep step with std::map when batches are staged and searches gr
 
 TEST_CASE("a hash table that edits a batch in pieces keeps step with std::map") {
   const scoped_tuning tuned;
-  tuned->edit_max_keys = 301;
+  tuned.hash_table().edit_max_keys = 301;
   random_bits random(24);
   for (const key_type type : key_widths) {
     run_random_edits(index_kind::hash_table, type, shape::uniform, 80, random);

@@ -8,10 +8,10 @@
 #include <copse/hash_table.hpp>
 #include <copse/reference.hpp>
 
+#include "column/words.hpp"
 #include "harness/catch.hpp"
 #include "harness/launch_count.hpp"
 #include "harness/test_device.hpp"
-#include "column/words.hpp"
 
 namespace copse::test {
 namespace {
@@ -82,9 +82,9 @@ TEST_CASE("a table that is searched half by half gives the same answers") {
   const hash_table<std::int32_t> table(test_device(), keys);
   const reference<std::int32_t> expected(keys);
   const scoped_tuning tuned;
-  tuned->group_queries = true;
-  tuned->group_min_queries = 0;
-  tuned->cache_bytes = table.bytes() - 1;
+  tuned.search().group_queries = true;
+  tuned.search().group_min_queries = 0;
+  tuned.search().cache_bytes = table.bytes() - 1;
   const launch_count halves("search_half");
   for (const std::size_t count : {1U, 1024U, 9001U}) {
     std::vector<std::int32_t> queries(count);

@@ -10,8 +10,8 @@
 #include <random>
 #include <vector>
 
-#include <copse/detail/buffer.hpp>
 #include <copse/detail/type_name.hpp>
+#include <copse/detail/typed_column.hpp>
 #include <copse/key.hpp>
 
 #include "runtime/key_type.hpp"
@@ -122,7 +122,7 @@ class key_column {
 
   [[nodiscard]] key_type type() const { return type_; }
   [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] detail::column on_host() const { return {at(0), nullptr, size_}; }
+  [[nodiscard]] detail::typed_column on_host() const { return {{at(0), nullptr, size_}, type()}; }
   [[nodiscard]] const std::byte* at(std::size_t i) const { return bytes_.data() + offset(i); }
   std::byte* at(std::size_t i) { return bytes_.data() + offset(i); }
 

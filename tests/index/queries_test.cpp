@@ -46,9 +46,9 @@ constexpr std::array host_only{form::host};
 constexpr std::array device_only{form::device};
 
 void group_every_batch(const scoped_tuning& tuned) {
-  tuned->group_queries = true;
-  tuned->group_min_index_bytes = 0;
-  tuned->group_min_queries = 0;
+  tuned.search().group_queries = true;
+  tuned.search().group_min_index_bytes = 0;
+  tuned.search().group_min_queries = 0;
 }
 
 /// The kernels that answer one piece of a batch as it comes.
@@ -63,7 +63,7 @@ void check_fitted(index_kind kind, key_type type, query asked, bool grouped, ran
   tuned->fitted_min_queries = 0;
   if (grouped) {
     group_every_batch(tuned);
-    tuned->resident_search = false;  // Or a small B+ tree would be copied instead.
+    tuned.search().resident_search = false;  // Or a small B+ tree would be copied instead.
   }
   for (const shape keys_shape : {shape::uniform, shape::nested, shape::repeated, shape::ends}) {
     INFO(name_of(keys_shape) << (grouped ? ", grouped" : ""));
@@ -255,7 +255,7 @@ TEST_CASE("grouped searches give the same answers, for random, sorted and equal 
     places lows = queries_for(keys, tested.type, 9001, random);
     const auto check_order = [&](const char* order) {
       INFO(order);
-      tuned->group_max_queries = random() % 2 == 0 ? 4000 : lows.size();
+      tuned.search().group_max_queries = random() % 2 == 0 ? 4000 : lows.size();
       const launch_count grouped("search_runs");
       CHECK(compare_answers(tested, right, lows, random, device_only) == same);
       CHECK(grouped() != 0);
@@ -275,7 +275,7 @@ TEST_CASE("grouped searches work for every key type, and on tiny indexes and bat
                         random_bits& random) {
     const scoped_tuning tuned;
     group_every_batch(tuned);
-    tuned->group_max_queries = 256;
+    tuned.search().group_max_queries = 256;
     for (const std::size_t count : {0U, 1U, 513U}) {
       const places lows = queries_for(keys, tested.type, count, random);
       CHECK(compare_answers(tested, right, lows, random, batch_forms) == same);
@@ -341,7 +341,7 @@ TEST_CASE("a host batch is staged in pieces, which are not grouped") {
       [](const subject& tested, const oracle& right, const places& keys, random_bits& random) {
         const scoped_tuning tuned;
         group_every_batch(tuned);
-        tuned->group_max_queries = 700;
+        tuned.search().group_max_queries = 700;
         tuned->search_host_memory = false;
         tuned->staging_bytes = 8192;
         const places lows = queries_for(keys, tested.type, 4500, random);

@@ -14,8 +14,12 @@
 #include <vector>
 
 #include <copse/array.hpp>
+#include <copse/bst.hpp>
+#include <copse/btree.hpp>
 #include <copse/detail/any_index.hpp>
+#include <copse/hash_table.hpp>
 #include <copse/results.hpp>
+#include <copse/sorted_index.hpp>
 
 #include "harness/test_device.hpp"
 #include "index/places.hpp"
@@ -24,9 +28,16 @@ namespace copse::test {
 
 using detail::any_index;
 using detail::edit;
-using detail::index_kind;
 using detail::query;
 using answers = std::vector<std::uint32_t>;
+
+enum class index_kind { bst, btree, hash_table, sorted_index, compact_index };
+
+inline const detail::index_descriptor& descriptor_of(index_kind kind) {
+  return *std::array{&detail::bst_descriptor, &detail::btree_descriptor,
+                     &detail::hash_table_descriptor, &detail::sorted_index_descriptor,
+                     &detail::compact_index_descriptor}[static_cast<std::size_t>(kind)];
+}
 
 inline constexpr std::array all_kinds{index_kind::bst, index_kind::btree, index_kind::hash_table,
                                       index_kind::sorted_index, index_kind::compact_index};
@@ -76,20 +87,20 @@ class handed_over {
   handed_over(const key_column& keys, form way)
       : handed_over(keys.on_host(), detail::bytes_of(keys.type()), way) {}
   handed_over(const std::vector<row>& rows, form way)
-      : handed_over({rows.data(), nullptr, rows.size()}, sizeof(row), way) {}
+      : handed_over(detail::batch<row>(rows).get(), sizeof(row), way) {}
 
-  [[nodiscard]] detail::column get() const {
-    return copy_ ? detail::column{nullptr, &*copy_, host_.size} : host_;
+  [[nodiscard]] detail::typed_column get() const {
+    return copy_ ? detail::typed_column{{nullptr, &*copy_, host_.size}, host_.type} : host_;
   }
 
  private:
-  handed_over(detail::column host, std::size_t element_bytes, form way) : host_(host) {
+  handed_over(detail::typed_column host, std::size_t element_bytes, form way) : host_(host) {
     if (way == form::device) {
       copy_.emplace(test_device(), element_bytes, host.size).copy_in(0, host);
     }
   }
 
-  detail::column host_;
+  detail::typed_column host_;
   std::optional<detail::buffer> copy_;
 };
 
@@ -100,13 +111,13 @@ struct subject {
 
   static subject build(index_kind kind, const key_column& keys, form way = form::host) {
     return {kind, keys.type(),
-            any_index(test_device(), kind, keys.type(), handed_over(keys, way).get(), {})};
+            any_index(test_device(), descriptor_of(kind), handed_over(keys, way).get(), {})};
   }
 
   static subject build(index_kind kind, const key_column& keys, const std::vector<row>& rows,
                        form keys_way = form::host, form rows_way = form::host) {
     return {kind, keys.type(),
-            any_index(test_device(), kind, keys.type(), handed_over(keys, keys_way).get(),
+            any_index(test_device(), descriptor_of(kind), handed_over(keys, keys_way).get(),
                       handed_over(rows, rows_way).get())};
   }
 
@@ -146,7 +157,7 @@ struct subject {
     if (way != form::one_by_one) {
       const handed_over given(rows, rows_way);
       return index.apply(change, handed_over(keys, way).get(),
-                         change == edit::erase ? detail::column{} : given.get());
+                         change == edit::erase ? detail::typed_column{} : given.get());
     }
     std::size_t changed = 0;
     for (std::size_t i = 0; i < keys.size(); ++i) {
@@ -174,7 +185,7 @@ struct subject {
   /// Outputs start as garbage, so that an answer left unwritten shows. So does one written just
   /// outside a host output: the result then keeps both neighbours, and has the wrong size.
   template <class Answer>
-  [[nodiscard]] answers ask_batch(query asked, std::span<const detail::column> keys,
+  [[nodiscard]] answers ask_batch(query asked, std::span<const detail::typed_column> keys,
                                   form way) const {
     constexpr auto garbage = static_cast<Answer>(0xabababab);
     const std::size_t count = keys[0].size;
@@ -185,7 +196,7 @@ struct subject {
       return {view.begin(), view.end()};
     }
     std::vector<Answer> out(count + 2, garbage);
-    index.answer(asked, keys, {out.data() + 1, nullptr, count});
+    index.answer(asked, keys, {{out.data() + 1, nullptr, count}, detail::key_type_of<Answer>()});
     const std::ptrdiff_t trim = out.front() == garbage && out.back() == garbage ? 1 : 0;
     return {out.begin() + trim, out.end() - trim};
   }

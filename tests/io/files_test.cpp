@@ -40,7 +40,7 @@ std::ptrdiff_t files_in(const fs::path& folder) {
 }
 
 subject loaded(index_kind kind, key_type type, const fs::path& path) {
-  return {kind, type, any_index::load(test_device(), kind, type, path)};
+  return {kind, type, any_index::load(test_device(), descriptor_of(kind), type, path)};
 }
 
 constexpr key_type sample_type{scalar::u32};
@@ -269,7 +269,7 @@ TEST_CASE("the files of format version 1 still load, with their content") {
 }
 
 TEST_CASE("a newer file is refused as newer, whatever follows its version") {
-  CHECK_THAT(refusal_of(handmade_file{.version = 2}.bytes()), ContainsSubstring("newer"));
+  CHECK_THAT(refusal_of(handmade_file{.version = 3}.bytes()), ContainsSubstring("newer"));
   CHECK_THAT(refusal_of(handmade_file{.version = 70, .first = 9, .flags = 6, .count = 99}.bytes()),
              ContainsSubstring("newer") && ContainsSubstring("70"));
 }

@@ -92,9 +92,10 @@ void take_the_paths_of_a_gpu(const copse::context& device) {
   copse::detail::tuning& tuned = copse::detail::tuning_of(device);
   tuned.search_host_memory = false;
   tuned.staging_bytes = grown * sizeof(key) / 3 + sizeof(key);
-  tuned.group_queries = true;
-  tuned.group_min_index_bytes = 0;
-  tuned.group_min_queries = 0;
+  auto& search = copse::detail::tuning_of<copse::detail::search_tuning>(device);
+  search.group_queries = true;
+  search.group_min_index_bytes = 0;
+  search.group_min_queries = 0;
 }
 
 }  // namespace

@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <vector>
 
+#include "column/words.hpp"
 #include "driver/strict_driver.hpp"
 #include "harness/catch.hpp"
 #include "harness/test_device.hpp"
-#include "column/words.hpp"
 #include "launch/library_program.hpp"
 #include "memory/region.hpp"
 #include "reliability/workload.hpp"
@@ -31,7 +31,8 @@ TEMPLATE_TEST_CASE("a piece of a batch in hash order spreads over the whole ball
   std::vector<copse::row> slots(std::size_t{2} * count, copse::npos);
   const auto ballot =
       detail::region::of(device, {slots.data(), nullptr, slots.size()}, sizeof(copse::row));
-  const detail::library_program kernels(device, {"copse/hash_table.h", "index/hash_table/hash_edit.cl"},
+  const detail::library_program kernels(device,
+                                        {"copse/hash_table.h", "index/hash_table/hash_edit.cl"},
                                         {{"RACING", 0}, {"COPSE_BITS", sizeof(TestType) * 8}});
   kernels["elect_leaders"](
       copse::at_least(count),

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -194,6 +195,33 @@ TEST_CASE("an array of bytes grows with zeros past 2^32", "[.][large]") {
   const std::vector<std::uint8_t> copy = bytes.to_vector();
   CHECK(copy[past_32_bits] == 1);
   CHECK(std::ranges::count(copy, 0) == std::ssize(copy) - 1);
+}
+
+TEST_CASE("strings total more than 4 GiB", "[.][large]") {
+  const copse::context device;
+  if (device.device().max_allocation < 6 * gibibyte || device.device().memory < 40 * gibibyte) {
+    SKIP("the device has too little memory");
+  }
+  constexpr std::size_t kinds = 1000;
+  constexpr std::size_t length = 1001;
+  std::vector<std::string> pool;
+  for (std::size_t i = 0; i < kinds; ++i) {
+    pool.push_back(std::to_string(1000 + i).append(length - 4, 'x'));
+  }
+  // Each key is distinct by its number, and the last ones lie past 4 GiB.
+  std::vector<copse::row> picks(past_32_bits / length + kinds);
+  std::ranges::generate(picks, [next = 0U]() mutable { return next++ % kinds; });
+  const auto last = static_cast<copse::row>(picks.size() - 1);
+  const copse::strings many = copse::gather(pool, column(device, picks), "");
+  REQUIRE(many.characters().size() == picks.size() * length);
+
+  copse::dictionary<copse::row, std::string> seen(device);
+  const column numbers = copse::iota(device, picks.size());
+  seen.insert(numbers, many);
+  CHECK(seen.find({last, last}, {pool[picks[last]], pool[picks[last - 1]]}) ==
+        std::vector{last, copse::npos});
+  CHECK(copse::gather(seen.keys<1>(), {last}, "")[0] == pool[picks[last]]);
+  CHECK((copse::argsort(device, many).to_vector() == copse::argsort(device, picks)));
 }
 
 TEST_CASE("a batch holds more than 2^32 queries", "[.][large]") {

@@ -97,9 +97,9 @@ TEMPLATE_TEST_CASE("many threads query one index", "[reliability][threads]", cop
   if (GENERATE(false, true)) {
     tuned->search_host_memory = false;
     tuned->staging_bytes = 4096;
-    tuned->group_queries = true;
-    tuned->group_min_index_bytes = 0;
-    tuned->group_min_queries = 0;
+    tuned.search().group_queries = true;
+    tuned.search().group_min_index_bytes = 0;
+    tuned.search().group_min_queries = 0;
   }
   TestType index(test_device(), scattered(0, 1000));
   query_from_threads(index, 0, 1000);

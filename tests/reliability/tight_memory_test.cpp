@@ -47,7 +47,8 @@ TEST_CASE("a btree erases a batch that it has no room to merge", "[reliability]"
   copse::btree<key> tree(tight.device, scattered(0, 20'000));
   // With the tree's own entries, these keys exceed the largest allocation.
   const std::size_t count = tight.device.device().max_allocation / sizeof(key);
-  copse::detail::tuning_of(tight.device).bytes_per_node_fetch = tree.bytes();
+  copse::detail::tuning_of<copse::detail::btree_tuning>(tight.device).bytes_per_node_fetch =
+      tree.bytes();
   CHECK(tree.erase(scattered(5000, count)) == 15'000);
   CHECK(tree.find(scattered(0, 5000)) == rows_from(0, 5000));
   tree.verify();

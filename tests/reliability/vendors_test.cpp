@@ -112,7 +112,7 @@ TEST_CASE("batches longer than the driver's longest range are answered", "[relia
 
 TEST_CASE("a large batch takes the plain search if its work-groups are refused", "[reliability]") {
   const posed_device gpu(strict::pose_named("discrete"));
-  copse::detail::tuning& tuned = copse::detail::tuning_of(gpu.device);
+  auto& tuned = copse::detail::tuning_of<copse::detail::search_tuning>(gpu.device);
   tuned.group_min_index_bytes = 0;
   tuned.group_min_queries = 0;
   const copse::hash_table<key> table(gpu.device, scattered(0, 1000));

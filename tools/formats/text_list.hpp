@@ -25,6 +25,9 @@ class text_list {
   [[nodiscard]] std::size_t size() const { return offsets_.size() - 1; }
   [[nodiscard]] bool empty() const { return size() == 0; }
 
+  [[nodiscard]] const std::string& characters() const { return characters_; }
+  [[nodiscard]] const std::vector<std::size_t>& offsets() const { return offsets_; }
+
   /// Whether it holds enough lines for one search: so many that a launch costs nothing beside
   /// parsing them, or so long that more would waste memory.
   [[nodiscard]] bool fills_batch() const {

@@ -6,6 +6,7 @@
 #include <copse/context.hpp>
 #include <copse/detail/argument.hpp>
 #include <copse/detail/mapping.hpp>
+#include <copse/detail/opencl.hpp>
 #include <copse/sharing.hpp>
 
 namespace copse::detail {
@@ -17,6 +18,8 @@ struct column {
   const void* host = nullptr;
   const buffer* device = nullptr;
   std::size_t size = 0;
+  /// Where they start in the buffer.
+  std::size_t first = 0;
 };
 
 /// Elements to write, on the host or in a buffer.
@@ -24,6 +27,8 @@ struct output_column {
   void* host = nullptr;
   buffer* device = nullptr;
   std::size_t size = 0;
+  /// Where they start in the buffer.
+  std::size_t first = 0;
 };
 
 /// An `array` without its element type. Positions and sizes count elements.
@@ -56,6 +61,10 @@ class buffer {
   void copy_in(std::size_t first, column source);
   /// Waits for earlier work, and leaves the elements where they lie.
   void copy_out(std::size_t first, std::size_t count, void* target) const;
+  /// These two copy on the device, from and to a buffer of the user's own, and wait.
+  static buffer copy_of(const context& owner, cl_mem source, std::size_t element_bytes,
+                        std::size_t size);
+  void copy_out(cl_mem target) const;
   /// New elements are zero.
   void resize(std::size_t size);
   void append(column source);

@@ -19,9 +19,8 @@ template <class Keys, class K>
 concept one_key = single<std::remove_cvref_t<Keys>, K>;
 
 template <class Out, class T>
-concept device_output = std::same_as < Out,
-        array<T>
-& > ;
+concept device_output = (std::same_as<Out, std::add_lvalue_reference_t<array<T>>> ||
+                         std::same_as<std::remove_cvref_t<Out>, array_slice<T>>);
 
 /// Whether `Keys`, with or without an output, is one of the calling forms of a query.
 template <class Keys, class K, query Asked, class... Out>
@@ -47,15 +46,12 @@ auto ask(const any_index& index, Keys&... keys) {
       return static_cast<answer>(index.answer_one(Asked, values.data()));
     } else {
       const auto run = [&](const auto&... batches) {
-        const std::array<column, sizeof...(keys)> columns{batches.get()...};
+        const std::array<typed_column, sizeof...(keys)> columns{batches.get()...};
         if constexpr (sizeof...(out) == 1) {
           return index.answer(Asked, columns, output_of<answer>(out...));
-        } else if constexpr ((device_range<Keys, K> && ...)) {
-          auto result = uninitialized_array<answer>(index.owner(), columns[0].size);
-          index.answer(Asked, columns, output_of<answer>(result));
-          return result;
         } else {
-          auto result = host_result<answer>(index.owner(), columns[0].size);
+          auto result = uninitialized_result<answer, (device_range<Keys, K> && ...)>(
+              index.owner(), columns[0].size);
           index.answer(Asked, columns, output_of<answer>(result));
           return result;
         }

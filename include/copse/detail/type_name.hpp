@@ -10,10 +10,11 @@
 
 namespace copse::detail {
 
-/// The values are part of the file format, and kernels/copse/word.h repeats them.
-enum class scalar : std::uint8_t { none, u32, i32, f32, u64, i64, f64 };
+/// The values are part of the file format, and kernels/copse/codec.h repeats them.
+enum class scalar : std::uint8_t { none, u32, i32, f32, u64, i64, f64, u8, i8, u16, i16, text };
 
-/// A key type at run time. `second` is `none` unless it is a pair.
+/// The type of a key or of a column's elements at run time. `second` is `none` unless it is a pair,
+/// and `first` too for a type of the user's own.
 struct key_type {
   scalar first = scalar::none;
   scalar second = scalar::none;
@@ -21,16 +22,19 @@ struct key_type {
   friend bool operator==(const key_type&, const key_type&) = default;
 };
 
-template <key K>
+template <class T>
 constexpr key_type key_type_of() {
-  if constexpr (is_pair<K>) {
-    return {key_type_of<decltype(K::first)>().first, key_type_of<decltype(K::second)>().first};
-  } else if constexpr (std::floating_point<K>) {
-    return {sizeof(K) == 4 ? scalar::f32 : scalar::f64};
-  } else if constexpr (std::is_signed_v<K>) {
-    return {sizeof(K) == 4 ? scalar::i32 : scalar::i64};
+  using enum scalar;
+  if constexpr (is_pair<T>) {
+    return {key_type_of<decltype(T::first)>().first, key_type_of<decltype(T::second)>().first};
+  } else if constexpr (std::same_as<T, float> || std::same_as<T, double>) {
+    return {sizeof(T) == 4 ? f32 : f64};
+  } else if constexpr (!std::integral<T> || sizeof(T) > 8) {
+    return {};
+  } else if constexpr (std::is_signed_v<T>) {
+    return {sizeof(T) == 1 ? i8 : sizeof(T) == 2 ? i16 : sizeof(T) == 4 ? i32 : i64};
   } else {
-    return {sizeof(K) == 4 ? scalar::u32 : scalar::u64};
+    return {sizeof(T) == 1 ? u8 : sizeof(T) == 2 ? u16 : sizeof(T) == 4 ? u32 : u64};
   }
 }
 

@@ -4,8 +4,8 @@
 // position in the batch. To act as if in order, equal keys elect a leader: the first of them for an
 // insert, the last for an assignment.
 #include <copse/codec.h>
-#include <index/hash_table/tally.h>
 #include <index/hash_table/hash_slots.h>
+#include <index/hash_table/tally.h>
 
 #define BATCH const global COPSE_WORD *keys, uint codec, ulong first, uint count
 #define KEY(i) COPSE_ENCODE(keys[first + (i)], codec)

@@ -2,6 +2,8 @@
 #include <deque>
 #include <vector>
 
+#include <copse/bst.hpp>
+
 #include "index/bst/balance.hpp"
 #include "index/entries.hpp"
 #include "index/index_core.hpp"
@@ -17,7 +19,7 @@ class bst_core final : public layout_core<bst_layout<Word>, Word> {
   static_assert(sizeof(typename bst_layout<Word>::header) <= sizeof(node));
 
  public:
-  bst_core(const context& device, index_kind kind, key_type type, word_entries input)
+  bst_core(const context& device, const index_descriptor& kind, key_type type, word_entries input)
       : bst_core::layout_core(device, kind, type) {
     const word_entries entries = distinct(sort(std::move(input)));
     auto keys = host_result<Word>(device, entries.size);
@@ -151,8 +153,13 @@ class bst_core final : public layout_core<bst_layout<Word>, Word> {
 
 }  // namespace
 
-std::unique_ptr<index_core> make_bst(key_type type, word_entries entries) {
-  return make_core<bst_core>(index_kind::bst, type, std::move(entries));
-}
+constinit const index_descriptor bst_descriptor{
+    .name = "bst",
+    .build = make_core<bst_core>,
+    .queries = query_level::ordered,
+    .editable = true,
+    .grouping = {.narrow_percent = 2, .wide_percent = 2, .group_bytes = 128 << 10},
+    .cpu_search = "search_abreast",
+};
 
 }  // namespace copse::detail

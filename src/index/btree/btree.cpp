@@ -5,13 +5,16 @@
 
 #include <copse/error.hpp>
 
+#include <copse/btree.hpp>
+
 #include "index/btree/editor.hpp"
+#include "index/btree/flat_copy.hpp"
+#include "index/btree/tuning.hpp"
 #include "index/entries.hpp"
 #include "index/index_core.hpp"
 #include "io/entry_file.hpp"
 #include "memory/host_view.hpp"
 #include "runtime/arithmetic.hpp"
-#include "runtime/tuning.hpp"
 
 namespace copse::detail {
 namespace {
@@ -34,7 +37,7 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
   using node = typename layout::node;
 
  public:
-  btree_core(const context& device, index_kind kind, key_type type, word_entries input)
+  btree_core(const context& device, const index_descriptor& kind, key_type type, word_entries input)
       : btree_core::layout_core(device, kind, type) {
     build(distinct(sort(std::move(input))));
   }
@@ -176,7 +179,7 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
 
   /// Whether the trips since the last search have cost as much as a map of it all.
   [[nodiscard]] bool mapping_pays() const {
-    return tuning_of(this->owner()).bytes_per_node_fetch >=
+    return tuning_of<btree_tuning>(this->owner()).bytes_per_node_fetch >=
            this->bytes() / (trips_since_search_ + 1);
   }
 
@@ -268,8 +271,14 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
 
 }  // namespace
 
-std::unique_ptr<index_core> make_btree(key_type type, word_entries entries) {
-  return make_core<btree_core>(index_kind::btree, type, std::move(entries));
-}
+constinit const index_descriptor btree_descriptor{
+    .name = "btree",
+    .build = make_core<btree_core>,
+    .queries = query_level::ordered,
+    .editable = true,
+    .grouping = {.narrow_percent = 2, .wide_percent = 2, .group_bytes = 128 << 10},
+    .cpu_search = "search_abreast",
+    .search_large = search_flat_copy,
+};
 
 }  // namespace copse::detail

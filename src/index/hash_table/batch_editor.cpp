@@ -5,8 +5,8 @@
 
 #include <index/hash_table/tally.h>
 
+#include "index/hash_table/tuning.hpp"
 #include "runtime/context_state.hpp"
-#include "runtime/tuning.hpp"
 
 namespace copse::detail {
 namespace {
@@ -31,7 +31,8 @@ bool keys_can_race(const index_core& table) {
 }  // namespace
 
 library_program hash_edit_kernels(const index_core& table) {
-  return table.kernels("index/hash_table/hash_edit.cl", {{"RACING", keys_can_race(table) ? 1U : 0U}});
+  return table.kernels("index/hash_table/hash_edit.cl",
+                       {{"RACING", keys_can_race(table) ? 1U : 0U}});
 }
 
 hash_batch_editor::hash_batch_editor(const index_core& table, edit change, region keys,
@@ -42,7 +43,7 @@ hash_batch_editor::hash_batch_editor(const index_core& table, edit change, regio
       codec_(codec),
       rows_(std::move(rows)),
       size_(size),
-      piece_size_(std::min({size, tuning_of(table.owner()).edit_max_keys,
+      piece_size_(std::min({size, tuning_of<hash_table_tuning>(table.owner()).edit_max_keys,
                             table.owner().device().max_allocation / (2 * sizeof(std::uint64_t))})),
       kernels_(hash_edit_kernels(table)),
       tally_(region::zeroed(table.owner(), 1, sizeof(tally))),

@@ -2,8 +2,11 @@
 
 #include <copse/error.hpp>
 
+#include <copse/hash_table.hpp>
+
 #include "index/entries.hpp"
 #include "index/hash_table/batch_editor.hpp"
+#include "index/hash_table/halves.hpp"
 #include "index/hash_table/layout.hpp"
 #include "index/hash_table/piecewise_build.hpp"
 #include "index/index_core.hpp"
@@ -21,7 +24,7 @@ class hash_core final : public layout_core<hash_table_layout<Word>, Word> {
   static constexpr std::uint32_t slots = layout::slots;
 
  public:
-  hash_core(const context& device, index_kind kind, key_type type, word_entries input)
+  hash_core(const context& device, const index_descriptor& kind, key_type type, word_entries input)
       : hash_core::layout_core(device, kind, type) {
     if (input.size == 0 || !try_piecewise(input)) {
       rehash(input.size);
@@ -213,8 +216,18 @@ class hash_core final : public layout_core<hash_table_layout<Word>, Word> {
 
 }  // namespace
 
-std::unique_ptr<index_core> make_hash_table(key_type type, word_entries entries) {
-  return make_core<hash_core>(index_kind::hash_table, type, std::move(entries));
-}
+constinit const index_descriptor hash_table_descriptor{
+    .name = "hash_table",
+    .build = make_core<hash_core>,
+    .queries = query_level::exact,
+    .editable = true,
+    // Narrow keys are cheap to group, so they are as soon as half the table exceeds the cache.
+    .grouping = {.narrow_percent = 62,
+                 .wide_percent = 100,
+                 .group_bytes = 32 << 20,
+                 .least_run = 32},
+    .cpu_search = "search_ahead",
+    .search_large = search_by_halves,
+};
 
 }  // namespace copse::detail

@@ -57,7 +57,8 @@ std::optional<std::size_t> build_piecewise(const index_core& index, word_entries
   const std::size_t items = group_items(device.device());
   const library_program kernels(
       device,
-      {"copse/hash_table.h", "index/hash_table/hash_build.cl", items == 1 ? "index/hash_table/hash_in_turn.cl" : "index/hash_table/hash_claims.cl"},
+      {"copse/hash_table.h", "index/hash_table/hash_build.cl",
+       items == 1 ? "index/hash_table/hash_in_turn.cl" : "index/hash_table/hash_claims.cl"},
       {{"COPSE_BITS", index.word_bytes() * 8}, {"ITEMS", items}, {"MARGIN", margin_slots}});
   const std::size_t local_slots = margin_slots + (items == 1 ? 0 : bucket_slots << shift);
 

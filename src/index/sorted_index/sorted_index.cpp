@@ -3,6 +3,8 @@
 #include <bit>
 #include <vector>
 
+#include <copse/sorted_index.hpp>
+
 #include "index/index_core.hpp"
 #include "index/sorted_index/buckets.hpp"
 #include "index/sorted_index/layout.hpp"
@@ -98,7 +100,8 @@ class sorted_core final : public layout_core<sorted_index_layout<Word>, Word> {
   using layout = sorted_index_layout<Word>;
 
  public:
-  sorted_core(const context& device, index_kind kind, key_type type, word_entries input)
+  sorted_core(const context& device, const index_descriptor& kind, key_type type,
+              word_entries input)
       : sorted_core::layout_core(device, kind, type) {
     const word_entries sorted = sort(std::move(input));
     if (sorted.size != 0) {
@@ -148,7 +151,7 @@ class sorted_core final : public layout_core<sorted_index_layout<Word>, Word> {
   /// A compact index takes no decision that depends on the keys, so its build only enqueues.
   void build(const word_entries& sorted) {
     const library_program kernels = this->kernels("index/sorted_index/sorted_build.cl");
-    const bool compact = this->kind() == index_kind::compact_index;
+    const bool compact = &this->kind() == &compact_index_descriptor;
     tree_shape shape(sorted.size, sizeof(Word));
     layout_choice choice{};
     if (!compact) {
@@ -195,9 +198,25 @@ class sorted_core final : public layout_core<sorted_index_layout<Word>, Word> {
 
 }  // namespace
 
-std::unique_ptr<index_core> make_sorted_index(index_kind kind, key_type type,
-                                              word_entries entries) {
-  return make_core<sorted_core>(kind, type, std::move(entries));
-}
+constinit const index_descriptor sorted_index_descriptor{
+    .name = "sorted_index",
+    .build = make_core<sorted_core>,
+    .queries = query_level::ranked,
+    .editable = false,
+    .grouping = {.narrow_percent = 100,
+                 .wide_percent = 100,
+                 .group_bytes = 32 << 20,
+                 .least_run = 32},
+    .cpu_search = "search_ahead",
+};
+
+constinit const index_descriptor compact_index_descriptor{
+    .name = "sorted_index",
+    .build = make_core<sorted_core>,
+    .queries = query_level::ranked,
+    .editable = false,
+    // A node of wide keys takes several reads.
+    .grouping = {.narrow_percent = 33, .wide_percent = 2, .group_bytes = 512 << 10},
+};
 
 }  // namespace copse::detail

@@ -1,0 +1,17 @@
+// A selection of rows: for each 64 of them, a word of marks and the number of marks before it.
+#ifndef COPSE_SELECT_H
+#define COPSE_SELECT_H
+
+#include <copse/portable.h>
+
+COPSE_FUNCTION bool is_marked(const global ulong* marks, ulong row) {
+  return (marks[row / 64] >> row % 64) % 2 != 0;
+}
+
+// The number of marked rows before this one.
+COPSE_FUNCTION ulong marked_before(const global ulong* marks, const global ulong* starts,
+                                   ulong row) {
+  return starts[row / 64] + popcount(marks[row / 64] & ((1UL << row % 64) - 1));
+}
+
+#endif

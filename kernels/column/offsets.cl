@@ -1,0 +1,19 @@
+// The offsets of strings.
+#include <copse/portable.h>
+
+// Flags, in the word of its block of 2^31, the first offset that decreases or passes `bytes`.
+kernel void find_bad_offsets(const global ulong* offsets, ulong count, ulong bytes,
+                             global uint* first_bad) {
+  const ulong i = COPSE_ITEM;
+  if (i < count && (offsets[i] > bytes || (i != 0 && offsets[i] < offsets[i - 1]))) {
+    atomic_min(first_bad + (i >> 31), (uint)i & 0x7FFFFFFF);
+  }
+}
+
+// `by` may wrap around.
+kernel void shift_offsets(const global ulong* offsets, ulong count, ulong by, global ulong* shifted,
+                          ulong first) {
+  if (COPSE_ITEM < count) {
+    shifted[first + COPSE_ITEM] = offsets[COPSE_ITEM] + by;
+  }
+}

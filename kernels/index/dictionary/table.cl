@@ -1,0 +1,261 @@
+// A dictionary's table: 32-bit slots, probed in order. A slot has a key's number in the bits of
+// `mask`, and part of its hash in the rest. Keys are compared where they lie, so they may have any
+// width: they are words of COPSE_BITS, or if that is 0, strings of bytes.
+//
+// A number below `size` is a code. During an insert, `size + i` stands for row i of the batch, and
+// the least row with each key wins its slot. The winners then get the next codes in order.
+#include <algorithms/work_group.h>
+#include <column/text.h>
+#include <copse/codec.h>
+#include <copse/query.h>
+
+#define EMPTY 0xFFFFFFFFU
+
+// As in code_table.hpp.
+typedef struct {
+  uint capacity;
+  uint mask;
+  uint size;
+} table_shape;
+
+// `form` is the codec of words, or the length of strings that have no offsets.
+#define KEYS(name)                                                                      \
+  const global void *restrict name##_data, const global ulong *restrict name##_offsets, \
+      uint name##_form
+#define KEY(name, i) key_at(name##_data, name##_offsets, name##_form, i)
+
+#if COPSE_BITS != 0
+
+typedef COPSE_WORD any_key;
+
+COPSE_FUNCTION any_key key_at(const global void* data, const global ulong* offsets, uint form,
+                              ulong i) {
+  return COPSE_ENCODE(((const global COPSE_WORD*)data)[i], form);
+}
+
+COPSE_FUNCTION bool same(any_key a, any_key b) { return COPSE_EQUAL(a, b); }
+
+// The constant makes it unlike a hash table's, whose keys would crowd if they came in its order.
+COPSE_FUNCTION ulong hash_of(any_key key) {
+#if COPSE_BITS == 128
+  return copse_mix(key.low + copse_mix(key.high + 0x9E3779B97F4A7C15UL));
+#else
+  return copse_mix(key + 0x9E3779B97F4A7C15UL);
+#endif
+}
+
+#else
+
+typedef struct {
+  const global ulong* characters;
+  ulong at;
+  ulong length;
+} any_key;
+
+COPSE_FUNCTION any_key key_at(const global void* data, const global ulong* offsets, uint form,
+                              ulong i) {
+  const any_key key = {(const global ulong*)data, offsets ? offsets[i] : i * form,
+                       offsets ? offsets[i + 1] - offsets[i] : form};
+  return key;
+}
+
+// The first words are read together, since most keys end within them.
+COPSE_FUNCTION bool same(any_key a, any_key b) {
+  if (a.length != b.length) {
+    return false;
+  }
+  ulong differing = 0;
+  COPSE_UNROLL for (ulong done = 0; done < 24; done += 8) {
+    const ulong left = sub_sat(a.length, done);
+    differing |=
+        bytes_at(a.characters, a.at + done, left) ^ bytes_at(b.characters, b.at + done, left);
+  }
+  const ulong rest = sub_sat(a.length, 24UL);
+  return differing == 0 &&
+         common_length(a.characters, a.at + 24, b.characters, b.at + 24, rest) == rest;
+}
+
+COPSE_FUNCTION ulong hash_of(any_key key) {
+  ulong hash = key.length * 0xC4CEB9FE1A85EC53UL;
+  for (ulong done = 0; done < key.length; done += 8) {
+    hash =
+        (hash ^ bytes_at(key.characters, key.at + done, key.length - done)) * 0x9E3779B97F4A7C15UL;
+    hash = (hash ^ hash >> 32) * 0xFF51AFD7ED558CCDUL;
+  }
+  return copse_mix(hash);
+}
+
+#endif
+
+COPSE_FUNCTION uint home_of(ulong hash, table_shape shape) {
+  return mul_hi((uint)(hash >> 32), shape.capacity);
+}
+
+COPSE_FUNCTION uint tag_of(ulong hash, table_shape shape) { return (uint)hash & ~shape.mask; }
+
+COPSE_FUNCTION uint next_of(uint slot, table_shape shape) {
+  return slot + 1 == shape.capacity ? 0 : slot + 1;
+}
+
+// Flajolet's HyperLogLog: for each of REGISTERS shares of the hashes, the most leading zeros.
+GROUP_KERNEL sketch(KEYS(batch), ulong count, ulong per_group, global uint* registers) {
+  local uint own[REGISTERS];
+  const uint item = get_local_id(0);
+  for (uint i = item; i < REGISTERS; i += ITEMS) {
+    own[i] = 0;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const ulong end = min((get_group_id(0) + 1) * per_group, count);
+  for (ulong i = get_group_id(0) * per_group + item; i < end; i += 4 * ITEMS) {
+    ulong hashes[4];
+    COPSE_UNROLL for (uint k = 0; k < 4; ++k) {
+      hashes[k] = hash_of(KEY(batch, min(i + k * ITEMS, end - 1)));
+    }
+    COPSE_UNROLL for (uint k = 0; k < 4; ++k) {
+      const uint rank = clz((uint)(hashes[k] >> 32)) + 1;
+      volatile local uint* at = own + (uint)hashes[k] % REGISTERS;
+      if (rank > *at) {
+        atomic_max(at, rank);
+      }
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (uint i = item; i < REGISTERS; i += ITEMS) {
+    if (own[i] > ((volatile global uint*)registers)[i]) {
+      atomic_max(registers + i, own[i]);
+    }
+  }
+}
+
+kernel void find_codes(const global uint* restrict slots, table_shape shape, KEYS(kept),
+                       KEYS(batch), ulong count, global uint* restrict codes) {
+  const ulong i = COPSE_ITEM;
+  if (i >= count) {
+    return;
+  }
+  const any_key key = KEY(batch, i);
+  const ulong hash = hash_of(key);
+  uint slot = home_of(hash, shape);
+  uint held = slots[slot];
+  for (;;) {
+    // Apart from the comparing, so that a warp's members all compare at once.
+    while (held != EMPTY && (held & ~shape.mask) != tag_of(hash, shape)) {
+      slot = next_of(slot, shape);
+      held = slots[slot];
+    }
+    if (held == EMPTY || same(KEY(kept, held & shape.mask), key)) {
+      break;
+    }
+    slot = next_of(slot, shape);
+    held = slots[slot];
+  }
+  codes[i] = held == EMPTY ? COPSE_NPOS : held & shape.mask;
+}
+
+// All `flags` come as FIRST. A row whose key has a code gets it, and KNOWN. Any other gets its
+// key's slot, and loses FIRST unless it is the least. If a probe is longer than `most_probes`, the
+// table is too small: `crowded` is set, and the result is of no use.
+kernel void claim_slots(volatile global uint* slots, table_shape shape, KEYS(kept), KEYS(batch),
+                        ulong count, uint most_probes, volatile global uint* crowded,
+                        global uint* restrict codes, global uchar* flags) {
+  const ulong i = COPSE_ITEM;
+  if (i >= count) {
+    return;
+  }
+  const any_key key = KEY(batch, i);
+  const ulong hash = hash_of(key);
+  const uint claim = tag_of(hash, shape) | (shape.size + (uint)i);
+  uint slot = home_of(hash, shape);
+  uint held = EMPTY;
+  for (uint probes = 1;; slot = next_of(slot, shape), ++probes) {
+    for (;; slot = next_of(slot, shape), ++probes) {
+      held = slots[slot];
+      held = held == EMPTY ? atomic_cmpxchg(slots + slot, EMPTY, claim) : held;
+      if (held == EMPTY || (held ^ claim) <= shape.mask || probes % 64 == 0) {
+        break;
+      }
+    }
+    const uint number = held & shape.mask;
+    if (held == EMPTY ||
+        ((held ^ claim) <= shape.mask &&
+         same(number < shape.size ? KEY(kept, number) : KEY(batch, number - shape.size), key))) {
+      break;
+    }
+    if (probes % 64 == 0 && (probes > most_probes || *crowded != 0)) {
+      atomic_or(crowded, 1);
+      return;
+    }
+  }
+  if (held != EMPTY && (held & shape.mask) < shape.size) {
+    codes[i] = held & shape.mask;
+    flags[i] = KNOWN;
+    return;
+  }
+  codes[i] = slot;
+  if (held != EMPTY) {
+    const uint loser = held < claim ? claim : max(atomic_min(slots + slot, claim), claim);
+    flags[(loser & shape.mask) - shape.size] = 0;
+  }
+}
+
+// Gives the `rows` that won their codes. Keeps their keys too, unless those have offsets.
+kernel void number_firsts(global uint* restrict slots, table_shape shape, KEYS(batch),
+                          const global uint* restrict rows, ulong count,
+                          global uint* restrict codes, global void* restrict kept) {
+  if (COPSE_ITEM >= count) {
+    return;
+  }
+  const uint row = rows[COPSE_ITEM];
+  const uint code = shape.size + (uint)COPSE_ITEM;
+  const uint slot = codes[row];
+  codes[row] = code;
+#if COPSE_BITS != 0
+  const any_key key = KEY(batch, row);
+  ((global COPSE_WORD*)kept)[code] = key;
+  slots[slot] = tag_of(hash_of(key), shape) | code;
+#else
+  slots[slot] = (slots[slot] & ~shape.mask) | code;
+  const ulong words = batch_offsets ? 0 : batch_form / 4;
+  for (uint k = 0; k < words; ++k) {
+    ((global uint*)kept)[code * words + k] = ((const global uint*)batch_data)[row * words + k];
+  }
+#endif
+}
+
+// A work-item takes four rows, so that their reads wait together.
+kernel void fetch_codes(const global uint* restrict slots, table_shape shape,
+                        const global uchar* restrict flags, ulong count,
+                        global uint* restrict codes) {
+  const ulong first = COPSE_ITEM * 4;
+  if (first + 4 <= count) {
+    const uchar4 own = ((const global uchar4*)flags)[COPSE_ITEM];
+    const uint4 at = ((global uint4*)codes)[COPSE_ITEM];
+    ((global uint4*)codes)[COPSE_ITEM] = (uint4)(own.x == 0 ? slots[at.x] & shape.mask : at.x,
+                                                 own.y == 0 ? slots[at.y] & shape.mask : at.y,
+                                                 own.z == 0 ? slots[at.z] & shape.mask : at.z,
+                                                 own.w == 0 ? slots[at.w] & shape.mask : at.w);
+    return;
+  }
+  for (ulong i = first; i < count; ++i) {
+    codes[i] = flags[i] == 0 ? slots[codes[i]] & shape.mask : codes[i];
+  }
+}
+
+// Fills an empty table.
+kernel void enter_codes(global uint* slots, table_shape shape, KEYS(kept)) {
+  if (COPSE_ITEM >= shape.size) {
+    return;
+  }
+  const ulong hash = hash_of(KEY(kept, COPSE_ITEM));
+  const uint entry = tag_of(hash, shape) | (uint)COPSE_ITEM;
+  for (uint slot = home_of(hash, shape); atomic_cmpxchg(slots + slot, EMPTY, entry) != EMPTY;) {
+    slot = next_of(slot, shape);
+  }
+}
+
+// Undoes an insert. No earlier key lies behind a later one on its probe, so none is cut off.
+kernel void clear_later(global uint* slots, table_shape shape) {
+  if (COPSE_ITEM < shape.capacity && (slots[COPSE_ITEM] & shape.mask) >= shape.size) {
+    slots[COPSE_ITEM] = EMPTY;
+  }
+}

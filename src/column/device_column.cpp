@@ -1,0 +1,94 @@
+#include "column/device_column.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+#include "launch/library_program.hpp"
+#include "runtime/key_type.hpp"
+#include "runtime/tuning.hpp"
+
+namespace copse::detail {
+namespace {
+
+// So that kernels can add two positions in 32 bits.
+constexpr std::size_t most_piece_rows = std::size_t{1} << 30;
+
+typed_column rows_of(typed_column whole, std::size_t first, std::size_t count) {
+  if (whole.device != nullptr) {
+    whole.first += first;
+  } else {
+    whole.host = static_cast<const std::byte*>(whole.host) + first * bytes_of(whole.type);
+  }
+  whole.size = count;
+  return whole;
+}
+
+std::size_t bytes_to_upload(std::span<const typed_column> columns, std::size_t first,
+                            std::size_t count) {
+  std::size_t bytes = 0;
+  for (const typed_column& one : columns) {
+    if (one.device == nullptr) {
+      const auto* offsets = static_cast<const std::uint64_t*>(one.host);
+      bytes += count * bytes_of(one.type);
+      bytes += is_text(one.type) ? offsets[first + count] - offsets[first] : 0;
+    }
+  }
+  return bytes;
+}
+
+}  // namespace
+
+device_column on_device(const context& device, const typed_column& source) {
+  if (!is_text(source.type)) {
+    return {source.type, source.size, region::of(device, source, bytes_of(source.type)),
+            region(device)};
+  }
+  const std::size_t count = source.size + 1;
+  const region offsets =
+      region::of(device, {source.host, source.device, count, source.first}, sizeof(std::uint64_t));
+  column characters = source.characters;
+  if (source.device == nullptr) {
+    const std::span given(static_cast<const std::uint64_t*>(source.host), count);
+    characters.host = static_cast<const std::byte*>(characters.host) + given.front();
+    characters.size = given.back() - given.front();
+    if (given.front() != 0) {
+      shift_offsets(offsets, count, 0 - given.front(), offsets, 0);
+    }
+  }
+  return {source.type, source.size, offsets, region::of(device, characters, 1)};
+}
+
+void for_each_piece(
+    const context& device, std::span<const typed_column> columns, std::size_t scratch_bytes,
+    const std::function<void(std::size_t first, std::span<const device_column> piece)>& visit) {
+  const device_info& info = device.device();
+  const std::size_t most_scratch = std::min<std::size_t>(info.max_allocation, info.memory / 16);
+  const std::size_t most_upload = std::min(tuning_of(device).column_piece_bytes, most_scratch / 2);
+  const std::size_t most_rows = std::min(
+      most_piece_rows, std::bit_floor(most_scratch / std::max<std::size_t>(scratch_bytes, 1)));
+  const std::size_t size = columns.front().size;
+  for (std::size_t first = 0, count = 0; first < size; first += count) {
+    // The most rows that fit, and at least one.
+    count = 1;
+    for (std::size_t step = most_piece_rows; step != 0; step /= 2) {
+      if (count + step <= std::min(size - first, most_rows) &&
+          bytes_to_upload(columns, first, count + step) <= most_upload) {
+        count += step;
+      }
+    }
+    std::vector<device_column> piece;
+    for (const typed_column& one : columns) {
+      piece.push_back(on_device(device, rows_of(one, first, count)));
+    }
+    visit(first, piece);
+  }
+}
+
+void shift_offsets(const region& offsets, std::size_t count, std::uint64_t by, const region& target,
+                   std::size_t first) {
+  library_program(target.owner(), {"column/offsets.cl"})["shift_offsets"](at_least(count), offsets,
+                                                                          count, by, target, first);
+}
+
+}  // namespace copse::detail

@@ -1,0 +1,222 @@
+#include "index/dictionary/code_table.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include <copse/error.hpp>
+
+#include "algorithms/select.hpp"
+#include "algorithms/work_group.hpp"
+#include "index/dictionary/tuning.hpp"
+#include "runtime/arithmetic.hpp"
+
+namespace copse::detail {
+namespace {
+
+constexpr std::size_t slot_bytes = sizeof(std::uint32_t);
+constexpr std::size_t fewest_slots = 1024;
+// A table starts half full, and a search then seldom leaves its first sector. It grows at three
+// quarters, and shrinks if a guess has left it with more slots a key than this.
+constexpr double most_slots_per_key = 3.5;
+// A slot numbers at least this many rows, so that few batches need wider numbers.
+constexpr std::size_t least_numbers = std::size_t{1} << 24;
+// In a table that is three quarters full, a probe of this length is as good as impossible.
+constexpr std::uint32_t longest_probe = 2048;
+// This many give an estimate within about 3%.
+constexpr std::size_t sketch_registers = 1024;
+
+constexpr std::uint8_t first_flag = 1;
+constexpr std::uint8_t known_flag = 2;
+
+void check_key_count(std::size_t size) {
+  if (size > max_dictionary_keys) {
+    throw usage_error(
+        fmt::format("{} keys asked for, but a dictionary holds at most {}; split them", size,
+                    max_dictionary_keys));
+  }
+}
+
+/// HyperLogLog's estimate, or for few keys that of the registers left empty.
+double distinct_hashes(const std::array<std::uint32_t, sketch_registers>& ranks) {
+  constexpr double bias = 0.7205;
+  const auto count = static_cast<double>(ranks.size());
+  double sum = 0;
+  for (const std::uint32_t rank : ranks) {
+    sum += std::ldexp(1.0, -static_cast<int>(rank));
+  }
+  const double estimate = bias * count * count / sum;
+  const auto empty = static_cast<double>(std::ranges::count(ranks, 0U));
+  return estimate < 2.5 * count && empty != 0 ? count * std::log(count / empty) : estimate;
+}
+
+}  // namespace
+
+code_table::code_table(const context& device, const record_layout& layout)
+    : word_bytes_(layout.word_bytes()), keys_(device, layout) {
+  rebuild(0, 0);
+}
+
+code_table::table_shape code_table::shape() const noexcept {
+  return {static_cast<std::uint32_t>(slots_->bytes() / slot_bytes), mask_,
+          static_cast<std::uint32_t>(keys_.size())};
+}
+
+std::size_t code_table::room() const noexcept { return std::size_t{shape().capacity} / 4 * 3; }
+
+library_program code_table::kernels() const {
+  return {owner(),
+          {"index/dictionary/table.cl"},
+          {{"COPSE_BITS", word_bytes_ * 8},
+           {"ITEMS", group_items(owner().device())},
+           {"REGISTERS", sketch_registers},
+           {"KNOWN", known_flag}}};
+}
+
+void code_table::find(const records& batch, const region& codes) const {
+  const records kept = keys_.all();
+  kernels()["find_codes"](at_least(batch.size), region(slots_), shape(), kept.data, kept.offsets,
+                          kept.form, batch.data, batch.offsets, batch.form, batch.size, codes);
+}
+
+void code_table::insert(const records& batch, const region& codes, bool& written) {
+  make_room_for(batch);
+  written = true;
+  // Four times as much again and again, since the batch may be far larger than its keys.
+  while (!try_insert(batch, codes)) {
+    rebuild(std::min(keys_.size() + batch.size, 4 * room()), batch.size);
+  }
+  const std::size_t size = std::max(keys_.size(), reserved_);
+  const std::size_t capacity = shape().capacity;
+  if (size > room() ||
+      (capacity > fewest_slots &&
+       static_cast<double>(capacity) > most_slots_per_key * static_cast<double>(size))) {
+    rebuild(size, 0);
+  }
+}
+
+std::size_t code_table::estimate_size_with(const records& batch) const {
+  const std::size_t items = group_items(owner().device());
+  const region registers = region::zeroed(owner(), sketch_registers, sizeof(std::uint32_t));
+  for (const records& part : {keys_.all(), batch}) {
+    // Long enough to pay for adding the registers, and short enough to fill the device.
+    const std::size_t per_group =
+        std::max(16 * sketch_registers,
+                 divide_up(part.size, std::size_t{owner().device().compute_units} * 16));
+    kernels()["sketch"](ndrange{divide_up(part.size, per_group) * items}, part.data, part.offsets,
+                        part.form, part.size, per_group, registers);
+  }
+  const double estimate =
+      distinct_hashes(registers.element<std::array<std::uint32_t, sketch_registers>>()) *
+      tuning_of<dictionary_tuning>(owner()).estimate_scale;
+  return std::clamp(static_cast<std::size_t>(estimate), keys_.size(), keys_.size() + batch.size);
+}
+
+void code_table::make_room_for(const records& batch) {
+  std::size_t size = keys_.size() + batch.size;
+  const bool numbered = size < mask_;
+  // An estimate reads all the keys, which only a batch of about their number pays for.
+  if (size > room() && batch.size > keys_.size() / 2) {
+    size = estimate_size_with(batch);
+  }
+  if (size > room() || !numbered) {
+    rebuild(std::max(size, reserved_), batch.size);
+  }
+}
+
+void code_table::rebuild(std::size_t size, std::size_t rows) {
+  const records kept = keys_.all();
+  const context& device = kept.data.owner();
+  const std::size_t fullest = std::min<std::size_t>(divide_up(size, 3) * 4, npos);
+  const std::size_t largest =
+      std::clamp<std::size_t>(device.device().max_allocation / slot_bytes, fullest, npos);
+  const std::size_t capacity = std::max(std::min(2 * size, largest), fewest_slots);
+  const std::size_t numbers = std::max({kept.size + rows + 1, 2 * capacity, least_numbers});
+  slots_ = std::make_shared<allocation>(device, capacity * slot_bytes, placement::by_use);
+  mask_ = static_cast<std::uint32_t>(std::min<std::size_t>(std::bit_ceil(numbers + 1) - 1, npos));
+  region(slots_).fill(0xFF, slots_->bytes());
+  if (kept.size != 0) {
+    kernels()["enter_codes"](at_least(kept.size), region(slots_), shape(), kept.data, kept.offsets,
+                             kept.form);
+  }
+}
+
+bool code_table::try_insert(const records& batch, const region& codes) {
+  const library_program program = kernels();
+  const region slots(slots_);
+  const table_shape before = shape();
+  const records kept = keys_.all();
+  // Keys with one hash could make any probe long, so there is no limit where all would fit.
+  const bool sure = kept.size + batch.size <= room();
+  const region crowded = region::zeroed(owner(), 1, sizeof(std::uint32_t));
+  const region flags = region::scratch(owner(), batch.size, 1);
+  flags.fill(first_flag, batch.size);
+  program["claim_slots"](at_least(batch.size), slots, before, kept.data, kept.offsets, kept.form,
+                         batch.data, batch.offsets, batch.form, batch.size,
+                         sure ? npos : longest_probe, crowded, codes, flags);
+  const selection firsts(flags, batch.size, 1, first_flag);
+  if (!sure && crowded.element<std::uint32_t>() != 0) {
+    // Its slots are at their largest.
+    check_key_count(before.capacity == npos ? room() : 0);
+    return false;
+  }
+  if (firsts.size() == 0) {
+    return true;
+  }
+
+  check_key_count(kept.size + firsts.size());
+  const region rows = region::scratch(owner(), firsts.size(), sizeof(row));
+  firsts.list(rows);
+  keys_.append(batch, rows, firsts.size());
+  program["number_firsts"](at_least(firsts.size()), slots, before, batch.data, batch.offsets,
+                           batch.form, rows, firsts.size(), codes, keys_.all().data);
+  if (firsts.size() != batch.size) {
+    program["fetch_codes"](at_least(divide_up(batch.size, 4)), slots, before, flags, batch.size,
+                           codes);
+  }
+  return true;
+}
+
+void code_table::reserve(std::size_t size) {
+  check_key_count(size);
+  keys_.reserve(size);
+  if (size > room()) {
+    rebuild(size, 0);
+  }
+  reserved_ = std::max(reserved_, size);
+}
+
+void code_table::restore() const {
+  kernels()["clear_later"](at_least(shape().capacity), region(slots_), shape());
+}
+
+code_table code_table::clone() const {
+  code_table copy = *this;
+  copy.keys_ = keys_.clone();
+  copy.reserved_ = 0;
+  copy.rebuild(keys_.size(), 0);
+  return copy;
+}
+
+bool code_table::is_sound() const {
+  const std::size_t size = keys_.size();
+  std::vector<std::uint32_t> held(shape().capacity);
+  region(slots_).download(held.data(), slots_->bytes());
+  const auto empty = static_cast<std::size_t>(std::ranges::count(held, npos));
+  const auto is_code = [&](std::uint32_t slot) { return slot == npos || (slot & mask_) < size; };
+  if (empty == 0 || held.size() - empty != size || !std::ranges::all_of(held, is_code)) {
+    return false;
+  }
+  const region codes = region::scratch(owner(), size, sizeof(row));
+  find(keys_.all(), codes);
+  held.resize(size);
+  codes.download(held.data(), size * sizeof(row));
+  row next = 0;
+  return std::ranges::all_of(held, [&](row code) { return code == next++; });
+}
+
+}  // namespace copse::detail

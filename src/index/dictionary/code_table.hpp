@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "index/dictionary/key_store.hpp"
+#include "launch/library_program.hpp"
+
+namespace copse::detail {
+
+/// The most keys that 32-bit slot numbers leave room for.
+inline constexpr std::size_t max_dictionary_keys = 3'000'000'000;
+
+/// Keys and the table that finds their codes, as in kernels/index/dictionary/table.cl. A copy
+/// shares their memory. After changes to the original, even ones that failed, `restore` makes it
+/// whole.
+class code_table {
+ public:
+  code_table(const context& device, const record_layout& layout);
+
+  [[nodiscard]] const key_store& keys() const noexcept { return keys_; }
+  [[nodiscard]] std::size_t bytes() const noexcept { return keys_.bytes() + slots_->bytes(); }
+
+  /// Only enqueues.
+  void find(const records& batch, const region& codes) const;
+  /// For a batch of up to 2^30. Sets `written` before it changes memory that a copy may share.
+  void insert(const records& batch, const region& codes, bool& written);
+  void reserve(std::size_t size);
+  /// Allocates nothing on the device.
+  void restore() const;
+  [[nodiscard]] code_table clone() const;
+  /// Whether there is one slot for each code, which a search for its key finds.
+  [[nodiscard]] bool is_sound() const;
+
+ private:
+  struct table_shape {
+    std::uint32_t capacity;
+    std::uint32_t mask;
+    std::uint32_t size;
+  };
+
+  [[nodiscard]] const context& owner() const noexcept { return slots_->owner(); }
+  [[nodiscard]] table_shape shape() const noexcept;
+  [[nodiscard]] library_program kernels() const;
+  /// How many keys the slots may hold.
+  [[nodiscard]] std::size_t room() const noexcept;
+  [[nodiscard]] std::size_t estimate_size_with(const records& batch) const;
+  void make_room_for(const records& batch);
+  /// New slots, for `size` keys and batches of `rows`.
+  void rebuild(std::size_t size, std::size_t rows);
+  /// Gives false if the table is too small, which then needs a rebuild.
+  [[nodiscard]] bool try_insert(const records& batch, const region& codes);
+
+  std::size_t word_bytes_;
+  key_store keys_;
+  std::shared_ptr<allocation> slots_;
+  std::uint32_t mask_ = 0;
+  std::size_t reserved_ = 0;
+};
+
+}  // namespace copse::detail

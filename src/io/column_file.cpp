@@ -1,0 +1,130 @@
+#include "io/column_file.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include <fmt/format.h>
+
+#include "io/file_frame.hpp"
+#include "runtime/key_type.hpp"
+
+namespace copse::detail {
+namespace {
+
+// Far above any file, and low enough that the sizes of all columns cannot overflow their sum.
+constexpr std::uint64_t most_characters = std::uint64_t{1} << 47;
+
+struct column_details {
+  saved_container container;
+  std::uint16_t columns;
+};
+
+struct column_heading {
+  key_type type;
+  std::array<std::byte, 6> zeros;
+  std::uint64_t characters;
+};
+static_assert(sizeof(column_heading) == 16);
+
+std::size_t elements_of(key_type type, std::size_t rows) { return rows + (is_text(type) ? 1 : 0); }
+
+bool is_possible(const column_heading& heading) {
+  return heading.zeros == decltype(heading.zeros){} &&
+         (is_text(heading.type) ? heading.characters <= most_characters
+                                : is_key(heading.type) && heading.characters == 0);
+}
+
+bool has_sound_offsets(const saved_column& text) {
+  std::uint64_t last = 0;
+  for (std::size_t at = 0; at < text.elements.size(); at += sizeof(last)) {
+    const std::uint64_t before = last;
+    std::memcpy(&last, &text.elements[at], sizeof(last));
+    if (last < before || (at == 0 && last != 0)) {
+      return false;
+    }
+  }
+  return last == text.characters.size();
+}
+
+std::string names_of(std::span<const key_type> types) {
+  std::vector<std::string> names;
+  for (const key_type type : types) {
+    names.push_back(name_of(type));
+  }
+  return fmt::format("({})", fmt::join(names, ", "));
+}
+
+}  // namespace
+
+void write_columns(const std::filesystem::path& path, saved_container container,
+                   saved_columns content) {
+  std::vector<column_heading> headings;
+  for (saved_column& one : content.columns) {
+    pack(one.elements, one.type, elements_of(one.type, content.size));
+    headings.push_back({one.type, {}, one.characters.size()});
+  }
+  std::vector body{std::as_bytes(std::span(headings))};
+  for (const saved_column& one : content.columns) {
+    body.insert(body.end(), {one.elements, one.characters});
+  }
+  const column_details details{container, static_cast<std::uint16_t>(headings.size())};
+  write_file(path,
+             {.version = columns_version,
+              .details = std::bit_cast<decltype(file_header::details)>(details),
+              .count = content.size},
+             body);
+}
+
+saved_columns read_columns(const std::filesystem::path& path, saved_container container,
+                           std::span<const key_type> types) {
+  file_reader file(path);
+  const auto details = std::bit_cast<column_details>(file.header().details);
+  if (file.header().version != columns_version) {
+    file.refuse("it is of another container: it holds an index's entries");
+  }
+  if (details.container != container) {
+    file.refuse(
+        fmt::format("it is of another container, of kind {}; a later release may have written it",
+                    static_cast<unsigned>(details.container)));
+  }
+  std::vector<column_heading> headings(details.columns);
+  file.read(std::as_writable_bytes(std::span(headings)));
+  if (headings.empty() || !std::ranges::all_of(headings, is_possible)) {
+    file.refuse("it is damaged: it has no columns, or one of an impossible type or size");
+  }
+
+  saved_columns content{file.header().count, {}};
+  std::vector<key_type> found;
+  std::uint64_t bytes = 0;
+  for (const column_heading& heading : headings) {
+    found.push_back(heading.type);
+    bytes += sizeof(heading) + heading.characters +
+             elements_of(heading.type, content.size) * packed_bytes(heading.type);
+  }
+  file.expect_body(bytes);
+  for (const column_heading& heading : headings) {
+    const std::size_t count = elements_of(heading.type, content.size);
+    saved_column& one = content.columns.emplace_back(saved_column{heading.type, {}});
+    one.elements.reserve(count * bytes_of(one.type));
+    one.elements.resize(count * packed_bytes(one.type));
+    one.characters.resize(heading.characters);
+    file.read(one.elements);
+    file.read(one.characters);
+    unpack(one.elements, one.type, count);
+  }
+  // Only now is it sure that a type differs, and is not damaged.
+  file.check_body();
+  if (!std::ranges::equal(found, types)) {
+    file.refuse(fmt::format("it has another key type: its columns are {}, but {} were asked for",
+                            names_of(found), names_of(types)));
+  }
+  for (const saved_column& one : content.columns) {
+    if (is_text(one.type) && !has_sound_offsets(one)) {
+      file.refuse("it is damaged: the offsets of its strings do not rise from zero to their bytes");
+    }
+  }
+  return content;
+}
+
+}  // namespace copse::detail

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <vector>
+
+#include <copse/detail/type_name.hpp>
+
+namespace copse::detail {
+
+/// The values are part of the file format.
+enum class saved_container : std::uint16_t { dictionary = 1 };
+
+struct saved_column {
+  key_type type;
+  /// Laid out as in memory. For strings, the offsets, from zero to the number of characters.
+  std::vector<std::byte> elements;
+  std::vector<std::byte> characters{};
+};
+
+/// The content of a file in version 2 of the format of docs/file-format.md.
+struct saved_columns {
+  std::size_t size = 0;
+  std::vector<saved_column> columns;
+};
+
+/// Replaces the file atomically. Throws `file_error`.
+void write_columns(const std::filesystem::path& path, saved_container container,
+                   saved_columns content);
+
+/// Throws `file_error` unless the file is whole, is of this container and has columns of these
+/// types.
+saved_columns read_columns(const std::filesystem::path& path, saved_container container,
+                           std::span<const key_type> types);
+
+}  // namespace copse::detail

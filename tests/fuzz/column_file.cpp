@@ -1,0 +1,54 @@
+// Saved columns, as docs/file-format.md describes them.
+
+#include <cstring>
+#include <string_view>
+#include <vector>
+
+#include <copse/error.hpp>
+
+#include "io/column_file.hpp"
+#include "runtime/key_type.hpp"
+#include "saved_frame.hpp"
+
+namespace {
+
+/// The types that the file claims.
+std::vector<copse::detail::key_type> types_in(std::string_view file) {
+  constexpr std::size_t columns_at = 14;
+  constexpr std::size_t headings_at = 32;
+  constexpr std::size_t heading_bytes = 16;
+  std::vector<copse::detail::key_type> types;
+  for (std::size_t at = headings_at;
+       at + 1 < file.size() && types.size() < static_cast<unsigned char>(file[columns_at]);
+       at += heading_bytes) {
+    types.push_back({static_cast<copse::detail::scalar>(file[at]),
+                     static_cast<copse::detail::scalar>(file[at + 1])});
+    if (!is_key(types.back()) && !is_text(types.back())) {
+      types.pop_back();
+    }
+  }
+  return types;
+}
+
+bool loads_columns(std::string_view file) {
+  try {
+    const auto content =
+        read_columns(as_file(file), copse::detail::saved_container::dictionary, types_in(file));
+    for (const auto& column : content.columns) {
+      const std::size_t count = content.size + (is_text(column.type) ? 1 : 0);
+      expect(column.elements.size() == count * bytes_of(column.type), "each row has an element");
+      for (std::size_t i = 0; i < count && is_text(column.type); ++i) {
+        std::uint64_t offset = 0;
+        std::memcpy(&offset, &column.elements[i * sizeof(offset)], sizeof(offset));
+        expect(offset <= column.characters.size(), "no offset passes the bytes");
+      }
+    }
+    return true;
+  } catch (const copse::file_error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+void fuzz(std::string_view input) { fuzz_saved(input, loads_columns); }

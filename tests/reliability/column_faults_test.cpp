@@ -1,0 +1,87 @@
+#include <optional>
+
+#include "column/draws.hpp"
+#include "harness/catch.hpp"
+#include "harness/scratch_folder.hpp"
+#include "reliability/fault_sweep.hpp"
+#include "reliability/workload.hpp"
+
+namespace copse::test::draws {
+namespace {
+
+texts numbered_names(std::size_t count) {
+  texts names;
+  for (std::size_t i = 0; i < count; ++i) {
+    names.push_back("a name that takes a second round " + std::to_string(i % 2) + " to sort " +
+                    std::to_string(1000 + i));
+  }
+  return names;
+}
+
+TEST_CASE("a fault in an insert leaves a dictionary as it was", "[reliability][faults]") {
+  const strict::scoped_program_reuse reuse;
+  // The first piece fits the old table, and the second needs a new one.
+  constexpr std::size_t old_size = 100;
+  const texts names = numbered_names(900);
+  const row_list years = workload::rows_from(0, names.size());
+  for_every_fault("insert", [&](trial& run) {
+    dictionary<std::string, row> seen(run.device());
+    seen.insert(numbered_names(old_size), workload::rows_from(0, old_size));
+    detail::tuning_of(run.device()).column_piece_bytes = 30'000;
+    bool right = true;
+    const bool inserted = run.attempt_edit([&] { right = seen.insert(names, years) == years; });
+    CHECK(right);
+    detail::tuning_of(run.device()).column_piece_bytes = 1 << 20;
+    run.inspect("the codes", [&] {
+      seen.verify();
+      return seen.find(names, years) ==
+             workload::answers(names.size(), 0, inserted ? names.size() : old_size);
+    });
+  });
+}
+
+TEST_CASE("a fault in any other call of a dictionary leaves it whole", "[reliability][faults]") {
+  const strict::scoped_program_reuse reuse;
+  const scratch_folder folder;
+  const workload::keys given = workload::scattered(0, 100);
+  for_every_fault("reserve, clone, save, load and find", [&](trial& run) {
+    dictionary<row> seen(run.device());
+    const row_list codes = seen.insert(given);
+    bool right = true;
+    run.attempt([&] {
+      seen.reserve(2000);
+      seen.clone().save(folder / "file");
+      right = dictionary<row>::load(run.device(), folder / "file").find(given) == codes;
+    });
+    CHECK(right);
+    run.inspect("the codes", [&] { return seen.find(given) == codes; });
+  });
+}
+
+TEST_CASE("a fault in an algorithm throws and leaks nothing", "[reliability][faults]") {
+  const strict::scoped_program_reuse reuse;
+  const auto sweep = [](const std::string& name,
+                        const std::function<bool(const context&)>& is_right) {
+    for_every_fault(name, [&](trial& run) {
+      bool right = true;
+      run.attempt([&] { right = is_right(run.device()); });
+      CHECK(right);
+    });
+  };
+  const row_list codes{70'000, 0, 70'000};
+  sweep("strings", [](const context& device) {
+    const strings words(device, std::string("ba"), array<std::uint64_t>(device, {0, 1, 2}));
+    return sorted(device, words).to_vector() == texts{"a", "b"};
+  });
+  sweep("where and prefix_sums", [&](const context& device) {
+    return prefix_sums(device, where(device, codes)).back() == 2;
+  });
+  sweep("reduce and reduce_by", [&](const context& device) {
+    const array<double> values(device, {1, 2, 4});
+    return reduce(device, reduce_by(device, uploaded(codes, device), 70'001, values, sum),
+                  maximum) == 5;
+  });
+}
+
+}  // namespace
+}  // namespace copse::test::draws
