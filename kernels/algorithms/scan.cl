@@ -13,17 +13,25 @@ COPSE_FUNCTION ulong combined(ulong a, ulong b, uint type, uint operation) {
   return operation == SUM ? sum_of(a, b, type) : max(a, b);
 }
 
+// Every ITEMS-th number of a tile, and zeros past its end.
+COPSE_FUNCTION __attribute__((always_inline)) void load_share(const global void* numbers,
+                                                              ulong first, uint filled, uint type,
+                                                              private ulong* own) {
+  SHARE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) {
+    const uint i = k * ITEMS + get_local_id(0);
+    own[k] = i < filled ? load_number(numbers, first + i, type) : 0;
+  }
+}
+
 // Writes the result of each tile. A tile without numbers has the identity.
 GROUP_KERNEL reduce_tiles(const global void* restrict numbers, ulong count, uint type,
                           uint operation, global void* restrict results) {
   local ulong shared[ITEMS];
   const uint item = get_local_id(0);
-  const ulong first = (ulong)get_group_id(0) * TILE;
-  const uint filled = (uint)min((ulong)TILE, count - first);
+  const ulong first = COPSE_GROUP * TILE;
+  const uint filled = (uint)min((ulong)TILE, sub_sat(count, first));
   ulong own[PER_ITEM];
-  SHARE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) {
-    own[k] = k * ITEMS + item < filled ? load_number(numbers, first + k * ITEMS + item, TYPE) : 0;
-  }
+  load_share(numbers, first, filled, TYPE, own);
   SHARE_UNROLL for (uint k = 0; OPERATION != SUM && k < PER_ITEM; ++k) {
     own[k] = k * ITEMS + item < filled ? merit_of(own[k], TYPE, OPERATION) : 0;
   }
@@ -47,8 +55,8 @@ GROUP_KERNEL reduce_tiles(const global void* restrict numbers, ulong count, uint
                                     TYPE, OPERATION);
     }
   }
-  if (item == 0) {
-    store_number(results, get_group_id(0), result_type(TYPE, OPERATION),
+  if (item == 0 && (filled != 0 || first == 0)) {
+    store_number(results, COPSE_GROUP, result_type(TYPE, OPERATION),
                  OPERATION == SUM ? shared[0] : number_with(shared[0], TYPE, OPERATION));
   }
 }
@@ -61,13 +69,11 @@ GROUP_KERNEL scan_tiles(const global void* numbers, ulong count, uint type,
   local ulong tile[PADDED(TILE)];
   const uint item = get_local_id(0);
   const uint sum_type = result_type(TYPE, SUM);
-  const ulong first = (ulong)get_group_id(0) * TILE;
-  const uint filled = (uint)min((ulong)TILE, count - first);
+  const ulong first = COPSE_GROUP * TILE;
+  const uint filled = (uint)min((ulong)TILE, sub_sat(count, first));
   ulong own[PER_ITEM];
-  SHARE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) {
-    own[k] = k * ITEMS + item < filled ? load_number(numbers, first + k * ITEMS + item, TYPE) : 0;
-  }
-  const ulong start = starts ? load_number(starts, get_group_id(0), sum_type) : 0;
+  load_share(numbers, first, filled, TYPE, own);
+  const ulong start = starts && first < length ? load_number(starts, COPSE_GROUP, sum_type) : 0;
 #if ITEMS != 1
   COPSE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) { tile[PADDED(k * ITEMS + item)] = own[k]; }
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -91,7 +97,7 @@ GROUP_KERNEL scan_tiles(const global void* numbers, ulong count, uint type,
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  const uint due = (uint)min((ulong)TILE, length - first);
+  const uint due = (uint)min((ulong)TILE, sub_sat(length, first));
   SHARE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) {
     if (k * ITEMS + item < due) {
       store_number(sums, first + k * ITEMS + item, sum_type, tile[PADDED(k * ITEMS + item)]);

@@ -46,7 +46,7 @@ std::size_t reduce_tiles(const number_column& numbers, operation wanted, const r
   const std::size_t tiles =
       std::max<std::size_t>(divide_up(numbers.count, reduction_tile(device)), 1);
   tile_kernels(numbers, wanted)["reduce_tiles"](
-      ndrange{tiles * group_items(device)}, numbers.elements, numbers.count,
+      at_least(tiles * group_items(device)), numbers.elements, numbers.count,
       static_cast<std::uint32_t>(numbers.type), wanted, results);
   return tiles;
 }
@@ -63,7 +63,7 @@ void exclusive_scan(const number_column& numbers, const region& sums, std::size_
     exclusive_scan({starts, summed, type}, starts, tiles);
   }
   tile_kernels(numbers, operation::sum)["scan_tiles"](
-      ndrange{tiles * group_items(device.device())}, numbers.elements, numbers.count,
+      at_least(tiles * group_items(device.device())), numbers.elements, numbers.count,
       static_cast<std::uint32_t>(numbers.type), starts, sums, length);
 }
 

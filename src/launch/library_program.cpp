@@ -20,7 +20,8 @@ struct library_programs {
 /// Whether the kernel takes its place from the macros of portable.h alone. In a folded range, any
 /// other would repeat the work of the first layer.
 bool is_foldable(std::string_view source, const std::string& kernel) {
-  const std::size_t start = source.find("kernel void " + kernel + "(");
+  const std::size_t start = std::min(source.find("kernel void " + kernel + "("),
+                                     source.find("GROUP_KERNEL " + kernel + "("));
   if (start == std::string_view::npos) {
     return false;
   }
