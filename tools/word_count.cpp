@@ -53,7 +53,7 @@ int word_count(samples::command_line& line) {
   std::size_t top = std::numeric_limits<std::size_t>::max();
   bool checked = false;
   line.positional("FILE", path, "Text of any size, plain or gzipped; - is stdin");
-  line.option("--top", top, "Print only this many words");
+  line.option("--top", top, "Print only this many words, and not all");
   line.flag("--check", checked, "Compare every answer with the CPU's");
   line.parse();
 

@@ -49,7 +49,9 @@ void command_line::number(const std::string& names, const std::string& help, std
   };
   parser_->app.add_option_function<std::string>(names, convert, help)
       ->type_name("N")
-      ->default_str(initial < least ? "" : std::to_string(initial));
+      ->default_str(initial < least || initial == std::numeric_limits<std::uint64_t>::max()
+                        ? ""
+                        : std::to_string(initial));
 }
 
 void command_line::option(const std::string& names, std::string& value, const std::string& help) {

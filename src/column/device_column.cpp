@@ -37,6 +37,25 @@ std::size_t bytes_to_upload(std::span<const typed_column> columns, std::size_t f
   return bytes;
 }
 
+/// Whether those rows of the strings on the device have at most `most` bytes. Blocks if they may
+/// not.
+bool text_fits(std::span<const typed_column> columns, std::size_t first, std::size_t count,
+               std::size_t most) {
+  std::size_t all = 0;
+  std::size_t bytes = 0;
+  for (const typed_column& one : columns) {
+    all += one.characters.device != nullptr ? one.characters.size : 0;
+  }
+  for (const typed_column& one : columns) {
+    if (all > most && one.characters.device != nullptr) {
+      const region offsets(one.device->memory());
+      bytes += offsets.element<std::uint64_t>(one.first + first + count) -
+               offsets.element<std::uint64_t>(one.first + first);
+    }
+  }
+  return bytes <= most;
+}
+
 }  // namespace
 
 device_column on_device(const context& device, const typed_column& source) {
@@ -76,6 +95,9 @@ void for_each_piece(
           bytes_to_upload(columns, first, count + step) <= most_upload) {
         count += step;
       }
+    }
+    while (count > 1 && !text_fits(columns, first, count, most_scratch / 2)) {
+      count /= 2;
     }
     std::vector<device_column> piece;
     for (const typed_column& one : columns) {

@@ -25,7 +25,8 @@ device_column on_device(const context& device, const typed_column& source);
 
 /// Shows `visit` the same rows of all the columns, a piece at a time, with the number of the first.
 /// A piece has at most 2^30 rows. Unless one row is more, it has a bounded share of the columns on
-/// the host, and of the `scratch_bytes` that the caller needs for each row.
+/// the host, of the strings on the device, and of the `scratch_bytes` that the caller needs for
+/// each row.
 void for_each_piece(
     const context& device, std::span<const typed_column> columns, std::size_t scratch_bytes,
     const std::function<void(std::size_t first, std::span<const device_column> piece)>& visit);

@@ -147,6 +147,28 @@ TEST_CASE("a giant among small strings is a key like any other") {
   CHECK((seen.keys().to_vector() == texts(values.begin(), values.begin() + 4)));
 }
 
+TEST_CASE("strings on the device go through in pieces, whose packed copies fit it") {
+  strict::pose tight = strict::current_pose();
+  tight.memory = std::size_t{64} << 20;
+  tight.max_allocation = std::size_t{4} << 20;
+  const std::size_t number = test_device().device().number;
+  const strict::scoped_pose posed(tight);
+  const context device(devices().at(number));
+  const strings many(device, texts(10'000, std::string(300, 'x')));
+  dictionary<std::string, std::string> seen(device);
+  CHECK((seen.insert(many, many).to_vector() == row_list(10'000, 0)));
+}
+
+TEST_CASE("batches of known keys do not hash the stored ones again") {
+  dictionary<std::string> seen(test_device());
+  seen.insert({"a", "b"});
+  const texts batch(5000, "a");
+  seen.insert(batch);
+  const launch_count sketches("sketch");
+  seen.insert(batch);
+  CHECK(sketches() == 1);
+}
+
 TEST_CASE("a dictionary takes its keys and at most 24 bytes for each, however they came") {
   const std::size_t batch = GENERATE(1500U, 70'000U);
   dictionary<std::uint64_t> numbers(test_device());

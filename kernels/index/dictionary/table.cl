@@ -98,21 +98,23 @@ COPSE_FUNCTION uint next_of(uint slot, table_shape shape) {
 }
 
 // Flajolet's HyperLogLog: for each of REGISTERS shares of the hashes, the most leading zeros.
-GROUP_KERNEL sketch(KEYS(batch), ulong count, ulong per_group, global uint* registers) {
+GROUP_KERNEL sketch(KEYS(batch), ulong first, ulong count, ulong per_group,
+                    global uint* registers) {
   local uint own[REGISTERS];
   const uint item = get_local_id(0);
   for (uint i = item; i < REGISTERS; i += ITEMS) {
     own[i] = 0;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  const ulong end = min((get_group_id(0) + 1) * per_group, count);
-  for (ulong i = get_group_id(0) * per_group + item; i < end; i += 4 * ITEMS) {
+  const ulong start = first + get_group_id(0) * per_group;
+  const ulong end = min(start + per_group, count);
+  for (ulong i = start + item; i < end; i += 4 * ITEMS) {
     ulong hashes[4];
     COPSE_UNROLL for (uint k = 0; k < 4; ++k) {
-      hashes[k] = hash_of(KEY(batch, min(i + k * ITEMS, end - 1)));
+      hashes[k] = i + k * ITEMS < end ? hash_of(KEY(batch, i + k * ITEMS)) : 0;
     }
     COPSE_UNROLL for (uint k = 0; k < 4; ++k) {
-      const uint rank = clz((uint)(hashes[k] >> 32)) + 1;
+      const uint rank = i + k * ITEMS < end ? clz((uint)(hashes[k] >> 32)) + 1 : 0;
       volatile local uint* at = own + (uint)hashes[k] % REGISTERS;
       if (rank > *at) {
         atomic_max(at, rank);

@@ -1,7 +1,6 @@
 #include "index/dictionary/code_table.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 #include <vector>
@@ -27,8 +26,6 @@ constexpr double most_slots_per_key = 3.5;
 constexpr std::size_t least_numbers = std::size_t{1} << 24;
 // In a table that is three quarters full, a probe of this length is as good as impossible.
 constexpr std::uint32_t longest_probe = 2048;
-// This many give an estimate within about 3%.
-constexpr std::size_t sketch_registers = 1024;
 
 constexpr std::uint8_t first_flag = 1;
 constexpr std::uint8_t known_flag = 2;
@@ -42,7 +39,7 @@ void check_key_count(std::size_t size) {
 }
 
 /// HyperLogLog's estimate, or for few keys that of the registers left empty.
-double distinct_hashes(const std::array<std::uint32_t, sketch_registers>& ranks) {
+double distinct_hashes(const sketch& ranks) {
   constexpr double bias = 0.7205;
   const auto count = static_cast<double>(ranks.size());
   double sum = 0;
@@ -73,7 +70,7 @@ library_program code_table::kernels() const {
           {"index/dictionary/table.cl"},
           {{"COPSE_BITS", word_bytes_ * 8},
            {"ITEMS", group_items(owner().device())},
-           {"REGISTERS", sketch_registers},
+           {"REGISTERS", sketch_.size()},
            {"KNOWN", known_flag}}};
 }
 
@@ -84,12 +81,13 @@ void code_table::find(const records& batch, const region& codes) const {
 }
 
 void code_table::insert(const records& batch, const region& codes, bool& written) {
-  make_room_for(batch);
+  const bool estimated = make_room_for(batch);
   written = true;
   // Four times as much again and again, since the batch may be far larger than its keys.
   while (!try_insert(batch, codes)) {
     rebuild(std::min(keys_.size() + batch.size, 4 * room()), batch.size);
   }
+  sketched_ = estimated ? keys_.size() : sketched_;
   const std::size_t size = std::max(keys_.size(), reserved_);
   const std::size_t capacity = shape().capacity;
   if (size > room() ||
@@ -99,33 +97,34 @@ void code_table::insert(const records& batch, const region& codes, bool& written
   }
 }
 
-std::size_t code_table::estimate_size_with(const records& batch) const {
-  const std::size_t items = group_items(owner().device());
-  const region registers = region::zeroed(owner(), sketch_registers, sizeof(std::uint32_t));
-  for (const records& part : {keys_.all(), batch}) {
+std::size_t code_table::estimate_size_with(const records& batch) {
+  const device_info& device = owner().device();
+  const region registers = sketched_ == 0
+                               ? region::zeroed(owner(), 1, sizeof(sketch))
+                               : region::of(owner(), {&sketch_, nullptr, 1}, sizeof(sketch));
+  for (const auto& [part, first] : {std::pair{keys_.all(), sketched_}, {batch, 0}}) {
     // Long enough to pay for adding the registers, and short enough to fill the device.
+    const std::size_t count = part.size - first;
     const std::size_t per_group =
-        std::max(16 * sketch_registers,
-                 divide_up(part.size, std::size_t{owner().device().compute_units} * 16));
-    kernels()["sketch"](ndrange{divide_up(part.size, per_group) * items}, part.data, part.offsets,
-                        part.form, part.size, per_group, registers);
+        std::max(16 * sketch_.size(), divide_up(count, device.compute_units * 16));
+    kernels()["sketch"](ndrange{divide_up(count, per_group) * group_items(device)}, part.data,
+                        part.offsets, part.form, first, part.size, per_group, registers);
   }
+  sketch_ = registers.element<sketch>();
   const double estimate =
-      distinct_hashes(registers.element<std::array<std::uint32_t, sketch_registers>>()) *
-      tuning_of<dictionary_tuning>(owner()).estimate_scale;
+      distinct_hashes(sketch_) * tuning_of<dictionary_tuning>(owner()).estimate_scale;
   return std::clamp(static_cast<std::size_t>(estimate), keys_.size(), keys_.size() + batch.size);
 }
 
-void code_table::make_room_for(const records& batch) {
-  std::size_t size = keys_.size() + batch.size;
-  const bool numbered = size < mask_;
-  // An estimate reads all the keys, which only a batch of about their number pays for.
-  if (size > room() && batch.size > keys_.size() / 2) {
-    size = estimate_size_with(batch);
-  }
-  if (size > room() || !numbered) {
+bool code_table::make_room_for(const records& batch) {
+  const std::size_t most = keys_.size() + batch.size;
+  // Room for all of a smaller batch wastes little.
+  const bool estimates = most > room() && batch.size > keys_.size() / 2;
+  const std::size_t size = estimates ? estimate_size_with(batch) : most;
+  if (size > room() || most >= mask_) {
     rebuild(std::max(size, reserved_), batch.size);
   }
+  return estimates;
 }
 
 void code_table::rebuild(std::size_t size, std::size_t rows) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -11,6 +12,9 @@ namespace copse::detail {
 
 /// The most keys that 32-bit slot numbers leave room for.
 inline constexpr std::size_t max_dictionary_keys = 3'000'000'000;
+
+/// The registers of a HyperLogLog sketch. This many give an estimate within about 3%.
+using sketch = std::array<std::uint32_t, 1024>;
 
 /// Keys and the table that finds their codes, as in kernels/index/dictionary/table.cl. A copy
 /// shares their memory. After changes to the original, even ones that failed, `restore` makes it
@@ -45,8 +49,10 @@ class code_table {
   [[nodiscard]] library_program kernels() const;
   /// How many keys the slots may hold.
   [[nodiscard]] std::size_t room() const noexcept;
-  [[nodiscard]] std::size_t estimate_size_with(const records& batch) const;
-  void make_room_for(const records& batch);
+  /// Adds the batch, and the keys that it has not seen, to the sketch.
+  [[nodiscard]] std::size_t estimate_size_with(const records& batch);
+  /// Gives whether that took an estimate.
+  bool make_room_for(const records& batch);
   /// New slots, for `size` keys and batches of `rows`.
   void rebuild(std::size_t size, std::size_t rows);
   /// Gives false if the table is too small, which then needs a rebuild.
@@ -57,6 +63,9 @@ class code_table {
   std::shared_ptr<allocation> slots_;
   std::uint32_t mask_ = 0;
   std::size_t reserved_ = 0;
+  /// Of the first `sketched_` keys.
+  sketch sketch_{};
+  std::size_t sketched_ = 0;
 };
 
 }  // namespace copse::detail
