@@ -24,10 +24,10 @@ typedef uint4 copse_quad;
 #define COPSE_LEADING_ZEROS(value) ((copse_u32)clz(value))
 
 // Where a layout's header lies: with the rest, unless a kernel has copied it to local memory. The
-// copy then has addresses in place of offsets.
+// copy then has the address of the original.
 #ifdef COPSE_LOCAL_HEADER
 #define COPSE_NEAR local
-#define COPSE_ORIGIN(header) 0
+#define COPSE_ORIGIN(header) (header)->origin
 #else
 #define COPSE_NEAR global
 #define COPSE_ORIGIN(header) (copse_u64)(header)

@@ -71,6 +71,8 @@ typedef struct __attribute__((aligned(16))) {
   // If compact, a segment has 2^segment_shift keys: one node of the tree, or two.
   copse_u32 segment_shift;
   COPSE_WORD largest;
+  // Set only in a copy in local memory.
+  copse_u64 origin;
   // Zero if compact.
   copse_u64 buckets_at;
   // Zero if each key's row is its rank.
@@ -85,17 +87,6 @@ COPSE_FUNCTION const COPSE_GLOBAL void* COPSE_OWN(part_at)(const COPSE_NEAR COPS
                                                            copse_u64 offset) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   return (const COPSE_GLOBAL void*)(COPSE_ORIGIN(index) + offset);
-}
-
-// Turns one of the offsets, if there are that many, in a copy of the header into an address.
-COPSE_FUNCTION void COPSE_OWN(relocate)(COPSE_NEAR COPSE_OWN(header) * copy, copse_u32 which,
-                                        copse_u64 origin) {
-  if (which < COPSE_TREE_LEVELS + 2) {
-    COPSE_NEAR copse_u64* offset = which == 0   ? &copy->buckets_at
-                                   : which == 1 ? &copy->rows_at
-                                                : &copy->levels_at[which - 2];
-    *offset += *offset != 0 ? origin : 0;
-  }
 }
 
 COPSE_FUNCTION const COPSE_GLOBAL COPSE_WORD* COPSE_OWN(tree_level)(

@@ -15,7 +15,9 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void search_resident(
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   local COPSE_OWN(header)* head = (local COPSE_OWN(header)*)start;
-  COPSE_OWN(relocate)(head, i, (ulong)index);
+  if (i == 0) {
+    head->origin = (ulong)index;
+  }
   barrier(CLK_LOCAL_MEM_FENCE);
 
   for (; i < end; i += ITEMS) {
