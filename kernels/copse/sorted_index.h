@@ -271,7 +271,8 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(search)(const COPSE_NEAR COPSE_OWN(header) * 
           COPSE_OWN(bucket_under)(index, at.head, spot.bucket);
       at.head = chosen->head;
       at.tail.fractions = padding;
-      const bool searched = COPSE_OWN(is_leaf)(index, at.head) | COPSE_OWN(is_fork)(at.head);
+      const bool forks = COPSE_OWN(is_fork)(at.head);
+      const bool searched = COPSE_OWN(is_leaf)(index, at.head) | forks;
       COPSE_IF_NEEDED(searched ? at.head.w < (has_keys ? low_bits : spot.fraction << 16)
                                : shifted | (at.head.x == COPSE_NPOS)) {
         at.tail.fractions = chosen->tail.fractions;

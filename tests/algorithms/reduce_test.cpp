@@ -142,9 +142,9 @@ TEMPLATE_TEST_CASE("a group's floats sum to the nearest float, in any order and 
     const int scale = groups % 2 == 0 ? 9 : std::numeric_limits<TestType>::min_exponent - 20;
     CAPTURE(groups, scale);
     const row_list codes = codes_below(groups, values.size(), random);
-    std::vector<TestType> scaled;
-    for (const TestType value : values) {
-      scaled.push_back(std::ldexp(value, scale));
+    std::vector<TestType> scaled = values;
+    for (TestType& value : scaled) {
+      value = std::ldexp(value, scale);
     }
     std::vector<TestType> totals;
     for (const std::int64_t exact :
