@@ -14,7 +14,7 @@ COPSE_FUNCTION ulong range_holding(const global ulong* offsets, ulong ranges, ul
   return range;
 }
 
-// The same, for a place that is in the range `known` or right at its end.
+// The same, for a place that is not before the range `known`. It is quick if that is near.
 COPSE_FUNCTION ulong next_range(const global ulong* offsets, ulong ranges, ulong place,
                                 ulong known) {
   if (place < offsets[known + 1]) {

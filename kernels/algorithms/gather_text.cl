@@ -28,7 +28,7 @@ kernel void join_stretches(const global ulong* characters, const global ulong* f
     return;
   }
   ulong word = 0;
-  for (ulong stretch = range_holding(offsets, count, at); at < end;) {
+  for (ulong stretch = 0; at < end;) {
     stretch = next_range(offsets, count, at, stretch);
     const ulong length = min(8 - at % 8, offsets[stretch + 1] - at);
     const ulong start = starts[stretch];

@@ -99,7 +99,7 @@ kernel void write_text(const global uchar* characters, const global ulong* colum
                        global uchar* records) {
   ulong at = column[0] + COPSE_ITEM * SHARE;
   const ulong end = min(at + SHARE, column[count]);
-  for (ulong i = at < end ? range_holding(column, count, at) : 0; at < end;) {
+  for (ulong i = 0; at < end;) {
     i = next_range(column, count, at, i);
     const ulong moved = offsets[i] + start_of(records, offsets[i], fixed_bytes, field) - column[i];
     for (const ulong stop = min(end, column[i + 1]); at < stop; ++at) {
