@@ -6,7 +6,7 @@ find_path(COPSE_CLHPP_INCLUDE_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQ
 
 file(GLOB sources CONFIGURE_DEPENDS
   runtime/*.cpp memory/*.cpp launch/*.cpp column/*.cpp algorithms/*.cpp io/*.cpp
-  index/*.cpp index/*/*.cpp)
+  index/*.cpp index/*/*.cpp relational/*.cpp)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*)
 
 add_library(copse ${sources})

@@ -33,7 +33,7 @@ target_link_libraries(copse-tests PRIVATE copse-test-harness)
 # For scripts/compile-kernels.
 set(saving_sources COPSE_TEST_SOURCES=${CMAKE_CURRENT_BINARY_DIR}/kernel-sources)
 
-foreach(folder runtime memory launch column algorithms io index reliability driver)
+foreach(folder runtime memory launch column algorithms io index relational reliability driver)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(NOT sources)
     continue()

@@ -2,6 +2,7 @@
 
 #include <copse/arena.hpp>
 #include <copse/array.hpp>
+#include <copse/asof_join.hpp>
 #include <copse/bst.hpp>
 #include <copse/btree.hpp>
 #include <copse/context.hpp>
@@ -11,6 +12,7 @@
 #include <copse/event.hpp>
 #include <copse/gather.hpp>
 #include <copse/hash_table.hpp>
+#include <copse/join.hpp>
 #include <copse/kernel.hpp>
 #include <copse/key.hpp>
 #include <copse/map.hpp>

@@ -1,4 +1,4 @@
-// The offsets of strings.
+// Offsets, such as those of strings.
 #include <copse/portable.h>
 
 // Flags, in the word of its block of 2^31, the first offset that decreases or passes `bytes`.

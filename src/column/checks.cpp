@@ -4,6 +4,7 @@
 
 #include <copse/error.hpp>
 
+#include "column/offsets.hpp"
 #include "memory/allocation.hpp"
 #include "runtime/key_type.hpp"
 
@@ -52,8 +53,7 @@ void check_column(const typed_column& given, key_type type, std::string_view wha
   }
   // Those on the device were checked when they came there.
   if (given.device == nullptr) {
-    check_host_offsets({static_cast<const std::uint64_t*>(given.host), given.size + 1},
-                       given.characters.size);
+    check_offsets({given.host, nullptr, given.size + 1}, given.characters.size, string_offsets);
   }
 }
 
@@ -110,22 +110,6 @@ void check_output(column input, std::size_t input_bytes, output_column out, std:
       to < from + input.size * input_bytes) {
     throw usage_error("the output overlaps the batch; give it memory of its own");
   }
-}
-
-void check_host_offsets(std::span<const std::uint64_t> offsets, std::size_t bytes) {
-  for (std::size_t i = 0; i < offsets.size(); ++i) {
-    if (offsets[i] > bytes || (i != 0 && offsets[i] < offsets[i - 1])) {
-      refuse_offsets(i, offsets[i], bytes);
-    }
-  }
-}
-
-void refuse_offsets(std::size_t position, std::uint64_t offset, std::size_t bytes) {
-  throw usage_error(fmt::format(
-      "offset {} of the strings is {}, which {}; offsets must not decrease nor pass the bytes",
-      position, offset,
-      offset > bytes ? fmt::format("passes their {} bytes", bytes)
-                     : "is less than the one before"));
 }
 
 }  // namespace copse::detail

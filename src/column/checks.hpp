@@ -32,8 +32,4 @@ void check_key(std::span<const typed_column> columns);
 /// That an output has one element for each of the input's, and lies apart from it.
 void check_output(column input, std::size_t input_bytes, output_column out, std::size_t out_bytes);
 
-/// That no offset of strings is less than the one before it, or more than `bytes`.
-void check_host_offsets(std::span<const std::uint64_t> offsets, std::size_t bytes);
-[[noreturn]] void refuse_offsets(std::size_t position, std::uint64_t offset, std::size_t bytes);
-
 }  // namespace copse::detail

@@ -4,7 +4,7 @@
 #include <bit>
 #include <vector>
 
-#include "launch/library_program.hpp"
+#include "column/offsets.hpp"
 #include "runtime/key_type.hpp"
 #include "runtime/tuning.hpp"
 
@@ -105,12 +105,6 @@ void for_each_piece(
     }
     visit(first, piece);
   }
-}
-
-void shift_offsets(const region& offsets, std::size_t count, std::uint64_t by, const region& target,
-                   std::size_t first) {
-  library_program(target.owner(), {"column/offsets.cl"})["shift_offsets"](at_least(count), offsets,
-                                                                          count, by, target, first);
 }
 
 }  // namespace copse::detail

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <span>
 
@@ -30,9 +29,5 @@ device_column on_device(const context& device, const typed_column& source);
 void for_each_piece(
     const context& device, std::span<const typed_column> columns, std::size_t scratch_bytes,
     const std::function<void(std::size_t first, std::span<const device_column> piece)>& visit);
-
-/// Writes `count` offsets, each with `by` added, to `target` from the position `first` on.
-void shift_offsets(const region& offsets, std::size_t count, std::uint64_t by, const region& target,
-                   std::size_t first);
 
 }  // namespace copse::detail

@@ -76,6 +76,12 @@ TEST_CASE("a fault in an algorithm throws and leaks nothing", "[reliability][fau
   sweep("where and prefix_sums", [&](const context& device) {
     return prefix_sums(device, where(device, codes)).back() == 2;
   });
+  sweep("join", [&](const context& device) {
+    return join(device, row_list{0}, codes, how::outer) == row_pairs{{0, npos, npos}, {1, 0, 2}};
+  });
+  sweep("asof_join", [&](const context& device) {
+    return asof_join(device, codes, row_list{1, 2, 3}, codes, row_list{2, 2, 9}) == row_list{npos, 1, 0};
+  });
   sweep("reduce and reduce_by", [&](const context& device) {
     const array<double> values(device, {1, 2, 4});
     return reduce(device, reduce_by(device, uploaded(codes, device), 70'001, values, sum),

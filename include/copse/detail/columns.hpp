@@ -45,6 +45,28 @@ inline constexpr bool is_key_tuple<std::tuple<Columns...>> = sizeof...(Columns) 
 template <class Key>
 concept any_key = key_column<Key> || is_key_tuple<std::remove_cvref_t<Key>>;
 
+template <key_column Column>
+constexpr key_type column_type() {
+  if constexpr (text_column<Column>) {
+    return {scalar::text};
+  } else {
+    return key_type_of<element_t<Column>>();
+  }
+}
+
+template <key_type... Types>
+struct type_list {};
+
+template <class Key>
+struct key_signature : std::type_identity<type_list<column_type<Key&>()>> {};
+template <class... Columns>
+struct key_signature<std::tuple<Columns...>> : std::type_identity<type_list<column_type<Columns&>()...>> {};
+
+/// A key whose columns have the types of the other's, wherever they lie.
+template <class Key, class Other>
+concept same_key = any_key<Key> && std::same_as<typename key_signature<std::remove_cvref_t<Key>>::type,
+                                                typename key_signature<std::remove_cvref_t<Other>>::type>;
+
 /// A parameter that takes `strings`, or a host range or a braced list of strings, which it packs.
 template <>
 class batch<std::string> {

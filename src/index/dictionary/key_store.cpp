@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "algorithms/gather_text.hpp"
+#include "column/offsets.hpp"
 
 namespace copse::detail {
 namespace {

@@ -1,0 +1,63 @@
+#include "column/offsets.hpp"
+
+#include <span>
+
+#include <fmt/core.h>
+
+#include <copse/error.hpp>
+#include <copse/key.hpp>
+
+#include "launch/library_program.hpp"
+
+namespace copse::detail {
+namespace {
+
+// As in find_bad_offsets.
+constexpr std::size_t block_offsets = std::size_t{1} << 31;
+
+[[noreturn]] void refuse_offset(std::size_t position, std::uint64_t offset, std::size_t limit, offset_names names) {
+  throw usage_error(fmt::format(
+      "offset {} of the {} is {}, which {}; offsets must not decrease nor pass the {}", position, names.ranges, offset,
+      offset > limit ? fmt::format("passes their {} {}", limit, names.elements) : "is less than the one before",
+      names.elements));
+}
+
+void check_on_device(column offsets, std::size_t limit, offset_names names) {
+  const context& device = offsets.device->owner();
+  const region given = region::of(device, offsets, sizeof(std::uint64_t));
+  const std::size_t blocks = offsets.size / block_offsets + 1;
+  const region first_bad = region::scratch(device, blocks, sizeof(row));
+  first_bad.fill(0xFF, blocks * sizeof(row));
+  library_program(device, {"column/offsets.cl"})["find_bad_offsets"](at_least(offsets.size), given, offsets.size, limit, first_bad);
+  for (std::size_t block = 0; block < blocks; ++block) {
+    if (const auto found = first_bad.element<row>(block); found != npos) {
+      const std::size_t position = block * block_offsets + found;
+      refuse_offset(position, given.element<std::uint64_t>(position), limit, names);
+    }
+  }
+}
+
+}  // namespace
+
+void check_offsets(column offsets, std::size_t limit, offset_names names) {
+  if (offsets.size == 0) {
+    throw usage_error(fmt::format("{0} need one more offset than there are {0}, but none was given", names.ranges));
+  }
+  if (offsets.device != nullptr) {
+    return check_on_device(offsets, limit, names);
+  }
+  const std::span given(static_cast<const std::uint64_t*>(offsets.host), offsets.size);
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    if (given[i] > limit || (i != 0 && given[i] < given[i - 1])) {
+      refuse_offset(i, given[i], limit, names);
+    }
+  }
+}
+
+void shift_offsets(const region& offsets, std::size_t count, std::uint64_t by, const region& target,
+                   std::size_t first) {
+  library_program(target.owner(), {"column/offsets.cl"})["shift_offsets"](at_least(count), offsets,
+                                                                          count, by, target, first);
+}
+
+}  // namespace copse::detail
