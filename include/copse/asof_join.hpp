@@ -40,7 +40,8 @@ struct asof_rule {
   const void* tolerance;
 };
 
-buffer match_times(const context& device, const timed_rows& left, const timed_rows& right, asof_rule rule);
+buffer match_times(const context& device, const timed_rows& left, const timed_rows& right,
+                   asof_rule rule);
 
 template <class R>
 concept time_range = key_range<R> && number_range<R>;
@@ -55,16 +56,20 @@ struct asof_join_function {
   [[nodiscard]] auto operator()(const context& device, Left&& left_times, Right&& right_times,
                                 const asof_options<element_t<Left>>& options = {}) const {
     return delivered<device_resident<Left>, array<row>>(
-        match_times(device, {{}, batch_of(left_times).get()}, {{}, batch_of(right_times).get()}, rule_of(options)));
+        match_times(device, {{}, batch_of(left_times).get()}, {{}, batch_of(right_times).get()},
+                    rule_of(options)));
   }
 
   template <any_key LeftKey, time_range Left, same_key<LeftKey> RightKey, same_key<Left> Right>
-  [[nodiscard]] auto operator()(const context& device, LeftKey&& left_key, Left&& left_times, RightKey&& right_key,
-                                Right&& right_times, const asof_options<element_t<Left>>& options = {}) const {
+  [[nodiscard]] auto operator()(const context& device, LeftKey&& left_key, Left&& left_times,
+                                RightKey&& right_key, Right&& right_times,
+                                const asof_options<element_t<Left>>& options = {}) const {
     return with_columns(left_key, [&](const auto& lefts, auto on_device) {
-      return delivered<on_device, array<row>>(with_columns(right_key, [&](const auto& rights, auto) {
-        return match_times(device, {lefts, batch_of(left_times).get()}, {rights, batch_of(right_times).get()}, rule_of(options));
-      }));
+      return delivered<on_device, array<row>>(
+          with_columns(right_key, [&](const auto& rights, auto) {
+            return match_times(device, {lefts, batch_of(left_times).get()},
+                               {rights, batch_of(right_times).get()}, rule_of(options));
+          }));
     });
   }
 };

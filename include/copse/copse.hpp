@@ -12,6 +12,7 @@
 #include <copse/event.hpp>
 #include <copse/gather.hpp>
 #include <copse/hash_table.hpp>
+#include <copse/interval_index.hpp>
 #include <copse/join.hpp>
 #include <copse/kernel.hpp>
 #include <copse/key.hpp>

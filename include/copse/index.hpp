@@ -43,6 +43,20 @@ struct array_entry_list {
 
 namespace detail {
 
+/// `array_matches` if `OnDevice`, or else `matches`.
+template <bool OnDevice>
+[[nodiscard]] auto collect(const any_index& index, const typed_column& low,
+                           const typed_column& high) {
+  match_buffers found = index.range(low, high);
+  array_matches result{internals::make<array<std::uint64_t>>(std::move(found.offsets)),
+                       internals::make<array<row>>(std::move(found.rows))};
+  if constexpr (OnDevice) {
+    return result;
+  } else {
+    return matches{result.offsets.to_vector(), result.rows.to_vector()};
+  }
+}
+
 /// The members of every index. `Index` is the container itself.
 template <class Index, key K, const index_descriptor& Kind>
 class basic_index {
@@ -143,20 +157,8 @@ class ordered_index : public Base {
   template <any_range<K> Low = std::initializer_list<K>, class High = std::initializer_list<K>>
   requires same_form<Low, High, K>
   [[nodiscard]] auto range(Low&& low, High&& high) const {
-    return collect<Low>(batch<K>(low).get(), batch<K>(high).get());
-  }
-
- protected:
-  template <class Keys>
-  [[nodiscard]] auto collect(const typed_column& low, const typed_column& high) const {
-    match_buffers found = internals::of(*this).range(low, high);
-    array_matches result{internals::make<array<std::uint64_t>>(std::move(found.offsets)),
-                         internals::make<array<row>>(std::move(found.rows))};
-    if constexpr (device_range<Keys, K>) {
-      return result;
-    } else {
-      return matches{result.offsets.to_vector(), result.rows.to_vector()};
-    }
+    return collect<device_range<Low, K>>(internals::of(*this), batch<K>(low).get(),
+                                         batch<K>(high).get());
   }
 };
 

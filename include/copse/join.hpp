@@ -45,7 +45,8 @@ struct pair_buffers {
 
 pair_buffers join_keys(const context& device, std::span<const typed_column> left,
                        std::span<const typed_column> right, how kind);
-pair_buffers expand_matches(const context& device, const typed_column& offsets, const typed_column& rows);
+pair_buffers expand_matches(const context& device, const typed_column& offsets,
+                            const typed_column& rows);
 
 template <bool OnDevice>
 auto delivered_pairs(pair_buffers pairs) {
@@ -56,7 +57,8 @@ auto delivered_pairs(pair_buffers pairs) {
 
 struct join_function {
   template <any_key Left, same_key<Left> Right>
-  [[nodiscard]] auto operator()(const context& device, Left&& left, Right&& right, how kind = how::inner) const {
+  [[nodiscard]] auto operator()(const context& device, Left&& left, Right&& right,
+                                how kind = how::inner) const {
     return with_columns(left, [&](const auto& lefts, auto on_device) {
       return delivered_pairs<on_device>(with_columns(
           right, [&](const auto& rights, auto) { return join_keys(device, lefts, rights, kind); }));
@@ -66,10 +68,13 @@ struct join_function {
 
 struct pairs_of_function {
   [[nodiscard]] row_pairs operator()(const context& device, const matches& found) const {
-    return delivered_pairs<false>(expand_matches(device, batch_of(found.offsets).get(), batch_of(found.rows).get()));
+    return delivered_pairs<false>(
+        expand_matches(device, batch_of(found.offsets).get(), batch_of(found.rows).get()));
   }
-  [[nodiscard]] array_row_pairs operator()(const context& device, const array_matches& found) const {
-    return delivered_pairs<true>(expand_matches(device, batch_of(found.offsets).get(), batch_of(found.rows).get()));
+  [[nodiscard]] array_row_pairs operator()(const context& device,
+                                           const array_matches& found) const {
+    return delivered_pairs<true>(
+        expand_matches(device, batch_of(found.offsets).get(), batch_of(found.rows).get()));
   }
 };
 
@@ -81,8 +86,8 @@ struct pairs_of_function {
 /// number of pairs.
 inline constexpr detail::join_function join{};
 
-/// `pairs_of(device, matches)`: each query's position with each of its rows, from `find_all` or
-/// `range`.
+/// `pairs_of(device, matches)`: each query's position with each of its rows, from `find_all`,
+/// `range` or `overlaps`.
 inline constexpr detail::pairs_of_function pairs_of{};
 
 }  // namespace copse

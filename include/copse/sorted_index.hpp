@@ -71,7 +71,8 @@ class sorted_index : public detail::ordered_index<
   template <detail::any_range<K> Keys = std::initializer_list<K>>
   [[nodiscard]] auto find_all(Keys&& keys) const {
     const detail::batch<K> wanted(keys);
-    return this->template collect<Keys>(wanted.get(), wanted.get());
+    return detail::collect<detail::device_range<Keys, K>>(detail::internals::of(*this),
+                                                          wanted.get(), wanted.get());
   }
 
  private:

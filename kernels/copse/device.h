@@ -6,7 +6,7 @@
 //     rows[get_global_id(0)] = copse_hash_table_u64_find(table, keys[get_global_id(0)]);
 //   }
 //
-// An index's type is copse_<index>_<key>. <index> is bst, btree, hash_table or sorted_index. <key>
+// An index's type is copse_<index>_<key>. <index> is the name of its class in C++. <key>
 // is u32, i32, u64, i64, f32 or f64; or two of them, such as u32_i64, for the struct
 // copse_pair_u32_i64 with the members first and second. Its functions are <type>_<name>:
 //
@@ -14,10 +14,11 @@
 //   ordered indexes  floor(index, key), ceiling(index, key), count_range(index, low, high)
 //   sorted_index     lower_bound(index, key), upper_bound(index, key), count(index, key),
 //                    key_at(index, rank), row_at(index, rank)
+//   interval_index   only size(index), count_overlaps(index, low, high), innermost(index, point)
 //
-// The last two give the entry at a position in key order; past the end, zero and COPSE_NPOS. The
-// rest answer as the members of the same names do on the host. Other names that start with copse_
-// or COPSE_ are internal.
+// key_at and row_at give the entry at a position in key order; past the end, zero and COPSE_NPOS.
+// The rest answer as the members of the same names do on the host. Other names that start with
+// copse_ or COPSE_ are internal.
 #ifndef COPSE_DEVICE_H
 #define COPSE_DEVICE_H
 

@@ -13,31 +13,37 @@
     return COPSE_FACE_CALL(layout, answer, bits, query, name##_word(key));    \
   }
 
+#define COPSE_FACE_COUNT(layout, name, type, bits, function)                                \
+  COPSE_FUNCTION uint name##_##function(const global name* index, type low, type high) {    \
+    return COPSE_FACE_CALL(layout, count_range, bits, name##_word(low), name##_word(high)); \
+  }
+
+#define COPSE_FACE_TYPE(name, type, bits, codec)           \
+  typedef struct {                                         \
+    uint size;                                             \
+  } name;                                                  \
+  COPSE_FUNCTION copse_word_##bits name##_word(type key) { \
+    union {                                                \
+      type typed;                                          \
+      copse_word_##bits raw;                               \
+    } bytes = {.raw = copse_filled_##bits(0, 0)};          \
+    bytes.typed = key;                                     \
+    return copse_encode_##bits(bytes.raw, codec);          \
+  }                                                        \
+  COPSE_FUNCTION uint name##_size(const global name* index) { return index->size; }
+
 #define COPSE_FACE_BASIC(layout, name, type, bits, codec)                                         \
-  typedef struct {                                                                                \
-    uint size;                                                                                    \
-  } name;                                                                                         \
-  COPSE_FUNCTION copse_word_##bits name##_word(type key) {                                        \
-    union {                                                                                       \
-      type typed;                                                                                 \
-      copse_word_##bits raw;                                                                      \
-    } bytes = {.raw = copse_filled_##bits(0, 0)};                                                 \
-    bytes.typed = key;                                                                            \
-    return copse_encode_##bits(bytes.raw, codec);                                                 \
-  }                                                                                               \
-  COPSE_FUNCTION uint name##_size(const global name* index) { return index->size; }               \
+  COPSE_FACE_TYPE(name, type, bits, codec)                                                        \
   COPSE_FACE_QUERY(layout, name, type, bits, find, COPSE_FIND)                                    \
   COPSE_FUNCTION bool name##_contains(const global name* index, type key) {                       \
     return COPSE_FACE_CALL(layout, answer, bits, COPSE_CONTAINS, name##_word(key)) != COPSE_NPOS; \
   }
 
-#define COPSE_FACE_ORDERED(layout, name, type, bits, codec)                                 \
-  COPSE_FACE_BASIC(layout, name, type, bits, codec)                                         \
-  COPSE_FACE_QUERY(layout, name, type, bits, floor, COPSE_FLOOR)                            \
-  COPSE_FACE_QUERY(layout, name, type, bits, ceiling, COPSE_CEILING)                        \
-  COPSE_FUNCTION uint name##_count_range(const global name* index, type low, type high) {   \
-    return COPSE_FACE_CALL(layout, count_range, bits, name##_word(low), name##_word(high)); \
-  }
+#define COPSE_FACE_ORDERED(layout, name, type, bits, codec)          \
+  COPSE_FACE_BASIC(layout, name, type, bits, codec)                  \
+  COPSE_FACE_QUERY(layout, name, type, bits, floor, COPSE_FLOOR)     \
+  COPSE_FACE_QUERY(layout, name, type, bits, ceiling, COPSE_CEILING) \
+  COPSE_FACE_COUNT(layout, name, type, bits, count_range)
 
 #define COPSE_FACE_RANKED(layout, name, type, bits, codec)                                      \
   COPSE_FACE_QUERY(layout, name, type, bits, lower_bound, COPSE_LOWER_BOUND)                    \

@@ -15,7 +15,12 @@
 #include <copse/word.h>
 
 #undef COPSE_INDEX
+// A layout that holds sorted indexes reads this file under a name of its own.
+#ifdef COPSE_SORTED_INDEX_AS
+#define COPSE_INDEX COPSE_SORTED_INDEX_AS
+#else
 #define COPSE_INDEX copse_sorted_index
+#endif
 
 // Up to 14 fractions, in order.
 #define COPSE_FRACTION_LEAVES 0U

@@ -31,7 +31,8 @@ COPSE_FUNCTION ulong distance_between(ulong a, ulong b, uint type) {
   if (!is_float(type) || a == b) {
     return abs_diff(a, b);
   }
-  return sum_of(copse_decode_half(max(a, b), type), copse_decode_half(min(a, b), type) ^ sign_bit(type), type);
+  return sum_of(copse_decode_half(max(a, b), type),
+                copse_decode_half(min(a, b), type) ^ sign_bit(type), type);
 }
 
 // Takes the nearer of the rows that the searches found, if it will do. Either column may be null.
@@ -56,7 +57,8 @@ kernel void choose_rows(const global uint* left_codes, const global void* left_t
     }
     const ulong other = word_at(right_times, row, type);
     const ulong apart = distance_between(word, other, type);
-    if (apart <= nearest && (exact || other != word) && !(is_float(type) && max(word, other) == not_a_number)) {
+    if (apart <= nearest && (exact || other != word) &&
+        !(is_float(type) && max(word, other) == not_a_number)) {
       best = row;
       nearest = apart;
     }

@@ -13,8 +13,8 @@ kernel void flag_partnered(const global uint* codes, ulong count, const global u
 }
 
 // `least` is 1 to keep the rows without a partner.
-kernel void count_pairs(const global uint* codes, ulong count, const global ulong* starts, ulong least,
-                        global uint* firsts, global ulong* lengths) {
+kernel void count_pairs(const global uint* codes, ulong count, const global ulong* starts,
+                        ulong least, global uint* firsts, global ulong* lengths) {
   const ulong i = COPSE_ITEM;
   if (i < count) {
     const ulong code = codes[i];
@@ -31,7 +31,7 @@ kernel void list_pairs(const global ulong* restrict offsets, ulong rows, ulong p
                        global uint* restrict left, global uint* restrict right) {
   const ulong end = min((COPSE_ITEM + 1) * SHARE, pairs);
   ulong i = COPSE_ITEM * SHARE;
-  for (ulong row = i < end ? range_holding(offsets, rows, i) : 0; i < end; ++i) {
+  for (ulong row = 0; i < end; ++i) {
     row = next_range(offsets, rows, i, row);
     left[i] = (uint)row;
     if (right) {

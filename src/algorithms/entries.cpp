@@ -16,15 +16,18 @@ library_program entry_kernels(const context& device, std::size_t word_bytes) {
 }  // namespace
 
 word_entries words_in_order(const device_column& keys, const region& rows, bool reversed) {
-  const std::size_t word_bytes = bytes_of(keys.type);
-  if (rows.null() && !reversed) {
-    return {keys.elements, rows, keys.size, word_bytes, needed_codec(keys.type)};
-  }
-  const region words = region::scratch(rows.owner(), keys.size, word_bytes);
-  entry_kernels(rows.owner(), word_bytes)["fetch_words"](at_least(keys.size), keys.elements, rows,
-                                                         keys.size, codec_of(keys.type),
-                                                         reversed ? ~std::uint64_t{0} : 0, words);
-  return {words, rows, keys.size, word_bytes};
+  const word_entries given{keys.elements, rows, keys.size, bytes_of(keys.type),
+                           needed_codec(keys.type)};
+  return rows.null() && !reversed ? given : gathered_words(given, reversed);
+}
+
+word_entries gathered_words(const word_entries& by_row, bool reversed) {
+  const context& device = by_row.words.owner();
+  const region words = region::scratch(device, by_row.size, by_row.word_bytes);
+  entry_kernels(device, by_row.word_bytes)["fetch_words"](at_least(by_row.size), by_row.words,
+                                                          by_row.rows, by_row.size, by_row.codec,
+                                                          reversed ? ~std::uint64_t{0} : 0, words);
+  return {words, by_row.rows, by_row.size, by_row.word_bytes};
 }
 
 word_entries distinct(word_entries sorted, bool keep_last) {

@@ -13,6 +13,9 @@ namespace copse::detail {
 /// they sort in the opposite order, and cannot be decoded.
 word_entries words_in_order(const device_column& keys, const region& rows, bool reversed);
 
+/// The same for entries whose words are by row, and not yet in the order of their rows.
+word_entries gathered_words(const word_entries& by_row, bool reversed);
+
 /// Of sorted entries, the first or the last of each key, unless its row is `npos`.
 word_entries distinct(word_entries sorted, bool keep_last = false);
 

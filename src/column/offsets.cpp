@@ -15,11 +15,14 @@ namespace {
 // As in find_bad_offsets.
 constexpr std::size_t block_offsets = std::size_t{1} << 31;
 
-[[noreturn]] void refuse_offset(std::size_t position, std::uint64_t offset, std::size_t limit, offset_names names) {
-  throw usage_error(fmt::format(
-      "offset {} of the {} is {}, which {}; offsets must not decrease nor pass the {}", position, names.ranges, offset,
-      offset > limit ? fmt::format("passes their {} {}", limit, names.elements) : "is less than the one before",
-      names.elements));
+[[noreturn]] void refuse_offset(std::size_t position, std::uint64_t offset, std::size_t limit,
+                                offset_names names) {
+  throw usage_error(
+      fmt::format("offset {} of the {} is {}, which {}; offsets must not decrease nor pass the {}",
+                  position, names.ranges, offset,
+                  offset > limit ? fmt::format("passes their {} {}", limit, names.elements)
+                                 : "is less than the one before",
+                  names.elements));
 }
 
 void check_on_device(column offsets, std::size_t limit, offset_names names) {
@@ -28,7 +31,8 @@ void check_on_device(column offsets, std::size_t limit, offset_names names) {
   const std::size_t blocks = offsets.size / block_offsets + 1;
   const region first_bad = region::scratch(device, blocks, sizeof(row));
   first_bad.fill(0xFF, blocks * sizeof(row));
-  library_program(device, {"column/offsets.cl"})["find_bad_offsets"](at_least(offsets.size), given, offsets.size, limit, first_bad);
+  library_program(device, {"column/offsets.cl"})["find_bad_offsets"](
+      at_least(offsets.size), given, offsets.size, limit, first_bad);
   for (std::size_t block = 0; block < blocks; ++block) {
     if (const auto found = first_bad.element<row>(block); found != npos) {
       const std::size_t position = block * block_offsets + found;
@@ -41,7 +45,8 @@ void check_on_device(column offsets, std::size_t limit, offset_names names) {
 
 void check_offsets(column offsets, std::size_t limit, offset_names names) {
   if (offsets.size == 0) {
-    throw usage_error(fmt::format("{0} need one more offset than there are {0}, but none was given", names.ranges));
+    throw usage_error(fmt::format("{0} need one more offset than there are {0}, but none was given",
+                                  names.ranges));
   }
   if (offsets.device != nullptr) {
     return check_on_device(offsets, limit, names);

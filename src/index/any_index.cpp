@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include <copse/detail/host_result.hpp>
 #include <copse/error.hpp>
 
 #include "algorithms/entries.hpp"
@@ -20,13 +19,11 @@ namespace copse::detail {
 namespace {
 
 void require_query(const index_core& index, query asked) {
-  const bool ranks = asked >= query::lower_bound && asked != query::count_range;
-  const query_level needed = asked <= query::contains ? query_level::exact
-                             : ranks                  ? query_level::ranked
-                                                      : query_level::ordered;
-  if (asked > query::count_range || index.kind().queries < needed) {
-    throw usage_error(fmt::format("a {} cannot answer this query, which needs an index that {}",
-                                  index.name(), ranks ? "gives ranks" : "keeps its keys in order"));
+  if (!index.kind().answers(asked)) {
+    throw usage_error(
+        fmt::format("this {} cannot answer that query; a sorted_index, which keeps its keys in "
+                    "order, answers all",
+                    index.name()));
   }
 }
 
@@ -110,16 +107,9 @@ std::size_t any_index::bytes() const noexcept { return core_ ? core_->bytes() : 
 
 void any_index::verify() const { core().verify(); }
 
-any_index any_index::clone() const {
-  return any_index(core().kind().build(core().kind(), core().type(), core().entries()));
-}
+any_index any_index::clone() const { return any_index(core().clone()); }
 
-void any_index::copy_entries(void* keys, row* rows) const {
-  const word_entries listed = sort(core().entries());
-  decode(listed, codec_of(core().type()), listed.words);
-  listed.words.download(keys, listed.size * listed.word_bytes);
-  download_rows(listed, rows);
-}
+void any_index::copy_entries(void* keys, row* rows) const { core().copy_entries(keys, rows); }
 
 entry_buffers any_index::device_entries() const {
   const word_entries listed = sort(core().entries());
@@ -130,12 +120,7 @@ entry_buffers any_index::device_entries() const {
   return result;
 }
 
-void any_index::save(const std::filesystem::path& path) const {
-  saved_entries saved{size(), host_result<std::byte>(owner(), size() * core().word_bytes()),
-                      host_result<row>(owner(), size())};
-  copy_entries(saved.keys.data(), saved.rows.data());
-  write_entries(path, core().type(), std::move(saved));
-}
+void any_index::save(const std::filesystem::path& path) const { core().save(path); }
 
 argument any_index::as_argument() const {
   argument typed = core().as_argument();
@@ -169,7 +154,8 @@ match_buffers any_index::range(const typed_column& low, const typed_column& high
   require_query(core(), query::count_range);
   check_column(low, core().type(), "low bounds");
   check_column(high, core().type(), "high bounds");
-  return search_ranges(core(), low, high);
+  check_bounds(low, high);
+  return core().range(low, high);
 }
 
 std::size_t any_index::apply_one(edit change, const void* key, row value) {

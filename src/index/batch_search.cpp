@@ -17,13 +17,6 @@
 namespace copse::detail {
 namespace {
 
-void check_bounds(column low, column high) {
-  if (low.size != high.size) {
-    throw usage_error(fmt::format("{} low bounds came with {} high bounds; give as many of each",
-                                  low.size, high.size));
-  }
-}
-
 /// The index where it lay at one moment, though another thread may since have moved it into SVM.
 struct placed_index {
   explicit placed_index(const index_core& index) : core(index), place(index.as_argument()) {}
@@ -89,6 +82,13 @@ event search_host(const index_core& index, query asked, std::span<const column> 
 
 }  // namespace
 
+void check_bounds(column low, column high) {
+  if (low.size != high.size) {
+    throw usage_error(fmt::format("{} low bounds came with {} high bounds; give as many of each",
+                                  low.size, high.size));
+  }
+}
+
 event search_batch(const index_core& index, query asked, std::span<const column> keys,
                    output_column out) {
   check_bounds(keys.front(), keys.back());
@@ -103,7 +103,6 @@ event search_batch(const index_core& index, query asked, std::span<const column>
 }
 
 match_buffers search_ranges(const index_core& index, column low, column high) {
-  check_bounds(low, high);
   const context& device = index.owner();
   const std::size_t count = low.size;
   const library_program kernels = index.kernels("index/range.cl");
@@ -116,14 +115,19 @@ match_buffers search_ranges(const index_core& index, column low, column high) {
   const region starts(offsets.memory());
   kernels["measure_ranges"](at_least(count), index, index.codec(), lows, highs, count, firsts,
                             starts);
-  const std::uint64_t total = scan_with_total(starts, count);
+  return list_matches(std::move(offsets), [&](std::uint64_t total, const region& rows) {
+    kernels["list_matches"](at_least(total), index, firsts, starts, count, total, rows);
+  });
+}
 
+match_buffers list_matches(buffer lengths,
+                           const std::function<void(std::uint64_t, const region&)>& list) {
+  const std::uint64_t total = scan_with_total(region(lengths.memory()), lengths.size() - 1);
   try {
-    buffer rows(device, sizeof(row), total);
-    kernels["list_matches"](at_least(total), index, firsts, starts, count, total,
-                            region(rows.memory()));
-    device.wait();
-    return {std::move(offsets), std::move(rows)};
+    buffer rows(lengths.owner(), sizeof(row), total);
+    list(total, region(rows.memory()));
+    lengths.owner().wait();
+    return {std::move(lengths), std::move(rows)};
   } catch (const out_of_memory& cause) {
     throw out_of_memory(fmt::format("the batch has {} matches: {}", total, cause.what()));
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "index/index_core.hpp"
@@ -12,5 +13,13 @@ event search_batch(const index_core& index, query asked, std::span<const column>
 
 /// The rows between each pair of bounds of an ordered index.
 match_buffers search_ranges(const index_core& index, column low, column high);
+
+/// Turns each query's number of matches, and one place more, into offsets. Then `list(total, rows)`
+/// writes the rows.
+match_buffers list_matches(buffer lengths,
+                           const std::function<void(std::uint64_t, const region&)>& list);
+
+/// Throws `usage_error` unless there are as many of each.
+void check_bounds(column low, column high);
 
 }  // namespace copse::detail

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -13,15 +15,18 @@ namespace copse::detail {
 
 struct large_batch;
 
-/// Each level has the queries of those before it.
-enum class query_level {
-  /// `find` and `contains`.
-  exact,
-  /// `floor`, `ceiling` and ranges. The layout has `rank` and `entry`.
-  ordered,
-  /// `lower_bound`, `upper_bound` and `count`.
-  ranked,
-};
+/// A bit for each `query`. With `count_range` go ranges, and the layout has `rank` and `entry`.
+using query_set = std::uint32_t;
+
+constexpr query_set set_of(std::same_as<query> auto... asked) {
+  return ((1U << static_cast<std::uint32_t>(asked)) | ...);
+}
+
+inline constexpr query_set exact_queries = set_of(query::find, query::contains);
+inline constexpr query_set ordered_queries =
+    exact_queries | set_of(query::floor, query::ceiling, query::count_range);
+inline constexpr query_set ranked_queries =
+    ordered_queries | set_of(query::lower_bound, query::upper_bound, query::count);
 
 /// How a large batch is grouped. A search that reads one or two places needs its part of the index
 /// in the second-level cache. One that walks a tree gains as long as more levels fit the first.
@@ -40,16 +45,20 @@ struct locality {
 struct index_descriptor {
   /// As in its layout's header, `copse/<name>.h`, and in its types in kernels.
   std::string_view name;
-  /// Takes entries in any order.
+  /// Takes entries in any order. Null if it is not made of keys and rows.
   std::unique_ptr<index_core> (*build)(const index_descriptor& kind, key_type type,
                                        word_entries entries);
-  query_level queries;
+  query_set queries;
   bool editable;
   locality grouping;
   /// The kernel, in a file of that name, with which a CPU overlaps its searches; or none.
   std::string_view cpu_search{};
   /// A quicker way to answer some large batches; it gives nothing for the others. Null if none.
   std::optional<event> (*search_large)(const large_batch& batch) = nullptr;
+
+  [[nodiscard]] constexpr bool answers(query asked) const {
+    return asked <= query::count_range && (queries & set_of(asked)) != 0;
+  }
 };
 
 }  // namespace copse::detail

@@ -2,7 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <copse/detail/host_result.hpp>
 #include <copse/error.hpp>
+
+#include "algorithms/entries.hpp"
+#include "index/batch_search.hpp"
+#include "io/entry_file.hpp"
 
 namespace copse::detail {
 
@@ -31,6 +36,28 @@ word_entries index_core::entries() const {
 event index_core::list_entries(word_entries& room) const {
   room.in_order = true;
   return kernels("index/range.cl")["list_entries"](at_least(size_), *this, room.words, room.rows);
+}
+
+void index_core::copy_entries(void* keys, row* rows) const {
+  const word_entries listed = sort(entries());
+  decode(listed, codec(), listed.words);
+  listed.words.download(keys, listed.size * listed.word_bytes);
+  download_rows(listed, rows);
+}
+
+std::unique_ptr<index_core> index_core::clone() const {
+  return kind_.build(kind_, type_, entries());
+}
+
+void index_core::save(const std::filesystem::path& path) const {
+  saved_entries saved{size_, host_result<std::byte>(owner(), size_ * word_bytes()),
+                      host_result<row>(owner(), size_)};
+  copy_entries(saved.keys.data(), saved.rows.data());
+  write_entries(path, type_, std::move(saved));
+}
+
+match_buffers index_core::range(column low, column high) const {
+  return search_ranges(*this, low, high);
 }
 
 std::size_t index_core::apply_one(edit change, const void* key, row value) {

@@ -56,6 +56,13 @@ class index_core {
   /// Room for `size()` entries.
   [[nodiscard]] word_entries entry_scratch() const;
 
+  /// Writes `size()` keys and rows, in key order.
+  void copy_entries(void* keys, row* rows) const;
+  /// These three go by the entries, unless the container has more to it.
+  [[nodiscard]] virtual std::unique_ptr<index_core> clone() const;
+  virtual void save(const std::filesystem::path& path) const;
+  [[nodiscard]] virtual match_buffers range(column low, column high) const;
+
   /// For editable indexes. Rows have been checked, and a batch is not empty.
   virtual std::size_t apply_one(edit change, const void* key, row value);
   virtual std::size_t apply(edit /*change*/, column /*keys*/, column /*rows*/) { return 0; }

@@ -93,7 +93,7 @@ event search_grouped(const large_batch& batch) {
                          {"ITEMS", items},
                          {"TEAM", team},
                          {"GROUP_BITS", static_cast<std::size_t>(std::countr_zero(groups))},
-                         {"ORDERED", index.kind().queries == query_level::exact ? 0U : 1U}});
+                         {"ORDERED", index.kind().answers(query::count_range) ? 1U : 0U}});
   const kernel search_runs = kernels["search_runs"];
   const std::size_t run_items = std::min(std::min(items, most_items) / (long_tile ? 4 : 2),
                                          search_runs.max_work_group_size());

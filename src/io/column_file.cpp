@@ -57,8 +57,7 @@ std::string names_of(std::span<const key_type> types) {
 
 }  // namespace
 
-void write_columns(const std::filesystem::path& path, saved_container container,
-                   saved_columns content) {
+void write_columns(const std::filesystem::path& path, saved_columns content) {
   std::vector<column_heading> headings;
   for (saved_column& one : content.columns) {
     pack(one.elements, one.type, elements_of(one.type, content.size));
@@ -68,7 +67,7 @@ void write_columns(const std::filesystem::path& path, saved_container container,
   for (const saved_column& one : content.columns) {
     body.insert(body.end(), {one.elements, one.characters});
   }
-  const column_details details{container, static_cast<std::uint16_t>(headings.size())};
+  const column_details details{content.container, static_cast<std::uint16_t>(headings.size())};
   write_file(path,
              {.version = columns_version,
               .details = std::bit_cast<decltype(file_header::details)>(details),
@@ -76,17 +75,20 @@ void write_columns(const std::filesystem::path& path, saved_container container,
              body);
 }
 
-saved_columns read_columns(const std::filesystem::path& path, saved_container container,
+saved_columns read_columns(const std::filesystem::path& path,
+                           std::initializer_list<saved_container> containers,
                            std::span<const key_type> types) {
   file_reader file(path);
   const auto details = std::bit_cast<column_details>(file.header().details);
   if (file.header().version != columns_version) {
     file.refuse("it is of another container: it holds an index's entries");
   }
-  if (details.container != container) {
-    file.refuse(
-        fmt::format("it is of another container, of kind {}; a later release may have written it",
-                    static_cast<unsigned>(details.container)));
+  if (std::ranges::count(containers, details.container) == 0) {
+    file.refuse(fmt::format("it is of another container: it holds {}",
+                            details.container == saved_container::dictionary ? "a dictionary"
+                            : details.container <= saved_container::half_open_intervals
+                                ? "intervals"
+                                : "one of a later release"));
   }
   std::vector<column_heading> headings(details.columns);
   file.read(std::as_writable_bytes(std::span(headings)));
@@ -94,7 +96,7 @@ saved_columns read_columns(const std::filesystem::path& path, saved_container co
     file.refuse("it is damaged: it has no columns, or one of an impossible type or size");
   }
 
-  saved_columns content{file.header().count, {}};
+  saved_columns content{details.container, file.header().count, {}};
   std::vector<key_type> found;
   std::uint64_t bytes = 0;
   for (const column_heading& heading : headings) {

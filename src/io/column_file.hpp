@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <initializer_list>
 #include <span>
 #include <vector>
 
@@ -11,7 +12,11 @@
 namespace copse::detail {
 
 /// The values are part of the file format.
-enum class saved_container : std::uint16_t { dictionary = 1 };
+enum class saved_container : std::uint16_t {
+  dictionary = 1,
+  closed_intervals,
+  half_open_intervals
+};
 
 struct saved_column {
   key_type type;
@@ -22,17 +27,18 @@ struct saved_column {
 
 /// The content of a file in version 2 of the format of docs/file-format.md.
 struct saved_columns {
+  saved_container container;
   std::size_t size = 0;
   std::vector<saved_column> columns;
 };
 
 /// Replaces the file atomically. Throws `file_error`.
-void write_columns(const std::filesystem::path& path, saved_container container,
-                   saved_columns content);
+void write_columns(const std::filesystem::path& path, saved_columns content);
 
-/// Throws `file_error` unless the file is whole, is of this container and has columns of these
-/// types.
-saved_columns read_columns(const std::filesystem::path& path, saved_container container,
+/// Throws `file_error` unless the file is whole, is of one of these containers and has columns of
+/// these types.
+saved_columns read_columns(const std::filesystem::path& path,
+                           std::initializer_list<saved_container> containers,
                            std::span<const key_type> types);
 
 }  // namespace copse::detail

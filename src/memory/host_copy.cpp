@@ -10,24 +10,24 @@
 namespace copse::detail {
 namespace {
 
-enum class direction { to_device, to_host };
+enum class copy_direction { to_device, to_host };
 
 struct host_copy {
   const context& device;
-  direction way;
+  copy_direction way;
   block_place place;
   std::byte* host;
 
   [[nodiscard]] const char* call() const {
-    return !place.memory.plain()       ? "clEnqueueSVMMemcpy"
-           : way == direction::to_host ? "clEnqueueReadBuffer"
-                                       : "clEnqueueWriteBuffer";
+    return !place.memory.plain()            ? "clEnqueueSVMMemcpy"
+           : way == copy_direction::to_host ? "clEnqueueReadBuffer"
+                                            : "clEnqueueWriteBuffer";
   }
 
   /// Copies between `near` and the device's bytes from `first` on.
   [[nodiscard]] cl::Event enqueue(std::byte* near, std::size_t first, std::size_t bytes) const {
     const std::size_t offset = place.offset + first;
-    const bool reads = way == direction::to_host;
+    const bool reads = way == copy_direction::to_host;
     return state_of(device).submit(call(), [&](cl_command_queue queue, cl_event* done) {
       if (!place.memory.plain()) {
         std::byte* far = place.memory.address() + offset;
@@ -58,7 +58,7 @@ class copy_flight {
   }
 
   void start(copy_crew& crew, std::size_t first, std::size_t bytes) {
-    if (job_.way == direction::to_device) {
+    if (job_.way == copy_direction::to_device) {
       crew.copy(piece_.data(), job_.host + first, bytes);
     }
     copied_ = job_.enqueue(piece_.data(), first, bytes);
@@ -67,7 +67,7 @@ class copy_flight {
 
   void finish(copy_crew& crew, std::size_t first, std::size_t bytes) {
     state_of(job_.device).await(std::exchange(copied_, {}), job_.call());
-    if (job_.way == direction::to_host) {
+    if (job_.way == copy_direction::to_host) {
       crew.copy(job_.host + first, piece_.data(), bytes);
     }
   }
@@ -83,7 +83,7 @@ class copy_flight {
 void copy_to_device(const context& device, const void* source, block_place to, std::size_t bytes) {
   // The source may be a guard's memory. A driver would recognise it as SVM, and could copy the
   // device's stale version, so it never sees the source itself.
-  const host_copy job{device, direction::to_device, to,
+  const host_copy job{device, copy_direction::to_device, to,
                       static_cast<std::byte*>(const_cast<void*>(source))};
   if (bytes != 0) {
     run_pipeline<copy_flight>(device, job, bytes, 1);
@@ -91,7 +91,7 @@ void copy_to_device(const context& device, const void* source, block_place to, s
 }
 
 void copy_to_host(const context& device, block_place from, void* target, std::size_t bytes) {
-  const host_copy job{device, direction::to_host, from, static_cast<std::byte*>(target)};
+  const host_copy job{device, copy_direction::to_host, from, static_cast<std::byte*>(target)};
   if (bytes != 0 && pinning_pays(device)) {
     run_pipeline<copy_flight>(device, job, bytes, 1);
   } else if (bytes != 0) {

@@ -35,9 +35,10 @@ std::uint64_t largest_distance(const void* tolerance, scalar type) {
   std::uint64_t bits = 0;
   std::memcpy(&bits, tolerance, bytes_of(type));
   const std::uint64_t sign = std::uint64_t{1} << (8 * bytes_of(type) - 1);
-  const bool allowed = type == scalar::f32   ? *static_cast<const float*>(tolerance) >= 0
-                       : type == scalar::f64 ? *static_cast<const double*>(tolerance) >= 0
-                                             : type == scalar::u32 || type == scalar::u64 || bits < sign;
+  const bool allowed = type == scalar::f32 ? *static_cast<const float*>(tolerance) >= 0
+                       : type == scalar::f64
+                           ? *static_cast<const double*>(tolerance) >= 0
+                           : type == scalar::u32 || type == scalar::u64 || bits < sign;
   if (!allowed) {
     throw usage_error("the tolerance is negative or NaN; give a distance, or none for any");
   }
@@ -53,22 +54,27 @@ struct timed_codes {
   [[nodiscard]] key_type search_type() const {
     return {scalar::u64, !codes.null() && bytes_of(times.type) == 8 ? scalar::u64 : scalar::none};
   }
-  [[nodiscard]] std::uint32_t time_type() const { return static_cast<std::uint32_t>(times.type.first); }
+  [[nodiscard]] std::uint32_t time_type() const {
+    return static_cast<std::uint32_t>(times.type.first);
+  }
 
   [[nodiscard]] buffer search_keys(const library_program& kernels, std::int32_t step) const {
     buffer keys(codes.owner(), bytes_of(search_type()), times.size);
     kernels["form_keys"](at_least(times.size), codes, times.elements, times.size, time_type(), step,
-                         std::uint32_t{search_type().second != scalar::none}, region(keys.memory()));
+                         std::uint32_t{search_type().second != scalar::none},
+                         region(keys.memory()));
     return keys;
   }
 };
 
 }  // namespace
 
-buffer match_times(const context& device, const timed_rows& left, const timed_rows& right, asof_rule rule) {
+buffer match_times(const context& device, const timed_rows& left, const timed_rows& right,
+                   asof_rule rule) {
   const key_type type = left.times.type;
   if (!is_key(type) || !is_number(type)) {
-    throw usage_error(fmt::format("the times are of type {}; give numbers of 32 or 64 bits", name_of(type)));
+    throw usage_error(
+        fmt::format("the times are of type {}; give numbers of 32 or 64 bits", name_of(type)));
   }
   check_times(left, type, "left");
   check_times(right, type, "right");
@@ -85,8 +91,11 @@ buffer match_times(const context& device, const timed_rows& left, const timed_ro
 
   const library_program kernels(device, {"relational/asof.cl"});
   const std::size_t count = left.times.size;
-  const auto whole = [&](const buffer& keys) { return typed_column{{nullptr, &keys, keys.size()}, asked.search_type()}; };
-  const any_index index(device, sorted_index_descriptor, whole(offered.search_keys(kernels, 0)), std::nullopt);
+  const auto whole = [&](const buffer& keys) {
+    return typed_column{{nullptr, &keys, keys.size()}, asked.search_type()};
+  };
+  const any_index index(device, sorted_index_descriptor, whole(offered.search_keys(kernels, 0)),
+                        std::nullopt);
   const auto search = [&](query asking, std::int32_t step) {
     buffer found(device, sizeof(row), count);
     index.answer(asking, std::array{whole(asked.search_keys(kernels, rule.exact ? 0 : step))},
@@ -98,8 +107,8 @@ buffer match_times(const context& device, const timed_rows& left, const timed_ro
 
   buffer rows(device, sizeof(row), count);
   kernels["choose_rows"](at_least(count), asked.codes, asked.times.elements, count, offered.codes,
-                         offered.times.elements, asked.time_type(), earlier, later, std::uint32_t{rule.exact},
-                         tolerance, region(rows.memory()));
+                         offered.times.elements, asked.time_type(), earlier, later,
+                         std::uint32_t{rule.exact}, tolerance, region(rows.memory()));
   return rows;
 }
 

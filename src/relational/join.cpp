@@ -28,8 +28,9 @@ library_program join_kernels(const context& device) {
 pair_buffers room_for_pairs(const context& device, std::uint64_t pairs) {
   try {
     if (pairs > device.device().memory / (2 * sizeof(row))) {
-      throw out_of_memory(fmt::format("each takes 8 bytes, but {} has {} in all; join fewer rows at a time",
-                                      device.device().name, device.device().memory));
+      throw out_of_memory(
+          fmt::format("each takes 8 bytes, but {} has {} in all; join fewer rows at a time",
+                      device.device().name, device.device().memory));
     }
     return {{device, sizeof(row), pairs}, {device, sizeof(row), pairs}};
   } catch (const out_of_memory& cause) {
@@ -46,9 +47,11 @@ buffer rows_by_code(const coded_side& side, std::size_t groups) {
 }
 
 /// The rows of `side` that have a partner in `other`, or else those that have none.
-selection partnered(const coded_side& side, const coded_side& other, std::size_t groups, bool wanted) {
+selection partnered(const coded_side& side, const coded_side& other, std::size_t groups,
+                    bool wanted) {
   const context& device = side.codes.owner();
-  const region counts = other.complete ? region(device) : region(rows_by_code(other, groups).memory());
+  const region counts =
+      other.complete ? region(device) : region(rows_by_code(other, groups).memory());
   const region flags = region::scratch(device, side.size(), 1);
   join_kernels(device)["flag_partnered"](at_least(side.size()), side.memory(), side.size(), counts,
                                          std::uint32_t{wanted}, flags);
@@ -63,7 +66,8 @@ region grouped_right_rows(const shared_codes& coded) {
     const selection kept = partnered(coded.right, coded.left, coded.groups, true);
     rows.rows = region::scratch(device, kept.size(), sizeof(row));
     kept.list(rows.rows);
-    rows = words_in_order({key_type_of<row>(), kept.size(), rows.words, region(device)}, rows.rows, false);
+    rows.size = kept.size();
+    rows = gathered_words(rows, false);
   }
   rows = sort(std::move(rows));
   if (rows.rows.null()) {
@@ -86,7 +90,8 @@ pair_buffers pair_with_distinct(const shared_codes& coded, bool keeps_unmatched,
   pair_buffers pairs = room_for_pairs(left.codes.owner(), matched.size() + more);
   const region rows(pairs.left.memory());
   matched.list(rows);
-  gatherer(left.memory(), left.size(), sizeof(row), nullptr)(rows, matched.size(), region(pairs.right.memory()));
+  gatherer(left.memory(), left.size(), sizeof(row), nullptr)(rows, matched.size(),
+                                                             region(pairs.right.memory()));
   return pairs;
 }
 
@@ -96,16 +101,19 @@ pair_buffers pair_with_groups(const shared_codes& coded, bool keeps_unmatched, s
   const std::size_t rows = coded.left.size();
   const library_program kernels = join_kernels(device);
   const region starts = region::scratch(device, coded.groups + 1, sizeof(std::uint64_t));
-  exclusive_scan({region(rows_by_code(coded.right, coded.groups).memory()), coded.groups, scalar::u64}, starts, coded.groups + 1);
+  exclusive_scan(
+      {region(rows_by_code(coded.right, coded.groups).memory()), coded.groups, scalar::u64}, starts,
+      coded.groups + 1);
   const region firsts = region::scratch(device, rows, sizeof(row));
   const region offsets = region::scratch(device, rows + 1, sizeof(std::uint64_t));
-  kernels["count_pairs"](at_least(rows), coded.left.memory(), rows, starts, std::uint64_t{keeps_unmatched}, firsts, offsets);
+  kernels["count_pairs"](at_least(rows), coded.left.memory(), rows, starts,
+                         std::uint64_t{keeps_unmatched}, firsts, offsets);
   const std::uint64_t total = scan_with_total(offsets, rows);
 
   const region grouped = grouped_right_rows(coded);
   pair_buffers pairs = room_for_pairs(device, total + more);
-  kernels["list_pairs"](at_least(divide_up(total, pairs_per_item)), offsets, rows, total, firsts, grouped,
-                        region(pairs.left.memory()), region(pairs.right.memory()));
+  kernels["list_pairs"](at_least(divide_up(total, pairs_per_item)), offsets, rows, total, firsts,
+                        grouped, region(pairs.left.memory()), region(pairs.right.memory()));
   return pairs;
 }
 
@@ -127,7 +135,8 @@ pair_buffers join_keys(const context& device, std::span<const typed_column> left
   }
   const std::size_t more = lonely ? lonely->size() : 0;
   const bool distinct = coded.right.complete && coded.groups == coded.right.size();
-  pair_buffers pairs = (distinct ? pair_with_distinct : pair_with_groups)(coded, kind != how::inner, more);
+  pair_buffers pairs =
+      (distinct ? pair_with_distinct : pair_with_groups)(coded, kind != how::inner, more);
   if (more != 0) {
     const std::size_t end = (pairs.left.size() - more) * sizeof(row);
     const region rows = region::scratch(device, more, sizeof(row));
@@ -138,7 +147,8 @@ pair_buffers join_keys(const context& device, std::span<const typed_column> left
   return pairs;
 }
 
-pair_buffers expand_matches(const context& device, const typed_column& offsets, const typed_column& rows) {
+pair_buffers expand_matches(const context& device, const typed_column& offsets,
+                            const typed_column& rows) {
   check_column(offsets, {scalar::u64}, "offsets");
   check_column(rows, key_type_of<row>(), "rows");
   check_offsets(offsets, rows.size, {"matches", "rows"});
@@ -146,13 +156,15 @@ pair_buffers expand_matches(const context& device, const typed_column& offsets, 
   check_row_count(queries);
   const region starts = region::of(device, offsets, sizeof(std::uint64_t));
   if (starts.element<std::uint64_t>() != 0 || starts.element<std::uint64_t>(queries) != rows.size) {
-    throw usage_error(fmt::format("the offsets of the matches must run from 0 to their {} rows", rows.size));
+    throw usage_error(
+        fmt::format("the offsets of the matches must run from 0 to their {} rows", rows.size));
   }
   pair_buffers pairs = room_for_pairs(device, rows.size);
   pairs.right.copy_in(0, rows);
   const region none(device);
-  join_kernels(device)["list_pairs"](at_least(divide_up(rows.size, pairs_per_item)), starts, queries, rows.size,
-                                     none, none, region(pairs.left.memory()), none);
+  join_kernels(device)["list_pairs"](at_least(divide_up(rows.size, pairs_per_item)), starts,
+                                     queries, rows.size, none, none, region(pairs.left.memory()),
+                                     none);
   return pairs;
 }
 

@@ -14,21 +14,26 @@ namespace copse::detail {
 shared_codes code_keys(const context& device, std::span<const typed_column> left,
                        std::span<const typed_column> right) {
   if (left.empty() || left.size() != right.size()) {
-    throw usage_error(fmt::format("the left key has {} columns and the right key {}; give both the same, at least one",
-                                  left.size(), right.size()));
+    throw usage_error(fmt::format(
+        "the left key has {} columns and the right key {}; give both the same, at least one",
+        left.size(), right.size()));
   }
   check_row_count(left[0].size);
   check_row_count(right[0].size);
   std::vector<key_type> types;
   for (std::size_t i = 0; i < left.size(); ++i) {
-    check_type(right[i].type, types.emplace_back(left[i].type), fmt::format("right keys in column {}", i));
+    check_type(right[i].type, types.emplace_back(left[i].type),
+               fmt::format("right keys in column {}", i));
   }
 
   // Distinct right keys are their own codes, which spares a join the grouping of its rows.
   const bool numbers_left = 2 * left[0].size < right[0].size;
   shared_codes coded{{{device, sizeof(row), left[0].size}, numbers_left},
-                     {{device, sizeof(row), right[0].size}, !numbers_left}, 0};
-  const auto into = [](coded_side& side) { return typed_output{{nullptr, &side.codes, side.size()}, key_type_of<row>()}; };
+                     {{device, sizeof(row), right[0].size}, !numbers_left},
+                     0};
+  const auto into = [](coded_side& side) {
+    return typed_output{{nullptr, &side.codes, side.size()}, key_type_of<row>()};
+  };
   any_dictionary seen(device, types);
   seen.insert(numbers_left ? left : right, into(numbers_left ? coded.left : coded.right));
   seen.find(numbers_left ? right : left, into(numbers_left ? coded.right : coded.left));

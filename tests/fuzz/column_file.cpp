@@ -33,7 +33,7 @@ std::vector<copse::detail::key_type> types_in(std::string_view file) {
 bool loads_columns(std::string_view file) {
   try {
     const auto content =
-        read_columns(as_file(file), copse::detail::saved_container::dictionary, types_in(file));
+        read_columns(as_file(file), {copse::detail::saved_container::dictionary}, types_in(file));
     for (const auto& column : content.columns) {
       const std::size_t count = content.size + (is_text(column.type) ? 1 : 0);
       expect(column.elements.size() == count * bytes_of(column.type), "each row has an element");

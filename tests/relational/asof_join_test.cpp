@@ -19,37 +19,46 @@ auto apart(T early, T late) {
 
 /// Looks at every right row that `eligible` allows.
 template <class T>
-row plain_asof(T time, const std::vector<T>& right, const asof_options<T>& options, const auto& eligible) {
+row plain_asof(T time, const std::vector<T>& right, const asof_options<T>& options,
+               const auto& eligible) {
   row before = npos;
   row after = npos;
   for (row i = 0; i < right.size(); ++i) {
     if (!eligible(i) || (!options.exact && right[i] == time)) {
       continue;
     }
-    if (options.direction != direction::forward && right[i] <= time && (before == npos || right[i] >= right[before])) {
+    if (options.direction != direction::forward && right[i] <= time &&
+        (before == npos || right[i] >= right[before])) {
       before = i;
     }
-    if (options.direction != direction::backward && right[i] >= time && (after == npos || right[i] < right[after])) {
+    if (options.direction != direction::backward && right[i] >= time &&
+        (after == npos || right[i] < right[after])) {
       after = i;
     }
   }
-  const bool backward = after == npos || (before != npos && apart(right[before], time) <= apart(time, right[after]));
+  const bool backward =
+      after == npos || (before != npos && apart(right[before], time) <= apart(time, right[after]));
   const row best = backward ? before : after;
   if (best == npos || !options.tolerance) {
     return best;
   }
-  return (backward ? apart(right[best], time) : apart(time, right[best])) <= apart(T{0}, *options.tolerance) ? best : npos;
+  return (backward ? apart(right[best], time) : apart(time, right[best])) <=
+                 apart(T{0}, *options.tolerance)
+             ? best
+             : npos;
 }
 
-TEMPLATE_TEST_CASE("an as-of join picks the row that a scan of all would", "", std::int32_t, std::uint32_t,
-                   std::int64_t, std::uint64_t, float, double) {
+TEMPLATE_TEST_CASE("an as-of join picks the row that a scan of all would", "", std::int32_t,
+                   std::uint32_t, std::int64_t, std::uint64_t, float, double) {
   const context& device = test_device();
   generator random(20);
   for (const auto& [lefts, rights] : {std::pair{0U, 5U}, {5U, 0U}, {300U, 100U}, {60U, 300U}}) {
     // Equal times and ties of distance are common, beside the ends of the type.
     const auto times = [&](std::size_t count) {
       std::vector<TestType> made(count);
-      std::ranges::generate(made, [&] { return random() % 3 == 0 ? any<TestType>(random) : static_cast<TestType>(random() % 40); });
+      std::ranges::generate(made, [&] {
+        return random() % 3 == 0 ? any<TestType>(random) : static_cast<TestType>(random() % 40);
+      });
       return made;
     };
     const auto left = times(lefts);
@@ -61,15 +70,18 @@ TEMPLATE_TEST_CASE("an as-of join picks the row that a scan of all would", "", s
     };
     const texts left_symbols = symbols(lefts, 0);
     const texts right_symbols = symbols(rights, 1);
-    const std::array<std::optional<TestType>, 4> tolerances{std::nullopt, 0, 2, std::numeric_limits<TestType>::max()};
+    const std::array<std::optional<TestType>, 4> tolerances{std::nullopt, 0, 2,
+                                                            std::numeric_limits<TestType>::max()};
     for (std::size_t way = 0; way < 24; ++way) {
       CAPTURE(lefts, rights, way);
-      const asof_options<TestType> options{static_cast<direction>(way % 3), way / 3 % 2 == 0, tolerances.at(way / 6)};
+      const asof_options<TestType> options{static_cast<direction>(way % 3), way / 3 % 2 == 0,
+                                           tolerances.at(way / 6)};
       row_list plain;
       row_list by_symbol;
       for (std::size_t i = 0; i < lefts; ++i) {
         plain.push_back(plain_asof(left[i], right, options, [](row) { return true; }));
-        by_symbol.push_back(plain_asof(left[i], right, options, [&](row j) { return right_symbols[j] == left_symbols[i]; }));
+        by_symbol.push_back(plain_asof(left[i], right, options,
+                                       [&](row j) { return right_symbols[j] == left_symbols[i]; }));
       }
       CHECK((asof_join(device, uploaded(left), right, options).to_vector() == plain));
       CHECK((asof_join(device, left_symbols, left, right_symbols, right, options) == by_symbol));
@@ -82,9 +94,12 @@ TEST_CASE("distances between the ends of a type do not overflow") {
   constexpr auto least = std::numeric_limits<std::int64_t>::min();
   constexpr auto most = std::numeric_limits<std::int64_t>::max();
   const longs ends{least, most};
-  CHECK(asof_join(test_device(), longs{-1, 0}, ends, {.direction = direction::nearest}) == row_list{0, 1});
-  CHECK(asof_join(test_device(), ends, ends, {.direction = direction::nearest, .exact = false}) == row_list{1, 0});
-  CHECK(asof_join(test_device(), longs{-1, 0}, longs{least}, {.tolerance = most}) == row_list{0, npos});
+  CHECK(asof_join(test_device(), longs{-1, 0}, ends, {.direction = direction::nearest}) ==
+        row_list{0, 1});
+  CHECK(asof_join(test_device(), ends, ends, {.direction = direction::nearest, .exact = false}) ==
+        row_list{1, 0});
+  CHECK(asof_join(test_device(), longs{-1, 0}, longs{least}, {.tolerance = most}) ==
+        row_list{0, npos});
 }
 
 TEST_CASE("an as-of join takes the last of equal times by default, and a key of several columns") {
@@ -96,10 +111,14 @@ TEST_CASE("an as-of join takes the last of equal times by default, and a key of 
 
 TEST_CASE("an as-of join refuses a negative tolerance, and keys without times") {
   const context& device = test_device();
-  CHECK_REFUSED(usage_error, asof_join(device, std::vector{1}, std::vector{1}, {.tolerance = -1}), "negative");
-  CHECK_REFUSED(usage_error, asof_join(device, std::vector{1.0}, std::vector{1.0}, {.tolerance = NAN}), "NaN");
-  CHECK(asof_join(device, std::vector{1.0}, std::vector{0.5}, {.tolerance = -0.0}) == row_list{npos});
-  CHECK_REFUSED(usage_error, asof_join(device, texts(1), row_list(1), texts(2), row_list(3)), "2 right keys", "3 times");
+  CHECK_REFUSED(usage_error, asof_join(device, std::vector{1}, std::vector{1}, {.tolerance = -1}),
+                "negative");
+  CHECK_REFUSED(usage_error,
+                asof_join(device, std::vector{1.0}, std::vector{1.0}, {.tolerance = NAN}), "NaN");
+  CHECK(asof_join(device, std::vector{1.0}, std::vector{0.5}, {.tolerance = -0.0}) ==
+        row_list{npos});
+  CHECK_REFUSED(usage_error, asof_join(device, texts(1), row_list(1), texts(2), row_list(3)),
+                "2 right keys", "3 times");
 }
 
 }  // namespace

@@ -11,7 +11,8 @@ namespace {
 
 constexpr std::array all_hows{how::inner, how::left, how::outer, how::semi, how::anti};
 
-row_pairs nested_loops(std::size_t lefts, std::size_t rights, how kind, const std::function<bool(row, row)>& equal) {
+row_pairs nested_loops(std::size_t lefts, std::size_t rights, how kind,
+                       const std::function<bool(row, row)>& equal) {
   const bool only_left = kind == how::semi || kind == how::anti;
   row_pairs pairs;
   std::vector<bool> met(rights);
@@ -41,18 +42,22 @@ row_pairs nested_loops(std::size_t lefts, std::size_t rights, how kind, const st
   return pairs;
 }
 
-row_pairs downloaded(const array_row_pairs& pairs) { return {pairs.left.to_vector(), pairs.right.to_vector()}; }
+row_pairs downloaded(const array_row_pairs& pairs) {
+  return {pairs.left.to_vector(), pairs.right.to_vector()};
+}
 
-TEMPLATE_TEST_CASE("every kind of join gives the pairs of nested loops, whichever side is larger", "",
-                   std::int64_t, float, std::string) {
+TEMPLATE_TEST_CASE("every kind of join gives the pairs of nested loops, whichever side is larger",
+                   "", std::int64_t, float, std::string) {
   generator random(18);
-  for (const auto& [lefts, rights] : {std::pair{0U, 0U}, {0U, 9U}, {9U, 0U}, {1U, 1U}, {700U, 90U}, {90U, 700U}, {400U, 400U}}) {
+  for (const auto& [lefts, rights] :
+       {std::pair{0U, 0U}, {0U, 9U}, {9U, 0U}, {1U, 1U}, {700U, 90U}, {90U, 700U}, {400U, 400U}}) {
     for (const bool repeats : {false, true}) {
       CAPTURE(lefts, rights, repeats);
       auto left = column_of<TestType>(lefts + rights, (lefts + rights) / 5, random);
       std::vector<TestType> right;
       for (; left.size() > lefts; left.pop_back()) {
-        if (repeats || std::ranges::count(right, comparable(left.back()), comparable<TestType>) == 0) {
+        if (repeats ||
+            std::ranges::count(right, comparable(left.back()), comparable<TestType>) == 0) {
           right.push_back(left.back());
         }
       }
@@ -73,8 +78,9 @@ TEST_CASE("a join's key may have several columns, wherever they lie") {
   const std::vector<std::int32_t> years{1, 1, 2};
   const strings other_cities(test_device(), {"ab", "ab", "b", "ab"});
   const array<std::int32_t> other_years(test_device(), {0, 2, 1, 1, 2});
-  CHECK(join(test_device(), std::tie(cities, years), std::forward_as_tuple(other_cities, other_years.slice(1, 4)), how::outer) ==
-        row_pairs{{0, 1, 2, 2, npos}, {1, npos, 0, 3, 2}});
+  CHECK(join(test_device(), std::tie(cities, years),
+             std::forward_as_tuple(other_cities, other_years.slice(1, 4)),
+             how::outer) == row_pairs{{0, 1, 2, 2, npos}, {1, npos, 0, 3, 2}});
 }
 
 TEST_CASE("one key may have a million partners, on either side") {
@@ -99,7 +105,8 @@ TEST_CASE("pairs_of gives an index's matches as the pairs of a join") {
     row_list right(left.rbegin(), left.rend());
     right.resize(count / 3);
     const sorted_index<std::uint32_t> index(test_device(), right);
-    const row_pairs pairs = nested_loops(left.size(), right.size(), how::inner, [&](row a, row b) { return left[a] == right[b]; });
+    const row_pairs pairs = nested_loops(left.size(), right.size(), how::inner,
+                                         [&](row a, row b) { return left[a] == right[b]; });
     CHECK((pairs_of(test_device(), index.find_all(left)) == pairs));
     CHECK((downloaded(pairs_of(test_device(), index.find_all(uploaded(left)))) == pairs));
   }
@@ -107,17 +114,22 @@ TEST_CASE("pairs_of gives an index's matches as the pairs of a join") {
 
 TEST_CASE("joins refuse columns that do not fit together") {
   const context& device = test_device();
-  CHECK_REFUSED(usage_error, join(device, std::tuple(row_list(1), texts(1)), std::tuple(row_list(2), texts(3))), "3 rows", "has 2");
+  CHECK_REFUSED(usage_error,
+                join(device, std::tuple(row_list(1), texts(1)), std::tuple(row_list(2), texts(3))),
+                "3 rows", "has 2");
   const row one = 0;
-  CHECK_REFUSED(usage_error, join(device, row_list(1), std::span<const row>(&one, npos)), "4294967294");
+  CHECK_REFUSED(usage_error, join(device, row_list(1), std::span<const row>(&one, npos)),
+                "4294967294");
   CHECK_REFUSED(usage_error, pairs_of(device, matches{}), "one more offset");
-  CHECK_REFUSED(usage_error, pairs_of(device, matches{{0, 2, 1}, {5, 6}}), "offset 2 of the matches");
+  CHECK_REFUSED(usage_error, pairs_of(device, matches{{0, 2, 1}, {5, 6}}),
+                "offset 2 of the matches");
   CHECK_REFUSED(usage_error, pairs_of(device, matches{{0, 1}, {5, 6}}), "from 0 to their 2 rows");
 }
 
-static_assert(std::invocable<decltype(join), context, std::vector<long long>, array<std::int64_t>> &&
-              !std::invocable<decltype(join), context, std::vector<int>, std::vector<long>> &&
-              !std::invocable<decltype(join), context, std::tuple<texts, texts>, texts>);
+static_assert(
+    std::invocable<decltype(join), context, std::vector<long long>, array<std::int64_t>> &&
+    !std::invocable<decltype(join), context, std::vector<int>, std::vector<long>> &&
+    !std::invocable<decltype(join), context, std::tuple<texts, texts>, texts>);
 
 }  // namespace
 }  // namespace copse::test::draws

@@ -80,7 +80,12 @@ TEST_CASE("a fault in an algorithm throws and leaks nothing", "[reliability][fau
     return join(device, row_list{0}, codes, how::outer) == row_pairs{{0, npos, npos}, {1, 0, 2}};
   });
   sweep("asof_join", [&](const context& device) {
-    return asof_join(device, codes, row_list{1, 2, 3}, codes, row_list{2, 2, 9}) == row_list{npos, 1, 0};
+    return asof_join(device, codes, row_list{1, 2, 3}, codes, row_list{2, 2, 9}) ==
+           row_list{npos, 1, 0};
+  });
+  sweep("intervals", [](const context& device) {
+    const interval_index<row> index(device, {1, 1, 4}, {9, 3, 4}, {.half_open = true});
+    return index.overlaps({2}, {5}).rows == row_list{0, 1} && index.innermost(row_list{2})[0] == 1;
   });
   sweep("reduce and reduce_by", [&](const context& device) {
     const array<double> values(device, {1, 2, 4});

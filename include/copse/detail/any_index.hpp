@@ -53,6 +53,7 @@ class any_index {
   static any_index load(const context& device, const index_descriptor& kind, key_type type,
                         const std::filesystem::path& path);
 
+  explicit any_index(std::unique_ptr<index_core> core);
   any_index(any_index&&) noexcept;
   any_index& operator=(any_index&&) noexcept;
   ~any_index();
@@ -79,7 +80,6 @@ class any_index {
   void reserve(std::size_t entries);
 
  private:
-  explicit any_index(std::unique_ptr<index_core> core);
   [[nodiscard]] index_core& core() const;
 
   std::unique_ptr<index_core> core_;

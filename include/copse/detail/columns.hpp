@@ -60,12 +60,14 @@ struct type_list {};
 template <class Key>
 struct key_signature : std::type_identity<type_list<column_type<Key&>()>> {};
 template <class... Columns>
-struct key_signature<std::tuple<Columns...>> : std::type_identity<type_list<column_type<Columns&>()...>> {};
+struct key_signature<std::tuple<Columns...>>
+    : std::type_identity<type_list<column_type<Columns&>()...>> {};
 
 /// A key whose columns have the types of the other's, wherever they lie.
 template <class Key, class Other>
-concept same_key = any_key<Key> && std::same_as<typename key_signature<std::remove_cvref_t<Key>>::type,
-                                                typename key_signature<std::remove_cvref_t<Other>>::type>;
+concept same_key =
+    any_key<Key> && std::same_as < typename key_signature<std::remove_cvref_t<Key>>::type,
+typename key_signature<std::remove_cvref_t<Other>>::type > ;
 
 /// A parameter that takes `strings`, or a host range or a braced list of strings, which it packs.
 template <>

@@ -156,7 +156,7 @@ class bst_core final : public layout_core<bst_layout<Word>, Word> {
 constinit const index_descriptor bst_descriptor{
     .name = "bst",
     .build = make_core<bst_core>,
-    .queries = query_level::ordered,
+    .queries = ordered_queries,
     .editable = true,
     .grouping = {.narrow_percent = 2, .wide_percent = 2, .group_bytes = 128 << 10},
     .cpu_search = "search_abreast",

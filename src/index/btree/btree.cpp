@@ -274,7 +274,7 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
 constinit const index_descriptor btree_descriptor{
     .name = "btree",
     .build = make_core<btree_core>,
-    .queries = query_level::ordered,
+    .queries = ordered_queries,
     .editable = true,
     .grouping = {.narrow_percent = 2, .wide_percent = 2, .group_bytes = 128 << 10},
     .cpu_search = "search_abreast",

@@ -85,7 +85,8 @@ any_dictionary::~any_dictionary() = default;
 
 any_dictionary any_dictionary::load(const context& device, std::span<const key_type> types,
                                     const std::filesystem::path& path) {
-  const saved_columns saved = read_columns(path, saved_container::dictionary, checked_types(types));
+  const saved_columns saved =
+      read_columns(path, {saved_container::dictionary}, checked_types(types));
   std::vector<typed_column> key;
   for (const saved_column& one : saved.columns) {
     key.push_back({{one.elements.data(), nullptr, saved.size},
@@ -138,14 +139,14 @@ any_dictionary any_dictionary::clone() const {
 }
 
 void any_dictionary::save(const std::filesystem::path& path) const {
-  saved_columns saved{size(), {}};
+  saved_columns saved{saved_container::dictionary, size(), {}};
   for (const key_type type : whole().layout.types()) {
     const column_buffers column = keys(saved.columns.size());
     saved.columns.push_back(
         {type, content_of(column.elements),
          column.characters ? content_of(*column.characters) : std::vector<std::byte>()});
   }
-  write_columns(path, saved_container::dictionary, std::move(saved));
+  write_columns(path, std::move(saved));
 }
 
 void any_dictionary::find(std::span<const typed_column> key, const typed_output& codes) const {

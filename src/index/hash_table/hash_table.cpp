@@ -219,7 +219,7 @@ class hash_core final : public layout_core<hash_table_layout<Word>, Word> {
 constinit const index_descriptor hash_table_descriptor{
     .name = "hash_table",
     .build = make_core<hash_core>,
-    .queries = query_level::exact,
+    .queries = exact_queries,
     .editable = true,
     // Narrow keys are cheap to group, so they are as soon as half the table exceeds the cache.
     .grouping = {.narrow_percent = 62,

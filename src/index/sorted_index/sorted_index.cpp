@@ -201,7 +201,7 @@ class sorted_core final : public layout_core<sorted_index_layout<Word>, Word> {
 constinit const index_descriptor sorted_index_descriptor{
     .name = "sorted_index",
     .build = make_core<sorted_core>,
-    .queries = query_level::ranked,
+    .queries = ranked_queries,
     .editable = false,
     .grouping = {.narrow_percent = 100,
                  .wide_percent = 100,
@@ -213,7 +213,7 @@ constinit const index_descriptor sorted_index_descriptor{
 constinit const index_descriptor compact_index_descriptor{
     .name = "sorted_index",
     .build = make_core<sorted_core>,
-    .queries = query_level::ranked,
+    .queries = ranked_queries,
     .editable = false,
     // A node of wide keys takes several reads.
     .grouping = {.narrow_percent = 33, .wide_percent = 2, .group_bytes = 512 << 10},
