@@ -4,7 +4,8 @@
 demo_packages=(g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
   libfmt-dev zlib1g-dev libcli11-dev)
 test_packages=("${demo_packages[@]}" "libcatch2-dev|catch2" libbenchmark-dev libboost-dev
-  libabsl-dev libcsv-dev libopenmpi-dev openmpi-bin python3 git "pkgconf|pkg-config" dpkg-dev file)
+  libabsl-dev libcsv-dev libhowardhinnant-date-dev libopenmpi-dev openmpi-bin python3 git
+  "pkgconf|pkg-config" dpkg-dev file bedtools)
 clang_packages=(clang libclang-rt-dev libomp-dev)
 lint_packages=("${test_packages[@]}" "${clang_packages[@]}" clang-format clang-tidy shellcheck
   flake8 mypy)

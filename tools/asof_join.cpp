@@ -1,21 +1,25 @@
-// Joins each left row to the latest right row of its group, at or before its time. With keys of
-// (group, time), that row is the `floor`.
+// Joins each left row to the right row of its group that is nearest in time. With keys of
+// (group, time), the candidates are the `floor` and the `ceiling`.
 
+#include <algorithm>
 #include <cstdint>
 #include <iterator>
 #include <map>
+#include <optional>
+#include <stdexcept>
 #include <string>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <copse/copse.hpp>
 
 #include "formats/csv_reader.hpp"
 #include "formats/join_output.hpp"
 #include "formats/text_list.hpp"
 #include "formats/time_parser.hpp"
+#include "formats/time_span.hpp"
+#include "matching/key_codes.hpp"
 #include "reporting/answer_check.hpp"
 #include "reporting/console.hpp"
 #include "reporting/phase_clock.hpp"
@@ -24,10 +28,20 @@
 namespace {
 
 using tools::instant;
-using group_id = std::uint32_t;
+using row_list = std::vector<copse::row>;
 
 struct timed_rows {
-  std::vector<group_id> groups;
+  explicit timed_rows(std::size_t group_columns) : groups(group_columns) {}
+
+  void read(const tools::csv_reader& file, tools::time_parser& parse_time) {
+    times.push_back(parse_time(file.key(0), file.here()));
+    groups.kinds.push_back(0);
+    for (std::size_t i = 0; i < groups.columns.size(); ++i) {
+      groups.columns[i].emplace_back(file.key(i + 1));
+    }
+  }
+
+  tools::key_columns<std::string> groups;
   std::vector<instant> times;
   tools::text_list cells;
 };
@@ -37,14 +51,25 @@ struct timed_rows {
 class asof_index {
  public:
   asof_index(const copse::context& device, const timed_rows& right)
-      : right_(right), times_(device, right.times), index_(device, keys_of(right)) {}
+      : codes_(device, right.groups),
+        right_groups_(codes_.known().to_vector()),
+        times_(device, right.times),
+        index_(device, keys_of(right_groups_, times_.upper_bound(right.times), 0)) {}
 
-  /// For each left row, its right row or `npos`.
-  [[nodiscard]] std::vector<copse::row> latest(const timed_rows& left) const {
-    std::vector<copse::row> rows = index_.floor(keys_of(left));
+  /// `npos` for a group that the right file lacks.
+  [[nodiscard]] row_list groups_of(const timed_rows& left) const {
+    return codes_.find(left.groups).to_vector();
+  }
+
+  /// For each left row, the nearest right row on that side, or `npos`.
+  [[nodiscard]] row_list nearest(const row_list& groups, const std::vector<instant>& times,
+                                 bool later, bool exact) const {
+    const row_list ranks = later == exact ? times_.lower_bound(times) : times_.upper_bound(times);
+    row_list rows =
+        later ? index_.ceiling(keys_of(groups, ranks, 1)) : index_.floor(keys_of(groups, ranks, 0));
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      // Before a group's first time, the floor lies in another group.
-      if (rows[i] != copse::npos && right_.groups[rows[i]] != left.groups[i]) {
+      // Beyond a group's times, a search lands in another group.
+      if (rows[i] != copse::npos && right_groups_[rows[i]] != groups[i]) {
         rows[i] = copse::npos;
       }
     }
@@ -52,79 +77,108 @@ class asof_index {
   }
 
  private:
-  using key = copse::pair<group_id, std::uint32_t>;
+  using key = copse::pair<copse::row, std::uint32_t>;
 
-  [[nodiscard]] std::vector<key> keys_of(const timed_rows& rows) const {
-    const std::vector<std::uint32_t> ranks = times_.upper_bound(rows.times);
+  static std::vector<key> keys_of(const row_list& groups, const row_list& ranks,
+                                  std::uint32_t added) {
     std::vector<key> keys(ranks.size());
     for (std::size_t i = 0; i < keys.size(); ++i) {
-      keys[i] = {rows.groups[i], ranks[i]};
+      keys[i] = {groups[i], ranks[i] + added};
     }
     return keys;
   }
 
-  const timed_rows& right_;
+  tools::key_codes<std::string> codes_;
+  row_list right_groups_;
   copse::sorted_index<instant> times_;
   copse::sorted_index<key> index_;
 };
 
-using cpu_index = std::map<std::pair<group_id, instant>, copse::row>;
+using cpu_index = std::multimap<std::pair<std::vector<std::string>, instant>, copse::row>;
 
-std::vector<copse::row> latest_on_cpu(const cpu_index& right, const timed_rows& left) {
-  std::vector<copse::row> rows(left.times.size(), copse::npos);
+row_list nearest_on_cpu(const cpu_index& right, const timed_rows& left, bool later, bool exact) {
+  row_list rows(left.times.size(), copse::npos);
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const auto after = right.upper_bound({left.groups[i], left.times[i]});
-    if (after != right.begin() && std::prev(after)->first.first == left.groups[i]) {
-      rows[i] = std::prev(after)->second;
+    const std::pair key(left.groups.at(i).second, left.times[i]);
+    const auto bound = later == exact ? right.lower_bound(key) : right.upper_bound(key);
+    if (bound != (later ? right.end() : right.begin())) {
+      const auto found = later ? bound : std::prev(bound);
+      rows[i] = found->first.first == key.first ? found->second : copse::npos;
     }
   }
   return rows;
+}
+
+/// Makes `best` the candidate where that is as near, and within the tolerance.
+void keep_nearer(row_list& best, const row_list& candidates, const timed_rows& left,
+                 const timed_rows& right, std::optional<tools::time_span> tolerance) {
+  for (std::size_t i = 0; i < best.size(); ++i) {
+    const auto apart = [&](copse::row row) {
+      const auto [early, late] = std::minmax(left.times[i], right.times[row]);
+      return tools::span_between(early, late);
+    };
+    const copse::row row = candidates[i];
+    if (row != copse::npos && (!tolerance || apart(row) <= *tolerance) &&
+        (best[i] == copse::npos || apart(row) <= apart(best[i]))) {
+      best[i] = row;
+    }
+  }
 }
 
 int asof_join(samples::command_line& line) {
   std::string left_path;
   std::string right_path;
   std::string on;
-  std::string by;
+  std::vector<std::string> by;
+  std::string direction = "backward";
+  std::string tolerance_text;
+  bool inexact = false;
   bool checked = false;
   line.positional("LEFT", left_path, "A CSV file of any size; - is stdin");
   line.positional("RIGHT", right_path, "A CSV file that fits in memory");
-  line.required_option("--on", on, "The column of times: integers, decimals or ISO 8601");
-  line.option("--by", by, "The column that must be equal in both rows");
+  line.required_option("--on", on, "The column of times: integers, decimals or dates");
+  line.repeated_option("--by", by,
+                       "A column that must be equal in both rows; repeat it for several", false);
+  line.choice("--direction", direction, {"backward", "forward", "nearest"},
+              "Where the right row's time lies");
+  line.option("--tolerance", tolerance_text,
+              "The largest distance: a number, or for dates one with a unit, such as 2ms");
+  line.flag("--no-exact", inexact, "Skip equal times");
   line.flag("--check", checked, "Compare every answer with the CPU's");
   line.parse();
+  std::optional<tools::time_span> tolerance;
+  bool has_unit = false;
+  if (line.given("--tolerance")) {
+    const tools::span_option given = tools::parse_span(tolerance_text, "--tolerance");
+    tolerance = given.span;
+    has_unit = given.has_unit;
+  }
 
   tools::phase_clock clock;
   const copse::context device = line.open_device();
   clock.lap("start");
 
-  const bool grouped = line.given("--by");
-  const auto key_names = grouped ? std::vector{on, by} : std::vector{on};
+  std::vector<std::string> key_names{on};
+  key_names.insert(key_names.end(), by.begin(), by.end());
   tools::csv_reader left_file(left_path, key_names);
   tools::csv_reader right_file(right_path, key_names);
-  const auto group_of = [&](const tools::csv_reader& file) {
-    return std::string(grouped ? file.key(1) : "");
-  };
   tools::time_parser parse_time;
-  std::unordered_map<std::string, group_id> group_ids;
-
-  timed_rows right;
+  timed_rows right(by.size());
   while (right_file.next()) {
-    const auto next_id = static_cast<group_id>(group_ids.size());
-    right.groups.push_back(group_ids.try_emplace(group_of(right_file), next_id).first->second);
-    right.times.push_back(parse_time(right_file.key(0), right_file.here()));
+    right.read(right_file, parse_time);
     right.cells.push_back(tools::right_cells(right_file));
+  }
+  if (has_unit && parse_time.has_numbers()) {
+    throw std::runtime_error(
+        "the times are numbers, whose unit is unknown; give --tolerance as a number in that unit");
   }
   clock.lap("read");
   const asof_index index(device, right);
   clock.lap("build");
 
   cpu_index reference;
-  if (checked) {
-    for (copse::row row = 0; row < right.times.size(); ++row) {
-      reference[{right.groups[row], right.times[row]}] = row;
-    }
-    clock.lap("check");
+  for (copse::row row = 0; checked && row < right.times.size(); ++row) {
+    reference.emplace(std::pair(right.groups.at(row).second, right.times[row]), row);
   }
 
   tools::join_output output(left_file, &right_file);
@@ -133,26 +187,34 @@ int asof_join(samples::command_line& line) {
   std::size_t matched = 0;
   std::size_t strangers = 0;
   for (bool more = left_file.next(); more;) {
-    timed_rows left;
+    timed_rows left(by.size());
+    std::vector<std::uint64_t> line_numbers;
     for (; more && !left.cells.fills_batch(); more = left_file.next()) {
-      const auto known = group_ids.find(group_of(left_file));
-      if (known == group_ids.end() && strangers++ == 0 && grouped) {
-        tools::write_note(fmt::format("warning: {}:{}: no right row has the group {}",
-                                      left_file.here().file, left_file.here().line,
-                                      tools::excerpt(left_file.key(1))));
-      }
-      left.groups.push_back(known == group_ids.end() ? copse::npos : known->second);
-      left.times.push_back(parse_time(left_file.key(0), left_file.here()));
+      left.read(left_file, parse_time);
       left.cells.push_back(tools::left_cells(left_file));
+      line_numbers.push_back(left_file.here().line);
     }
     clock.lap("read");
-    const std::vector<copse::row> rows = index.latest(left);
-    clock.lap("search");
-    if (checked) {
-      check.compare(rows, latest_on_cpu(reference, left));
-      clock.lap("check");
+    const row_list groups = index.groups_of(left);
+    row_list rows(groups.size(), copse::npos);
+    // The earlier row comes last, and so wins a tie.
+    for (const bool later : {true, false}) {
+      if (direction != (later ? "backward" : "forward")) {
+        const row_list candidates = index.nearest(groups, left.times, later, !inexact);
+        keep_nearer(rows, candidates, left, right, tolerance);
+        clock.lap("search");
+        if (checked) {
+          check.compare(candidates, nearest_on_cpu(reference, left, later, !inexact));
+          clock.lap("check");
+        }
+      }
     }
     for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (groups[i] == copse::npos && strangers++ == 0) {
+        tools::write_note(fmt::format(
+            "warning: {}:{}: no right row has the group {}", left_file.here().file, line_numbers[i],
+            tools::excerpt(fmt::to_string(fmt::join(left.groups.at(i).second, ", ")))));
+      }
       if (rows[i] == copse::npos) {
         output.write(left.cells[i]);
       } else {
@@ -167,8 +229,9 @@ int asof_join(samples::command_line& line) {
 
   tools::write_note(
       fmt::format("rows: {} left, {} right, {} matched", count, right.times.size(), matched));
-  if (grouped && strangers != 0) {
-    tools::write_note(fmt::format("left rows whose {} is in no right row: {}", by, strangers));
+  if (strangers != 0) {
+    tools::write_note(
+        fmt::format("left rows whose {} is in no right row: {}", fmt::join(by, ", "), strangers));
   }
   if (checked) {
     check.report();
@@ -181,7 +244,8 @@ int asof_join(samples::command_line& line) {
 
 int main(int argc, char** argv) {
   return samples::run(argc, argv,
-                      "Prints each row of LEFT with the latest row of RIGHT at or before its time. "
+                      "Prints each row of LEFT with the latest row of RIGHT at or before its time, "
+                      "or the next or the nearest. "
                       "Neither file need be sorted.",
                       asof_join);
 }

@@ -1,10 +1,10 @@
-// Finds the country of IP addresses. The only range that can hold an address is the last one that
-// starts at or before it, which is what `floor` gives.
+// Finds the country of IP addresses. Ranges may nest, and the `innermost` counts.
 
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <random>
 #include <stdexcept>
 #include <string>
@@ -32,27 +32,22 @@ using tools::ipv6;
 template <class Address>
 struct family {
   family(const copse::context& device, tools::ip_ranges<Address> table)
-      : ranges(std::move(table)), index(device, ranges.firsts) {}
-
-  /// The range that holds the address, or `npos`, given the `floor` of the address.
-  [[nodiscard]] copse::row confirm(Address address, copse::row floor) const {
-    return floor != copse::npos && address <= ranges.lasts[floor] ? floor : copse::npos;
-  }
-
-  [[nodiscard]] std::vector<copse::row> locate(const std::vector<Address>& addresses) const {
-    std::vector<copse::row> rows = index.floor(addresses);
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      rows[i] = confirm(addresses[i], rows[i]);
-    }
-    return rows;
-  }
+      : ranges(std::move(table)), index(device, ranges.firsts, ranges.lasts) {}
 
   [[nodiscard]] std::vector<copse::row> locate_on_cpu(const std::vector<Address>& addresses) const {
     std::vector<copse::row> rows;
     for (const Address address : addresses) {
-      const auto last = std::lower_bound(ranges.lasts.begin(), ranges.lasts.end(), address);
-      const auto row = static_cast<copse::row>(last - ranges.lasts.begin());
-      rows.push_back(row < index.size() && ranges.firsts[row] <= address ? row : copse::npos);
+      const auto after = std::upper_bound(ranges.firsts.begin(), ranges.firsts.end(), address);
+      auto row = static_cast<copse::row>(after - ranges.firsts.begin() - 1);
+      while (row != copse::npos && ranges.lasts[row] < address) {
+        row = ranges.parents[row];
+      }
+      // Of equal ranges, the first counts.
+      while (row != copse::npos && row != 0 && ranges.firsts[row - 1] == ranges.firsts[row] &&
+             ranges.lasts[row - 1] == ranges.lasts[row]) {
+        --row;
+      }
+      rows.push_back(row);
     }
     return rows;
   }
@@ -62,12 +57,13 @@ struct family {
   }
 
   tools::ip_ranges<Address> ranges;
-  copse::sorted_index<Address> index;
+  copse::interval_index<Address> index;
 };
 
 struct address_batch {
   tools::text_list texts;
-  std::vector<bool> is_v4;
+  /// 4 or 6, or 0 where there is no address.
+  std::vector<std::uint8_t> versions;
   std::vector<ipv4> v4;
   std::vector<ipv6> v6;
 };
@@ -75,13 +71,13 @@ struct address_batch {
 address_batch read_addresses(tools::line_reader& lines) {
   address_batch batch;
   for (std::string_view text; !batch.texts.fills_batch() && lines.next_value(text);) {
-    const ipv6 address = tools::parse_address(text, lines.here());
+    const std::optional<ipv6> address = tools::parse_logged_address(text, lines.here());
     batch.texts.push_back(text);
-    batch.is_v4.push_back(tools::is_ipv4(address));
-    if (batch.is_v4.back()) {
-      batch.v4.push_back(tools::to_ipv4(address));
-    } else {
-      batch.v6.push_back(address);
+    batch.versions.push_back(!address ? 0 : tools::is_ipv4(*address) ? 4 : 6);
+    if (address && tools::is_ipv4(*address)) {
+      batch.v4.push_back(tools::to_ipv4(*address));
+    } else if (address) {
+      batch.v6.push_back(*address);
     }
   }
   return batch;
@@ -94,8 +90,8 @@ void locate_file(const family<ipv4>& v4, const family<ipv6>& v6, const std::stri
   std::size_t v6_count = 0;
   for (address_batch batch; batch = read_addresses(lines), !batch.texts.empty();) {
     clock.lap("read");
-    const std::vector<copse::row> v4_rows = v4.locate(batch.v4);
-    const std::vector<copse::row> v6_rows = v6.locate(batch.v6);
+    const std::vector<copse::row> v4_rows = v4.index.innermost(batch.v4);
+    const std::vector<copse::row> v6_rows = v6.index.innermost(batch.v6);
     clock.lap("search");
     if (check != nullptr) {
       check->compare(v4_rows, v4.locate_on_cpu(batch.v4));
@@ -108,7 +104,9 @@ void locate_file(const family<ipv4>& v4, const family<ipv6>& v6, const std::stri
     auto next_v6 = v6_rows.begin();
     for (std::size_t i = 0; i < batch.texts.size(); ++i) {
       text.append(batch.texts[i]) += ',';
-      text.append(batch.is_v4[i] ? v4.country(*next_v4++) : v6.country(*next_v6++)) += '\n';
+      text.append(batch.versions[i] == 4   ? v4.country(*next_v4++)
+                  : batch.versions[i] == 6 ? v6.country(*next_v6++)
+                                           : "") += '\n';
     }
     tools::write_output(text);
     v4_count += v4_rows.size();
@@ -166,12 +164,11 @@ void locate_random(const family<Address>& table, std::string_view name, std::uin
     clock.lap("draw");
 
     const copse::array<Address> batch(device, addresses);
-    copse::array<copse::row> floors(device, batch.size());
-    device_time += table.index.floor(batch, floors).duration();
-    std::vector<copse::row> rows = floors.to_vector();
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      rows[i] = table.confirm(addresses[i], rows[i]);
-      ++hits[std::min<std::size_t>(rows[i], table.index.size())];
+    copse::array<copse::row> found(device, batch.size());
+    device_time += table.index.innermost(batch, found).duration();
+    const std::vector<copse::row> rows = found.to_vector();
+    for (const copse::row row : rows) {
+      ++hits[std::min<std::size_t>(row, table.index.size())];
     }
     clock.lap("search");
 
@@ -196,12 +193,15 @@ void locate_random(const family<Address>& table, std::string_view name, std::uin
 int ip_country(samples::command_line& line) {
   std::string table_path;
   std::string addresses_path = "-";
+  std::string country_column;
   std::uint64_t random_count = 0;
   bool checked = false;
   line.positional("TABLE", table_path,
-                  "Lines of first,last,country, such as Tor's geoip or geoip6");
+                  "Lines of first,last,country or block,country, such as Tor's geoip or geoip6");
   line.optional_positional("ADDRESSES", addresses_path, "One address a line; - is stdin");
   line.option("--random", random_count, "Look up and check N random addresses instead", 1);
+  line.option("--country-column", country_column,
+              "Its name in TABLE's header, or its number from 1");
   line.flag("--check", checked, "Compare every answer with the CPU's");
   line.parse();
   if (random_count != 0 && line.given("ADDRESSES")) {
@@ -211,7 +211,7 @@ int ip_country(samples::command_line& line) {
   tools::phase_clock clock;
   const copse::context device = line.open_device();
   clock.lap("start");
-  tools::ip_table table = tools::read_ip_table(table_path);
+  tools::ip_table table = tools::read_ip_table(table_path, country_column);
   clock.lap("read");
   const family<ipv4> v4(device, std::move(table.v4));
   const family<ipv6> v6(device, std::move(table.v6));

@@ -63,6 +63,15 @@ void command_line::required_option(const std::string& names, std::string& value,
   parser_->app.add_option(names, value, help)->required();
 }
 
+void command_line::repeated_option(const std::string& names, std::vector<std::string>& values,
+                                   const std::string& help, bool required) {
+  parser_->app
+      .add_option_function<std::string>(
+          names, [&values](const std::string& one) { values.push_back(one); }, help)
+      ->trigger_on_parse()
+      ->required(required);
+}
+
 void command_line::choice(const std::string& names, std::string& value,
                           const std::vector<std::string>& choices, const std::string& help) {
   parser_->app.add_option(names, value, help)->check(CLI::IsMember(choices))->capture_default_str();

@@ -30,6 +30,9 @@ class command_line {
   }
   void option(const std::string& names, std::string& value, const std::string& help);
   void required_option(const std::string& names, std::string& value, const std::string& help);
+  /// One that may be given several times, each with one value.
+  void repeated_option(const std::string& names, std::vector<std::string>& values,
+                       const std::string& help, bool required);
   void choice(const std::string& names, std::string& value, const std::vector<std::string>& choices,
               const std::string& help);
   void flag(const std::string& names, bool& value, const std::string& help);

@@ -12,10 +12,11 @@ add_library(copse-fuzz-parsers STATIC fuzz_input.cpp ${parsers}
   ${PROJECT_SOURCE_DIR}/tools/reporting/console.cpp)
 target_include_directories(copse-fuzz-parsers PUBLIC
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/tools ${PROJECT_SOURCE_DIR}/src)
-target_include_directories(copse-fuzz-parsers SYSTEM PRIVATE ${COPSE_CSV_INCLUDE_DIR})
+target_include_directories(copse-fuzz-parsers SYSTEM PRIVATE
+  ${COPSE_CSV_INCLUDE_DIR} ${COPSE_DATE_INCLUDE_DIR})
 target_link_libraries(copse-fuzz-parsers PUBLIC fmt::fmt ZLIB::ZLIB ${COPSE_CSV_LIBRARY})
 
-foreach(target IN ITEMS column_file csv ip_table keys saved_file sequences times)
+foreach(target IN ITEMS bed column_file csv ip_table keys saved_file sequences times)
   add_executable(fuzz_${target} ${target}.cpp)
   target_link_libraries(fuzz_${target} PRIVATE copse-fuzz-parsers)
 endforeach()

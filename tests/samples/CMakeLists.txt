@@ -1,7 +1,8 @@
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
 foreach(sample IN ITEMS
-    bst_search copse-devices copse-lookup ip_country kmer_count kmer_match word_count asof_join equi_join)
+    bst_search copse-devices copse-lookup ip_country kmer_count kmer_match word_count asof_join equi_join
+    bed_overlap)
   if(TARGET ${sample})
     string(MAKE_C_IDENTIFIER ${sample} stem)
     copse_add_sample_test(${sample} Python3::Interpreter -B

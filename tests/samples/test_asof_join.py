@@ -1,3 +1,4 @@
+import itertools
 import random
 from collections.abc import Sequence
 from datetime import datetime, timedelta, timezone
@@ -46,6 +47,57 @@ class AsofJoin(SampleCase):
         self.write("left", "time,symbol\n" + lines(f"{t},{group}" for t, group in left) * 880)
         self.assert_same_lines(self.succeed("left", "right", *KEYS).out,
                                "time,symbol,row\n" + lines(expected) * 880)
+
+    def test_every_option_against_a_scan(self) -> None:
+        draw = random.Random(3)
+        left, right = ([(draw.randrange(-30, 30), draw.choice(["a,b", "a,", ",a", "b,a"]))
+                        for _ in range(80)] for _ in "lr")
+        self.write("left", "t,g,h\n" + lines(f"{time},{group}" for time, group in left))
+        self.write("right", "t,g,h,row\n" + lines(
+            f"{time},{group},{row}" for row, (time, group) in enumerate(right)))
+        for direction, exact, most in itertools.product(["backward", "forward", "nearest"],
+                                                        [True, False], [None, 2]):
+            expected = []
+            for time, group in left:
+                rows = [(abs(t - time), t, row) for row, (t, g) in enumerate(right) if g == group
+                        and (exact or t != time) and (most is None or abs(t - time) <= most)]
+                before = [(apart, 0, -row) for apart, t, row in rows if t <= time]
+                after = [(apart, 1, row) for apart, t, row in rows if t >= time]
+                near = {"backward": before, "forward": after, "nearest": before + after}[direction]
+                expected.append(f"{time},{group},{abs(min(near)[2]) if near else ''}")
+            flags = ([] if exact else ["--no-exact"]) + (["--tolerance", "2"] if most else [])
+            self.assertEqual(self.succeed("left", "right", "--on", "t", "--by", "g", "--by", "h",
+                                          "--direction", direction, "--check", *flags).out,
+                             "t,g,h,row\n" + lines(expected))
+
+    def test_a_tolerance_is_exact_and_inclusive(self) -> None:
+        def matches(right: str, left: str, tolerance: str) -> bool:
+            self.write("right", f"t,found\n{right},yes\n")
+            return "yes" in self.succeed("-", "right", "--on", "t", "--tolerance", tolerance,
+                                         stdin=f"t\n{left}\n").out
+
+        for right, left, enough, too_little in [
+            ("2024-01-31T09:30:00.999", "2024-01-31T09:30:01.001", "2ms", "1999999ns"),
+            ("2024-01-30", "2024-02-01", "2d", "47.9 h"),
+            ("0.1", "0.4", "0.3", "0.299999"),
+            (str(-2**62), str(2**62 - 1), str(2**63 - 1), str(2**63 - 2)),
+        ]:
+            self.assertTrue(matches(right, left, enough), enough)
+            self.assertFalse(matches(right, left, too_little), too_little)
+        for tolerance, message in [("-1", "is no distance"), ("2 weeks", "is no distance"),
+                                   ("2ms", "the times are numbers, whose unit is unknown")]:
+            self.refuse(message, "-", "quotes", *KEYS, f"--tolerance={tolerance}", stdin=TRADES)
+
+    def test_dates_that_can_mean_only_one_day(self) -> None:
+        self.assert_ascending(
+            ["2024-01-30T23:59:59"],
+            ["2024-01-31", "31 Jan 2024", "31.01.2024", "31-JAN-2024", "January 31, 2024",
+             "31/01/2024", "1/31/2024"],
+            ["2024-01-31T09:30", "31 January 2024 09:30"], ["2024-02-01", "01.02.2024"],
+            ["2024-02-02", "02/02/2024"])
+        for text in ["01/02/2024", "31.01.24", "31.02.2024", "31 Foo 2024"]:
+            self.refuse(f'"{text}" is not a time', "-", self.write("bad", f"t\n{text}\n"),
+                        "--on", "t", stdin="t\n")
 
     def test_numbers_compare_exactly(self) -> None:
         self.assert_ascending(

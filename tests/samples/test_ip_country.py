@@ -1,3 +1,5 @@
+import ipaddress
+import random
 import re
 
 from sample_case import SampleCase, lines, main
@@ -46,6 +48,55 @@ class IpCountry(SampleCase):
             self.write("saved", table)
             self.assertEqual(self.succeed("saved", stdin=addresses).out, EXPECTED)
 
+    def countries(self, table: str, addresses: list[str], *flags: str) -> list[str]:
+        outcome = self.succeed(self.write("saved", table), "--check", *flags,
+                               stdin=lines(addresses))
+        rows = [row.rsplit(",", 1) for row in outcome.out.splitlines()]
+        self.assertEqual([address for address, _ in rows], addresses)
+        return [country for _, country in rows]
+
+    def test_the_longest_prefix_against_the_ipaddress_module(self) -> None:
+        draw = random.Random(1)
+        for base, bits in [(ipaddress.ip_address("10.0.0.0"), 32),
+                           (ipaddress.ip_address("2001:db8::"), 128)]:
+            addresses = [base + draw.randrange(4096) for _ in range(400)]
+            blocks = {ipaddress.ip_network((address, bits - draw.randrange(10)), strict=False):
+                      f"{row % 100:02}" for row, address in enumerate(addresses[:60])}
+            longest_first = sorted(blocks, key=lambda block: -block.prefixlen)
+            self.assertEqual(
+                self.countries(lines(f"{block},{code}" for block, code in blocks.items()),
+                               list(map(str, addresses))),
+                [next((blocks[block] for block in longest_first if address in block), "")
+                 for address in addresses])
+
+    def test_addresses_as_they_are_logged(self) -> None:
+        logged = ["192.0.2.1:443", "[2001:db8::1]", "[2001:db8::1]:80", "2001:db8::1%eth0",
+                  "[2001:db8::1%25en1]:8", "-", "3221225985.0"]
+        self.assertEqual(self.countries(TABLE, logged), ["AU", "NZ", "NZ", "NZ", "NZ", "", "AU"])
+
+    def test_bounds_in_decimal(self) -> None:
+        v4, v6 = (int(ipaddress.ip_address(text)) for text in ["::ffff:1.0.0.0", "2001:db8::"])
+        self.assertEqual(
+            self.countries(f"0,{v4 - 1},-\n{v4},{v4 + 9},AU\n{v6},{v6 + 9},NZ\n",
+                           ["::1", "0.0.0.1", "1.0.0.9", "1.0.0.10", "2001:db8::9", "2001:db8::a"]),
+            ["-", "-", "AU", "", "NZ", ""])
+        self.assertEqual(self.countries("1.0,9.0,AU\n", ["9", "10"]), ["AU", ""])
+
+    def test_a_continent_is_not_taken_for_the_country(self) -> None:
+        for table, flags in [
+            ("ip_start,ip_end,continent,country\n1,2,NA,US\n3,4,AF,NA\n", ()),
+            ("Country Code,End IP,Start IP\nUS,2,1\nNA,4,3\n", ()),
+            ("first,last,code,country\n1,2,US,United States\n3,4,NA,Namibia\n", ()),
+            ("1,2,NA,US\n3,4,AF,NA\n", ()),
+            ("1,2,US,NY\n3,4,NA,KH\n", ()),
+            ("1,2,XX,YY,US\n3,4,XX,YY,NA\n", ("--country-column", "5")),
+            ("first,last,country,Owner\n1,2,XX,US\n3,4,XX,NA\n", ("--country-column", "owner")),
+        ]:
+            self.assertEqual(self.countries(table, ["1", "4"], *flags), ["US", "NA"], table)
+        self.assertIn("column 3 holds continents",
+                      self.succeed(self.write("saved", "1,2,NA,US\n")).err)
+        self.refuse('no header names the column "x"', "table", "--country-column", "x")
+
     def test_a_table_of_the_other_family_is_pointed_out(self) -> None:
         outcome = self.succeed(self.write("v4", "0,4294967295,AU"), stdin="::1\n1\n")
         self.assertEqual(outcome.out, "::1,\n1,AU\n")
@@ -54,7 +105,10 @@ class IpCountry(SampleCase):
     def test_a_bad_table_is_named_with_its_line(self) -> None:
         for table, message in [
             ("10,20,AU\n\n30,40,FR\n0,10,DE", "bad:4: the range overlaps the one on line 1"),
-            ("::1,::9,AU\n::3,::4,FR", "bad:2: the range overlaps the one on line 1"),
+            ("::1,::9,AU\n::3,::a,FR", "bad:2: the range overlaps the one on line 1"),
+            ("1,9,AU\n1,9,FR", "bad:2: the range overlaps the one on line 1"),
+            ("1.0.0.1/24,AU", "its address has bits beyond its prefix"),
+            ("1.0.0.0/33,AU", "its prefix has more than 32 bits"),
             ("1,2,AU\n9,8,FR", "bad:2: the range is reversed: 9 is above 8"),
             ("1.0.0.0,2001::,AU", "bad:1: one bound is IPv4 and the other IPv6"),
             ("1,4294967296,AU", 'bad:1: "4294967296" is out of range'),

@@ -1,7 +1,9 @@
 import gzip
 import random
 import re
+import struct
 import textwrap
+import zlib
 
 from sample_case import SampleCase, lines, main
 
@@ -17,6 +19,12 @@ def reverse_complement(bases: str) -> str:
 def kmers(bases: str, k: int, canonical: bool) -> list[str]:
     windows = re.findall(f"(?=([ACGT]{{{k}}}))", bases)
     return [min(word, reverse_complement(word)) for word in windows] if canonical else windows
+
+
+def bgzip_block(content: bytes) -> bytes:
+    deflated = zlib.compress(content)[2:-4]
+    header = struct.pack("<4BI2BH2s2H", 31, 139, 8, 4, 0, 0, 255, 6, b"BC", 2, len(deflated) + 25)
+    return header + deflated + struct.pack("<2I", zlib.crc32(content), len(content))
 
 
 class KmerMatch(SampleCase):
@@ -59,6 +67,17 @@ class KmerMatch(SampleCase):
                         gzip.compress(fastq[:20].encode()) + gzip.compress(fastq[20:].encode())]:
             self.assertEqual(self.succeed("reference", self.write("reads", content), "-k3").out,
                              EXPECTED)
+
+    def test_u_is_t(self) -> None:
+        self.write("rna", REFERENCE.replace("T", "u"))
+        for reference, reads in [("reference", READS.replace("T", "U")), ("rna", READS)]:
+            self.assertEqual(self.succeed(reference, "-", "-k3", stdin=reads).out, EXPECTED)
+
+    def test_a_bgzip_file_must_have_its_empty_last_block(self) -> None:
+        blocks = bgzip_block(READS[:16].encode()) + bgzip_block(READS[16:].encode())
+        self.write("reads", blocks + bgzip_block(b""))
+        self.assertEqual(self.succeed("reference", "reads", "-k3").out, EXPECTED)
+        self.refuse("cut short", "reference", self.write("reads", blocks), "-k3")
 
     def test_an_empty_reference_or_no_reads(self) -> None:
         outcome = self.succeed("-", "reference", "-k3")

@@ -58,7 +58,8 @@ class csv_reader::splitter {
   ~splitter() { csv_free(&parser_); }
 
   state feed(std::string_view line) {
-    if (std::exchange(state_, state::in_quotes) != state::in_quotes) {
+    const bool starts_row = std::exchange(state_, state::in_quotes) != state::in_quotes;
+    if (starts_row) {
       cells_.clear();
     }
     if (!parse(line) || !parse("\n")) {
@@ -67,6 +68,10 @@ class csv_reader::splitter {
       }
       csv_fini(&parser_, nullptr, nullptr, nullptr);
       state_ = state::bad_quote;
+      if (starts_row && csv_get_delim(&parser_) == '\t' &&
+          line.find('\t') != std::string_view::npos) {
+        take_unquoted(line);
+      }
     }
     return state_;
   }
@@ -81,12 +86,67 @@ class csv_reader::splitter {
     const auto end_row = [](int, void* self) {
       static_cast<splitter*>(self)->state_ = state::complete;
     };
-    return csv_parse(&parser_, text.data(), text.size(), end_cell, end_row, this) == text.size();
+    const auto take = [&](std::string_view part) {
+      return csv_parse(&parser_, part.data(), part.size(), end_cell, end_row, this);
+    };
+    // Only within a cell that has no quotes round it is a quote plain text.
+    for (text.remove_prefix(take(text)); text.starts_with('"') && parser_.quoted == 0;
+         text.remove_prefix(take(text))) {
+      csv_set_opts(&parser_, CSV_REPALL_NL);
+      const std::size_t taken = take("\"");
+      csv_set_opts(&parser_, CSV_STRICT | CSV_REPALL_NL);
+      if (taken == 0) {
+        return false;
+      }
+      text.remove_prefix(1);
+    }
+    return text.empty();
+  }
+
+  /// Most programs that write tabs quote nothing.
+  void take_unquoted(std::string_view line) {
+    cells_.clear();
+    for (std::size_t start = 0, end = 0; start <= line.size(); start = end + 1) {
+      end = std::min(line.find('\t', start), line.size());
+      cells_.push_back(trimmed(line.substr(start, end - start)));
+    }
+    state_ = state::complete;
   }
 
   csv_parser parser_{};
   text_list cells_;
   state state_ = state::complete;
+};
+
+/// Tries every separator on the lines, until a row names all the keys.
+class csv_reader::header_search {
+ public:
+  /// The splitter that finds most cells in such a row, or null.
+  std::unique_ptr<splitter>* feed(std::string_view line,
+                                  const std::vector<std::string>& key_names) {
+    std::unique_ptr<splitter>* best = nullptr;
+    continues = false;
+    for (auto& candidate : candidates_) {
+      const splitter::state state = candidate->feed(line);
+      continues = continues || state == splitter::state::in_quotes;
+      const text_list& cells = candidate->cells();
+      const auto named = [&](const auto& name) { return !columns_named(cells, name).empty(); };
+      if (state == splitter::state::complete &&
+          std::all_of(key_names.begin(), key_names.end(), named) &&
+          (best == nullptr || cells.size() > (*best)->cells().size())) {
+        best = &candidate;
+      }
+    }
+    return best;
+  }
+
+  /// Whether the last line ended within quotes.
+  bool continues = false;
+
+ private:
+  std::array<std::unique_ptr<splitter>, 3> candidates_{std::make_unique<splitter>(','),
+                                                       std::make_unique<splitter>(';'),
+                                                       std::make_unique<splitter>('\t')};
 };
 
 csv_reader::csv_reader(const std::string& path, const std::vector<std::string>& key_names)
@@ -98,37 +158,24 @@ csv_reader::csv_reader(const std::string& path, const std::vector<std::string>& 
 csv_reader::~csv_reader() = default;
 
 void csv_reader::find_header(const std::vector<std::string>& key_names) {
-  std::array candidates{std::make_unique<splitter>(','), std::make_unique<splitter>(';'),
-                        std::make_unique<splitter>('\t')};
+  header_search search;
   std::string first_text;
   std::uint64_t titles = 0;
   for (std::string_view line; lines_.here().line < last_header_line && lines_.next(line);) {
-    std::unique_ptr<splitter>* best = nullptr;
-    bool continues = false;
-    for (auto& candidate : candidates) {
-      const splitter::state state = candidate->feed(line);
-      continues = continues || state == splitter::state::in_quotes;
-      const text_list& cells = candidate->cells();
-      const auto named = [&](const auto& name) { return !columns_named(cells, name).empty(); };
-      if (state == splitter::state::complete &&
-          std::all_of(key_names.begin(), key_names.end(), named) &&
-          (best == nullptr || cells.size() > (*best)->cells().size())) {
-        best = &candidate;
-      }
-    }
-    if (best != nullptr) {
+    std::unique_ptr<splitter>* const best = search.feed(line, key_names);
+    first_line_ = lines_.here().line;
+    const bool blank = trimmed(line).empty();
+    first_text = first_text.empty() && !blank ? excerpt(line) : first_text;
+    // A comment may list the columns above the header.
+    if (best != nullptr && !(line.starts_with('#') && next_row_names(key_names))) {
       splitter_ = std::move(*best);
-      first_line_ = lines_.here().line;
       if (titles != 0) {
         write_note(fmt::format("{}: the header is line {}; the text above it is ignored",
                                here().file, first_line_));
       }
       return;
     }
-    if (!trimmed(line).empty()) {
-      first_text = first_text.empty() ? excerpt(line) : first_text;
-      titles += continues ? 0 : 1;
-    }
+    titles += blank || search.continues ? 0 : 1;
   }
 
   std::string wanted;
@@ -137,6 +184,16 @@ void csv_reader::find_header(const std::vector<std::string>& key_names) {
   }
   throw copse::file_error(fmt::format("{}: no header names {}; the file {}", here().file, wanted,
                                       first_text.empty() ? "is empty" : "starts " + first_text));
+}
+
+bool csv_reader::next_row_names(const std::vector<std::string>& key_names) {
+  for (std::string_view line; lines_.next(line);) {
+    if (!trimmed(line).empty()) {
+      lines_.unread();
+      return header_search().feed(line, key_names) != nullptr;
+    }
+  }
+  return false;
 }
 
 void csv_reader::adopt_header(const std::vector<std::string>& key_names) {
@@ -195,16 +252,25 @@ bool csv_reader::next() {
     if (blank_from(cells, 0)) {
       continue;
     }
-    if (cells.size() < header_.size() || !blank_from(cells, header_.size())) {
-      here().fail(fmt::format("the header names {} columns, but the row that starts {} has {}",
-                              header_.size(), excerpt(cells[0]), cells.size()));
+    const auto widths = [&] {
+      return fmt::format("the header names {} columns, but the row that starts {} has {}",
+                         header_.size(), excerpt(cells[0]), cells.size());
+    };
+    if (!blank_from(cells, header_.size())) {
+      here().fail(widths());
+    }
+    if (cells.size() < header_.size() && !std::exchange(has_warned_, true)) {
+      write_note(fmt::format("warning: {}:{}: {}; short rows get empty cells", here().file,
+                             here().line, widths()));
     }
     return true;
   }
   return false;
 }
 
-std::string_view csv_reader::cell(std::size_t column) const { return splitter_->cells()[column]; }
+std::string_view csv_reader::cell(std::size_t column) const {
+  return column < splitter_->cells().size() ? splitter_->cells()[column] : "";
+}
 
 std::string_view csv_reader::key(std::size_t i) const { return trimmed(cell(key_columns_[i])); }
 

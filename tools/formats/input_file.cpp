@@ -23,6 +23,7 @@ namespace {
 
 constexpr std::size_t input_buffer_bytes = std::size_t{1} << 16;
 constexpr std::array<unsigned char, 2> gzip_magic{0x1f, 0x8b};
+constexpr std::array<unsigned char, 2> bgzip_field{'B', 'C'};
 
 }  // namespace
 
@@ -53,6 +54,16 @@ void input_file::closer::operator()(std::FILE* file) const noexcept {
 void input_file::closer::operator()(z_stream_s* stream) const noexcept {
   inflateEnd(stream);
   delete stream;
+}
+
+void input_file::closer::operator()(gz_header_s* header) const noexcept { delete header; }
+
+void input_file::start_member() {
+  extra_ = {};
+  member_.reset(new gz_header{});
+  member_->extra = extra_.data();
+  member_->extra_max = static_cast<uInt>(extra_.size());
+  inflateGetHeader(gzip_.get(), member_.get());
 }
 
 void input_file::fail(std::string_view cause) const {
@@ -96,6 +107,9 @@ std::size_t input_file::inflate_some(std::span<unsigned char> out) {
       fail("the gzip data is followed by bytes that are not gzip; compress the file as a whole");
     }
   }
+  if (stream.total_in == 0) {
+    start_member();
+  }
   stream.next_in = pending_.data();
   stream.avail_in = static_cast<uInt>(pending_.size());
   stream.next_out = out.data();
@@ -104,6 +118,7 @@ std::size_t input_file::inflate_some(std::span<unsigned char> out) {
   pending_ = pending_.last(stream.avail_in);
   const auto count = static_cast<std::size_t>(stream.next_out - out.data());
   if (status == Z_STREAM_END) {
+    lacks_last_member_ = extra_ == bgzip_field && stream.total_out != 0;
     inflateReset(&stream);  // Which clears `total_in`.
   } else if (status != Z_OK) {
     fail("the gzip data is damaged");
@@ -116,7 +131,7 @@ std::size_t input_file::read(void* out, std::size_t bytes) {
   while (!rest.empty() && fill()) {
     rest = rest.subspan(gzip_ ? inflate_some(rest) : copy_some(rest));
   }
-  if (!rest.empty() && gzip_ && gzip_->total_in != 0) {
+  if (!rest.empty() && gzip_ && (gzip_->total_in != 0 || lacks_last_member_)) {
     fail("the gzip data is cut short");
   }
   report_progress();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -11,6 +12,7 @@
 #include <vector>
 
 struct z_stream_s;
+struct gz_header_s;
 
 namespace tools {
 
@@ -29,12 +31,14 @@ class input_file {
   struct closer {
     void operator()(std::FILE* file) const noexcept;
     void operator()(z_stream_s* stream) const noexcept;
+    void operator()(gz_header_s* header) const noexcept;
   };
 
   [[noreturn]] void fail(std::string_view cause) const;
   /// Whether any bytes are pending, after reading more if there were none.
   bool fill();
   std::size_t copy_some(std::span<unsigned char> out);
+  void start_member();
   std::size_t inflate_some(std::span<unsigned char> out);
   void report_progress();
 
@@ -44,6 +48,11 @@ class input_file {
   std::span<unsigned char> pending_;
   /// Null for a plain file. Not a `gzFile`, which silently drops what follows the last member.
   std::unique_ptr<z_stream_s, closer> gzip_;
+  std::unique_ptr<gz_header_s, closer> member_;
+  /// The name of the member's first extra field.
+  std::array<unsigned char, 2> extra_{};
+  /// bgzip ends a file with an empty member.
+  bool lacks_last_member_ = false;
   std::uintmax_t done_ = 0;
   std::uintmax_t size_ = 0;
   std::chrono::steady_clock::time_point last_report_ = std::chrono::steady_clock::now();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <tuple>
 #include <utility>
@@ -11,6 +12,7 @@
 #include <copse/error.hpp>
 
 #include "formats/ascii.hpp"
+#include "formats/ip_columns.hpp"
 #include "formats/line_reader.hpp"
 
 namespace tools {
@@ -25,103 +27,130 @@ struct table_line {
   std::uint64_t number;
 };
 
-using table_cells = std::array<std::string_view, 3>;
-
-// No address or country code holds a separator or a quote, so this needs no CSV parser.
-table_cells first_cells(std::string_view line) {
-  const char separator = line.find(';') < line.find(',')            ? ';'
-                         : line.find(',') != std::string_view::npos ? ','
-                                                                    : '\t';
-  table_cells cells;
-  for (std::string_view& cell : cells) {
-    const std::size_t length = std::min(line.find(separator), line.size());
-    cell = unquoted(line.substr(0, length));
-    line.remove_prefix(std::min(length + 1, line.size()));
-  }
-  return cells;
-}
-
 bool has_colon(std::string_view text) { return text.find(':') != std::string_view::npos; }
 
 bool is_heading(const table_cells& cells) {
-  return std::all_of(cells.begin(), cells.begin() + 2, [](std::string_view cell) {
-    return cell.empty() || (is_letter(cell.front()) && !has_colon(cell));
-  });
+  return std::ranges::all_of(std::array{cell_in(cells, 0), cell_in(cells, 1)},
+                             [](std::string_view cell) {
+                               return cell.empty() || (is_letter(cell.front()) && !has_colon(cell));
+                             });
 }
 
-bool is_country_code(std::string_view text) {
-  return text == "??" || text == "-" ||
-         ((text.size() == 2 || text.size() == 3) &&
-          std::all_of(text.begin(), text.end(),
-                      [](char c) { return is_letter(c) || is_digit(c); }));
-}
+struct table_text {
+  std::string header;
+  text_list rows;
+  std::vector<std::uint64_t> numbers;
+};
 
-table_line parse_range(const table_cells& cells, const place& where) {
-  const ipv6 first = parse_address(cells[0], where);
-  const ipv6 last = parse_address(cells[1], where);
-  if (has_colon(cells[0]) != has_colon(cells[1])) {
-    where.fail("one bound is IPv4 and the other IPv6");
-  }
-  if (last < first) {
-    where.fail(fmt::format("the range is reversed: {} is above {}", cells[0], cells[1]));
-  }
-  if (!is_country_code(cells[2])) {
-    where.reject(cells[2], "is not a country code of two or three letters");
-  }
-  return {is_ipv4(first) && is_ipv4(last), first, last, to_upper(cells[2]), where.line};
-}
-
-std::vector<table_line> parse_ranges(line_reader& lines) {
-  std::vector<table_line> ranges;
+table_text read_rows(line_reader& lines) {
+  table_text text;
+  bool past_header = false;
   for (std::string_view line; lines.next_value(line);) {
-    const table_cells cells = first_cells(line);
-    if (cells == table_cells{} || (ranges.empty() && is_heading(cells))) {
+    const table_cells cells = cells_of(line);
+    if (std::ranges::all_of(cells, &std::string_view::empty)) {
       continue;
     }
-    if (cells[1].empty() || cells[2].empty()) {
-      lines.here().reject(line, "is not a range: first,last,country");
+    if (!past_header && is_heading(cells)) {
+      text.header = line;
+      past_header = names_addresses(cells) && cells.size() > 1;
+      continue;
     }
-    ranges.push_back(parse_range(cells, lines.here()));
+    past_header = true;
+    text.rows.push_back(line);
+    text.numbers.push_back(lines.here().line);
   }
-  return ranges;
+  return text;
 }
 
-template <class Address>
-void append_range(ip_ranges<Address>& ranges, Address first, Address last, std::string country) {
-  ranges.firsts.push_back(first);
-  ranges.lasts.push_back(last);
-  ranges.countries.push_back(std::move(country));
+std::pair<ipv6, ipv6> parse_bounds(std::string_view first_text, std::string_view last_text,
+                                   const place& where) {
+  ipv6 first = parse_address(first_text, where);
+  const ipv6 last = parse_address(last_text, where);
+  if (has_colon(first_text) != has_colon(last_text)) {
+    where.fail("one bound is IPv4 and the other IPv6");
+  }
+  // A small number that starts a range of IPv6 is no IPv4 address.
+  if (decimal_ipv6(last_text) && !decimal_ipv6(first_text) &&
+      std::ranges::all_of(first_text, is_digit)) {
+    first = {0, to_ipv4(first)};
+  }
+  if (last < first) {
+    where.fail(fmt::format("the range is reversed: {} is above {}", first_text, last_text));
+  }
+  return {first, last};
+}
+
+void parse_range(std::string_view line, const ip_columns& columns, const place& where,
+                 std::vector<table_line>& ranges) {
+  const table_cells cells = cells_of(line);
+  const std::string_view country = cell_in(cells, columns.country_in(cells));
+  const bool block = columns.has_block(cells);
+  const std::string_view last_text = block ? "" : cell_in(cells, columns.last.value_or(1));
+  if (country.empty() || (!block && last_text.empty())) {
+    where.reject(line, "is not a range: first,last,country or block,country");
+  }
+  const auto [first, last] = block ? parse_block(cell_in(cells, columns.first), where)
+                                   : parse_bounds(cell_in(cells, columns.first), last_text, where);
+  if (!is_country_code(country)) {
+    where.reject(
+        country,
+        "is not a country code of two or three letters; --country-column chooses another column");
+  }
+  const bool v4 = is_ipv4(first) && is_ipv4(last);
+  ranges.push_back({v4, first, last, to_upper(country), where.line});
+  // A table in decimal has IPv4 among its numbers.
+  if (!v4 && decimal_ipv6(last_text) && first <= last_ipv4 && last >= first_ipv4) {
+    ranges.push_back({true, std::max(first, first_ipv4), std::min(last, last_ipv4),
+                      to_upper(country), where.line});
+  }
+}
+
+/// Of one family, in their order. `narrow` gives its form of an address.
+template <class Narrow>
+auto nested_ranges(std::span<const table_line> ranges, std::string_view file, Narrow narrow) {
+  ip_ranges<decltype(narrow(ipv6{}))> nested;
+  for (const table_line& range : ranges) {
+    auto parent = static_cast<copse::row>(nested.parents.size() - 1);
+    while (parent != copse::npos && ranges[parent].last < range.first) {
+      parent = nested.parents[parent];
+    }
+    if (parent != copse::npos) {
+      const table_line& outer = ranges[parent];
+      const bool same = outer.first == range.first && outer.last == range.last;
+      if (outer.last < range.last || (same && outer.country != range.country)) {
+        const auto [earlier, later] = std::minmax(outer.number, range.number);
+        place{file, later}.fail(fmt::format(
+            "the range overlaps the one on line {}, and neither lies within the other", earlier));
+      }
+    }
+    nested.firsts.push_back(narrow(range.first));
+    nested.lasts.push_back(narrow(range.last));
+    nested.countries.push_back(range.country);
+    nested.parents.push_back(parent);
+  }
+  return nested;
 }
 
 }  // namespace
 
-ip_table read_ip_table(const std::string& path) {
+ip_table read_ip_table(const std::string& path, const std::string& country_column) {
   line_reader lines(path);
-  std::vector<table_line> ranges = parse_ranges(lines);
-  if (ranges.empty()) {
-    throw copse::file_error(
-        fmt::format("{}: there are no lines of first,last,country", lines.here().file));
+  const table_text text = read_rows(lines);
+  const std::string_view file = lines.here().file;
+  if (text.rows.empty()) {
+    throw copse::file_error(fmt::format("{}: there are no lines of first,last,country", file));
   }
-  std::sort(ranges.begin(), ranges.end(), [](const table_line& a, const table_line& b) {
-    return std::tie(a.v4, a.first) < std::tie(b.v4, b.first);
+  const ip_columns columns = choose_columns(file, text.header, text.rows, country_column);
+  std::vector<table_line> ranges;
+  for (std::size_t row = 0; row < text.rows.size(); ++row) {
+    parse_range(text.rows[row], columns, {file, text.numbers[row]}, ranges);
+  }
+  std::ranges::sort(ranges, [](const table_line& a, const table_line& b) {
+    return std::tie(a.v4, a.first, b.last) < std::tie(b.v4, b.first, a.last);
   });
-
-  ip_table table;
-  const table_line* previous = nullptr;
-  for (table_line& range : ranges) {
-    if (previous != nullptr && previous->v4 == range.v4 && range.first <= previous->last) {
-      const auto [earlier, later] = std::minmax(previous->number, range.number);
-      place{lines.here().file, later}.fail(
-          fmt::format("the range overlaps the one on line {}", earlier));
-    }
-    if (range.v4) {
-      append_range(table.v4, to_ipv4(range.first), to_ipv4(range.last), std::move(range.country));
-    } else {
-      append_range(table.v6, range.first, range.last, std::move(range.country));
-    }
-    previous = &range;
-  }
-  return table;
+  const auto v4 = std::ranges::find(ranges, true, &table_line::v4);
+  return {nested_ranges({v4, ranges.end()}, file, to_ipv4),
+          nested_ranges({ranges.begin(), v4}, file, [](ipv6 address) { return address; })};
 }
 
 }  // namespace tools

@@ -76,6 +76,19 @@ std::string left_cells(const csv_reader& left) {
   return row;
 }
 
+std::string keys_as_left_cells(const csv_reader& left, const csv_reader& right) {
+  std::string row;
+  for (std::size_t column = 0; column < left.header().size(); ++column) {
+    const auto key = std::ranges::find(left.key_columns(), column);
+    if (key != left.key_columns().end()) {
+      append_cell(row, right.key(static_cast<std::size_t>(key - left.key_columns().begin())));
+    }
+    row += ',';
+  }
+  row.pop_back();
+  return row;
+}
+
 std::string right_cells(const csv_reader& right) {
   std::string row;
   for (std::size_t column = 0; column < right.header().size(); ++column) {

@@ -29,5 +29,7 @@ class join_output {
 /// The reader's current row, as its part of an output row.
 std::string left_cells(const csv_reader& left);
 std::string right_cells(const csv_reader& right);
+/// The left part for a right row without a partner, which has only the keys.
+std::string keys_as_left_cells(const csv_reader& left, const csv_reader& right);
 
 }  // namespace tools

@@ -1,6 +1,7 @@
 #include "formats/line_reader.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include <fmt/core.h>
@@ -21,7 +22,23 @@ bool is_spreadsheet_error(std::string_view line) {
                             to_upper(cell) == cell);
 }
 
+struct archive_kind {
+  std::string_view name;
+  std::string_view magic;
+  std::string_view command;
+};
+
+constexpr std::array archive_kinds{
+    archive_kind{"bzip2", "BZh", "bzip2 -dk"}, archive_kind{"xz", "\xFD\x37zXZ", "xz -dk"},
+    archive_kind{"zstd", "\x28\xB5\x2F\xFD", "zstd -d"}, archive_kind{"zip", "PK\3\4", "unzip"}};
+
 }  // namespace
+
+void line_reader::unread() {
+  start_ = last_start_;
+  after_cr_ = false;
+  --number_;
+}
 
 bool line_reader::next(std::string_view& line) {
   std::size_t length = 0;
@@ -50,7 +67,7 @@ bool line_reader::next(std::string_view& line) {
   }
 
   line = std::string_view(buffer_).substr(start_, length);
-  start_ += length + 1;
+  last_start_ = std::exchange(start_, start_ + length + 1);
   if (++number_ == 1) {
     refuse_binary(line);
   }
@@ -85,6 +102,13 @@ bool line_reader::refill() {
 }
 
 void line_reader::refuse_binary(std::string_view first_line) const {
+  for (const auto& [name, magic, command] : archive_kinds) {
+    // Text could start as bzip2 does, but would not go on with its first block's mark.
+    if (first_line.starts_with(magic) && (name != "bzip2" || first_line.find("1AY&SY") == 4)) {
+      here().fail(fmt::format("the file is packed with {}; unpack it with `{} FILE`, or use gzip",
+                              name, command));
+    }
+  }
   if (first_line.starts_with("\xFF\xFE") || first_line.starts_with("\xFE\xFF")) {
     here().fail("the text is UTF-16; save it as UTF-8");
   }

@@ -25,6 +25,9 @@ class line_reader {
   /// spreadsheet puts round a value: spaces, quotes and empty columns.
   bool next_value(std::string_view& line);
 
+  /// Has the next call give the last line again.
+  void unread();
+
   /// The line given last.
   [[nodiscard]] place here() const { return {input_.name(), number_}; }
 
@@ -36,6 +39,7 @@ class line_reader {
   std::size_t limit_;
   std::string buffer_;
   std::size_t start_ = 0;
+  std::size_t last_start_ = 0;
   std::uint64_t number_ = 0;
   bool after_cr_ = false;
 };

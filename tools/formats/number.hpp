@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "formats/place.hpp"
@@ -7,8 +8,15 @@
 namespace tools {
 
 /// The whole of `text` as a decimal number of one of the six key types, or a `copse::file_error`.
-/// An integer is read exactly; it may end in ".0" or ".00", but may have no exponent.
+/// An integer is read exactly; it may end in ".0" or ".00", and may have an exponent only as below.
 template <class T>
 T parse_number(std::string_view text, const place& where);
+
+/// The plain digits of a round number as R writes it, such as 1e+05 or -2.5e+07; or else the text.
+/// A spreadsheet's exponent has a capital, and the six digits of C's %g may be rounded.
+std::string without_exact_exponent(std::string_view text);
+
+/// Whether the text is empty, or one of the words that programs write for no value.
+bool is_missing(std::string_view text);
 
 }  // namespace tools

@@ -50,7 +50,7 @@ void sequence_reader::append_line(std::string& bases) const {
   char* const out = bases.data();
   for (const char c : line_) {
     if (is_letter(c) || c == '-' || c == '.' || c == '*') {
-      out[size++] = to_upper(c);
+      out[size++] = to_upper(c) == 'U' ? 'T' : to_upper(c);
     } else if (!is_space(c)) {
       lines_.here().reject(line_, fmt::format("is not a sequence: it has {}", excerpt({&c, 1})));
     }

@@ -14,7 +14,7 @@ inline constexpr std::size_t longest_sequence = std::size_t{1} << 28U;
 struct sequence {
   /// The header's first word.
   std::string name;
-  /// In capitals.
+  /// In capitals, and with T for RNA's U.
   std::string bases;
 };
 

@@ -9,10 +9,14 @@
 #include <fmt/core.h>
 
 #include "formats/ascii.hpp"
+#include "formats/number.hpp"
+#include "formats/spelled_date.hpp"
 
 namespace tools {
 
 namespace {
+
+constexpr std::string_view number_kind = "a number";
 
 struct parsed_time {
   instant value;
@@ -92,6 +96,9 @@ std::optional<parsed_time> parse_decimal(std::string_view text, const place& whe
 
   // As for integers, an exponent in place of digits is the mark of digits already lost.
   if (point > std::ssize(before) + std::ssize(after)) {
+    if (const std::string plain = without_exact_exponent(text); plain != text) {
+      return parse_decimal(plain, where);
+    }
     where.reject(text,
                  "has an exponent in place of its last digits, which a spreadsheet may have "
                  "dropped; write the time in plain digits");
@@ -106,7 +113,7 @@ std::optional<parsed_time> parse_decimal(std::string_view text, const place& whe
     where.reject(text, "is out of range: the whole part of a time is a signed 64-bit integer");
   }
   const double fraction = fraction_of(std::string_view(digits).substr(split));
-  return parsed_time{{whole, negative ? -fraction : fraction}, "a number"};
+  return parsed_time{{whole, negative ? -fraction : fraction}, number_kind};
 }
 
 std::int64_t scan_date(time_scanner& scan) {
@@ -177,6 +184,8 @@ std::optional<parsed_time> parse_iso_8601(std::string_view text) {
 
 }  // namespace
 
+bool time_parser::has_numbers() const { return kind_ == number_kind; }
+
 instant time_parser::operator()(std::string_view text, const place& where) {
   if (text.empty()) {
     where.fail("the time is empty");
@@ -186,8 +195,12 @@ instant time_parser::operator()(std::string_view text, const place& where) {
     time = parse_iso_8601(text);
   }
   if (!time) {
+    time = parse_iso_8601(with_iso_date(text));
+  }
+  if (!time) {
     where.reject(text,
-                 "is not a time; write a number such as 1234.5, or a valid ISO 8601 date such as "
+                 "is not a time, or could be two; write a number such as 1234.5, or a valid ISO "
+                 "8601 date such as "
                  "2024-01-31 or 2024-01-31T09:30:00Z");
   }
   if (kind_.empty()) {

@@ -20,6 +20,8 @@ class time_parser {
  public:
   /// Throws `copse::file_error` if `text` is no time, or is of another kind than the first.
   instant operator()(std::string_view text, const place& where);
+  /// Whether the times so far are numbers, whose unit is unknown.
+  [[nodiscard]] bool has_numbers() const;
 
  private:
   std::string_view kind_;

@@ -1,0 +1,73 @@
+import gzip
+import random
+import shutil
+import subprocess
+import unittest
+
+from sample_case import SampleCase, lines, main
+
+A = "chr1\t10\t20\ta\nchr2\t0\t5\tb\nchr1\t20\t30\tc\nchrM\t1\t2\td\n"
+B = "chr1\t15\t20\tx\nchr1\t0\t100\ty\nchr2\t5\t9\tz\n"
+PAIRS = ("chr1\t10\t20\ta\tchr1\t0\t100\ty\nchr1\t10\t20\ta\tchr1\t15\t20\tx\n"
+         "chr1\t20\t30\tc\tchr1\t0\t100\ty\n")
+COUNTS = "chr1\t10\t20\ta\t2\nchr2\t0\t5\tb\t0\nchr1\t20\t30\tc\t1\nchrM\t1\t2\td\t0\n"
+
+
+class BedOverlap(SampleCase):
+    def setUp(self) -> None:
+        super().setUp()
+        self.write("a", A)
+        self.write("b", B)
+
+    def test_records_that_only_touch_do_not_overlap(self) -> None:
+        outcome = self.succeed("a", "b", "--check")
+        self.assertEqual(outcome.out, PAIRS)
+        self.assertIn("records of A on a chromosome that B lacks: 1", outcome.err)
+        self.assertEqual(self.succeed("a", "b", "--count", "--check").out, COUNTS)
+
+    def test_a_file_without_records(self) -> None:
+        self.assertEqual(self.succeed("-", "b", stdin="# none\n").out, "")
+        self.assertEqual(self.succeed("a", "-", "--count").out, A.replace("\n", "\t0\n"))
+
+    @unittest.skipUnless(shutil.which("bedtools"), "bedtools is not installed")
+    def test_nested_and_empty_records_against_bedtools(self) -> None:
+        draw = random.Random(1)
+        for name in "ab":
+            starts = [draw.randrange(1, 5000) for _ in range(500)]
+            self.write(name, lines(
+                f"chr{draw.randrange(3)}\t{start}\t{start + int(draw.paretovariate(0.4)) % 9000}"
+                f"\t{name}{row}" if row % 9 else f"chr1\t{start}\t{start}\t{name}{row}"
+                for row, start in enumerate(starts)))
+        for ours, theirs in [([], ["-wa", "-wb"]), (["--count"], ["-c"])]:
+            peer = subprocess.run(["bedtools", "intersect", "-a", "a", "-b", "b", *theirs],
+                                  cwd=self.folder, capture_output=True, text=True, check=True)
+            self.assert_same_lines(lines(sorted(self.succeed("a", "b", "--check", *ours).out
+                                                .splitlines())),
+                                   lines(sorted(peer.stdout.splitlines())))
+
+    def test_more_records_than_one_batch(self) -> None:
+        self.assert_same_lines(self.succeed(self.write("many", A * 70000), "b").out, PAIRS * 70000)
+
+    def test_files_as_people_save_them(self) -> None:
+        for content in [
+            ("\ufeffbrowser position chr1:1-9\r\ntrack name=x\r\n#chrom\r\n\r\n"
+             + A.replace("\n", "\r\n")).encode(),
+            ("chrom\tstart\tend\tname\n" + A.rstrip()).encode(),
+            gzip.compress(A.encode()),
+        ]:
+            self.assertEqual(self.succeed(self.write("saved", content), "b").out, PAIRS)
+
+    def test_a_bad_record_is_named_with_its_line(self) -> None:
+        for record, message in [
+            ("chr1\t5", "is not BED"),
+            ("chr1,5,9", "is not BED"),
+            ("chr1\t9\t5", "the interval from 9 to 5 is reversed"),
+            ("chr1\t-1\t5", "the interval from -1 to 5 is reversed or out of range"),
+            ("chr1\tx\t5", '"x" is not an integer'),
+        ]:
+            self.refuse(message, "a", self.write("bad", B + record))
+        self.refuse("bad:4: ", "a", "bad")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,136 @@
+#include "formats/ip_columns.hpp"
+
+#include <algorithm>
+#include <array>
+#include <regex>
+
+#include <fmt/core.h>
+#include <copse/error.hpp>
+
+#include "formats/ascii.hpp"
+#include "formats/place.hpp"
+#include "reporting/console.hpp"
+
+namespace tools {
+
+namespace {
+
+/// The columns whose names, in capitals and with only their letters and digits, are of this form.
+std::vector<std::size_t> columns_like(const table_cells& header, const char* form) {
+  const std::regex pattern(form);
+  std::vector<std::size_t> found;
+  for (std::size_t column = 0; column < header.size(); ++column) {
+    std::string name = to_upper(header[column].substr(0, 64));
+    std::erase_if(name, [](char c) { return !is_letter(c) && !is_digit(c); });
+    if (std::regex_match(name, pattern)) {
+      found.push_back(column);
+    }
+  }
+  return found;
+}
+
+ip_columns address_columns(const table_cells& header) {
+  const auto firsts =
+      columns_like(header, "(IP)?(RANGE)?(FIRST|START|FROM|BEGIN|LOW)(IP)?(ADDRESS)?(NUM|INT)?");
+  const auto lasts =
+      columns_like(header, "(IP)?(RANGE)?(LAST|END|TO|HIGH)(IP)?(ADDRESS)?(NUM|INT)?");
+  const auto blocks = columns_like(header, "(IP)?(NETWORK|CIDR|PREFIX|SUBNET|BLOCK)");
+  if (!firsts.empty() && !lasts.empty()) {
+    return {.first = firsts[0], .last = lasts[0], .named = true};
+  }
+  return blocks.empty() ? ip_columns{} : ip_columns{.first = blocks[0], .named = true};
+}
+
+bool is_continent_code(std::string_view text) {
+  constexpr std::array codes{"AF", "AN", "AS", "EU", "NA", "OC", "SA", "ZZ", "-"};
+  return std::ranges::count(codes, to_upper(text)) != 0;
+}
+
+template <class Test>
+bool in_every_row(const text_list& rows, Test holds) {
+  std::size_t row = 0;
+  while (row < rows.size() && holds(cells_of(rows[row]))) {
+    ++row;
+  }
+  return row == rows.size();
+}
+
+std::size_t chosen_column(std::string_view file, const table_cells& header,
+                          const std::string& chosen) {
+  const auto named = std::ranges::find(header, to_upper(chosen),
+                                       [](std::string_view name) { return to_upper(name); });
+  if (named != header.end()) {
+    return static_cast<std::size_t>(named - header.begin());
+  }
+  if (chosen.size() > 4 || !std::ranges::all_of(chosen, is_digit) || std::stoul(chosen) == 0) {
+    throw copse::file_error(
+        fmt::format("{}: no header names the column {}; give its name, or its number from 1", file,
+                    excerpt(chosen)));
+  }
+  return std::stoul(chosen) - 1;
+}
+
+}  // namespace
+
+table_cells cells_of(std::string_view line) {
+  table_cells cells;
+  char separator = 0;
+  bool quoted = false;
+  std::size_t start = 0;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    quoted = quoted != (line[at] == '"');
+    if (!quoted && separator == 0 && (line[at] == ',' || line[at] == ';' || line[at] == '\t')) {
+      // A tab before another separator is only space.
+      const std::string_view rest = trimmed(line.substr(at));
+      separator = rest.starts_with(',') || rest.starts_with(';') ? rest[0] : line[at];
+    }
+    if (!quoted && separator != 0 && line[at] == separator) {
+      cells.push_back(unquoted(line.substr(start, at - start)));
+      start = at + 1;
+    }
+  }
+  cells.push_back(unquoted(line.substr(start)));
+  return cells;
+}
+
+bool is_country_code(std::string_view text) {
+  return text == "??" || text == "-" ||
+         ((text.size() == 2 || text.size() == 3) &&
+          std::ranges::all_of(text, [](char c) { return is_letter(c) || is_digit(c); }));
+}
+
+bool names_addresses(const table_cells& header) { return address_columns(header).named; }
+
+ip_columns choose_columns(std::string_view file, std::string_view header, const text_list& rows,
+                          const std::string& chosen) {
+  const table_cells names = cells_of(header);
+  ip_columns columns = address_columns(names);
+  if (!chosen.empty()) {
+    columns.country = chosen_column(file, names, chosen);
+    return columns;
+  }
+  // The first row decides, so that a fault in a later one is reported, and does not change the
+  // column.
+  for (const std::size_t column :
+       columns_like(names, "COUNTRY(ISO)?(CODE)?(ALPHA)?2?|CC|ISO(CODE)?2?")) {
+    if (is_country_code(cell_in(cells_of(rows[0]), column))) {
+      columns.country = column;
+      return columns;
+    }
+  }
+  if (in_every_row(rows, [&](const table_cells& cells) {
+        const std::size_t usual = columns.country_in(cells);
+        return is_continent_code(cell_in(cells, usual)) && cell_in(cells, usual + 1).size() <= 2 &&
+               is_country_code(cell_in(cells, usual + 1));
+      })) {
+    columns.skipped = 1;
+    const std::size_t taken = columns.country_in(cells_of(rows[0])) + 1;
+    write_note(
+        fmt::format("{}: column {} holds continents, so the country is column {}; --country-column "
+                    "chooses another",
+                    file, taken - 1, taken));
+  }
+  return columns;
+}
+
+}  // namespace tools
