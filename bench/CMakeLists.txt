@@ -7,7 +7,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_executable(copse-bench
   algorithms.cpp builds.cpp cpu_peers.cpp device_peers.cpp dictionaries.cpp text_keys.cpp
-  edits.cpp fixture.cpp footprints.cpp jobs.cpp keys.cpp
+  edits.cpp fixture.cpp footprints.cpp intervals.cpp jobs.cpp joins.cpp keys.cpp
   main.cpp moves.cpp parallel.cpp plan.cpp scenario.cpp searches.cpp sorts.cpp workload.cpp)
 copse_embed(copse-bench NAME bench::peer_sources FILES peers.cl)
 copse_embed(copse-bench NAME bench::user_sources FILES user_find.cl)
@@ -34,6 +34,6 @@ if(COPSE_BUILD_TESTS)
       COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/bench-report smoke.json)
     set_tests_properties(bench.report PROPERTIES LABELS bench FIXTURES_REQUIRED bench_json
       PASS_REGULAR_EXPRESSION
-      "`bst` find . [0-9.]+ .[0-9.]+x.*Builds and edits.*Whole jobs.*The sort.*Moves.*Host memory held.*Dictionaries.*Algorithms")
+      "`bst` find . [0-9.]+ .[0-9.]+x.*Builds and edits.*Whole jobs.*The sort.*Moves.*Host memory held.*Dictionaries.*Algorithms.*Joins")
   endif()
 endif()

@@ -38,6 +38,8 @@ runner& runner_of(const scenario& task) {
       return run_footprint;
     case family::column:
       return task.batch != 0 ? run_dictionary : run_algorithm;
+    case family::join:
+      return task.who == contender::interval_index ? run_intervals : run_join;
     default:
       break;
   }

@@ -129,6 +129,42 @@ std::vector<sweep> column_sweeps(std::size_t rows, bool on_cpu) {
   };
 }
 
+/// With up to `pairs` in a result.
+std::vector<sweep> join_sweeps(std::size_t pairs) {
+  using enum contender;
+  using enum operation;
+  const std::vector<entrant> joiners{{algorithm, inner_join}, {thrust, inner_join}};
+  const std::size_t right = pairs / 10;
+  return {
+      {.family = family::join,
+       .entrants = joiners,
+       .widths = {width::u64},
+       .counts = {right},
+       .batches = {pairs}},
+      {.family = family::join,
+       .entrants = joiners,
+       .widths = {width::u64},
+       .counts = {right},
+       .variants = {variant::four_partners},
+       .batches = {pairs / 4}},
+      {.family = family::join,
+       .entrants = {{algorithm, asof_join}},
+       .widths = {width::u64},
+       .counts = {right},
+       .batches = {3 * right}},
+      {.family = family::join,
+       .entrants = {{interval_index, count_overlaps}, {interval_index, innermost}},
+       .counts = {right},
+       .variants = {variant::plain, variant::covered},
+       .batches = {pairs}},
+      {.family = family::join,
+       .entrants = {{interval_index, overlaps}},
+       .counts = {right},
+       .variants = {variant::plain, variant::covered},
+       .batches = {pairs / 10}},
+  };
+}
+
 /// What only a CPU device can be compared with on equal terms.
 std::vector<sweep> cpu_sweeps(const std::vector<unsigned>& tree_sizes) {
   using enum contender;
@@ -326,7 +362,9 @@ std::vector<sweep> sweeps_for(bool on_cpu, bool quick) {
     add(job_sweeps(100 * million, 100 * million));
     add(move_sweeps((std::size_t{1} << 30) / sizeof(std::uint64_t), 100 * million));
   }
-  add(column_sweeps((quick ? 1 : on_cpu ? 10 : 100) * million, on_cpu));
+  const std::size_t rows = (quick ? 1 : on_cpu ? 10 : 100) * million;
+  add(column_sweeps(rows, on_cpu));
+  add(join_sweeps(rows));
   if (on_cpu) {
     add(cpu_sweeps(quick ? std::vector{20U} : std::vector{20U, 24U}));
   }

@@ -13,6 +13,9 @@
 
 namespace bench {
 
+/// How many answers are checked where each check scans all the keys.
+constexpr std::size_t scanned_samples = 32;
+
 /// A random position in each of up to `most_parts` equal parts of a batch, its first and its last.
 inline std::vector<copse::row> sample_positions(std::size_t count, std::size_t most_parts = 8192) {
   const std::size_t parts = std::min(count, most_parts);

@@ -8,8 +8,8 @@
 namespace bench {
 namespace {
 
-constexpr std::array family_names{"device", "host", "build",  "edit",  "job",
-                                  "sort",   "move", "memory", "column"};
+constexpr std::array family_names{"device", "host", "build",  "edit",   "job",
+                                  "sort",   "move", "memory", "column", "join"};
 constexpr std::array contender_names{"gather",
                                      "thrust",
                                      "sorted_index",
@@ -28,20 +28,23 @@ constexpr std::array contender_names{"gather",
                                      "cub",
                                      "array",
                                      "dictionary",
-                                     "algorithm"};
+                                     "algorithm",
+                                     "interval_index"};
 constexpr std::array operation_names{
-    "lower_bound", "find",      "floor",     "read",        "from_shuffled", "insert",
-    "insert_find", "with_rows", "from_host", "to_vector",   "find_all",      "hold",
-    "group_sum",   "argsort",   "where",     "prefix_sums", "reduce"};
+    "lower_bound", "find",           "floor",     "read",        "from_shuffled", "insert",
+    "insert_find", "with_rows",      "from_host", "to_vector",   "find_all",      "hold",
+    "group_sum",   "argsort",        "where",     "prefix_sums", "reduce",        "inner_join",
+    "asof_join",   "count_overlaps", "innermost", "overlaps"};
 constexpr std::array width_names{"u32", "u64", "u128", "u8", "f64", "text"};
 constexpr std::array distribution_names{"uniform",  "lognormal", "clusters",   "small_clusters",
                                         "repeated", "geoip",     "sequential", "multiples",
                                         "pareto",   "urls"};
 constexpr std::array variant_suffixes{
-    "",           "/direct",   "/kernel",       "/half_misses",  "/misses",
-    "/sorted",    "/one_core", "/shuffled",     "/churned",      "/x10",
-    "/ungrouped", "/returned", "/overlapped",   "/pinned",       "/arrays",
-    "/vectors",   "/first",    "/first_arrays", "/first_vectors"};
+    "",           "/direct",   "/kernel",       "/half_misses",   "/misses",
+    "/sorted",    "/one_core", "/shuffled",     "/churned",       "/x10",
+    "/ungrouped", "/returned", "/overlapped",   "/pinned",        "/arrays",
+    "/vectors",   "/first",    "/first_arrays", "/first_vectors", "/four_partners",
+    "/covered"};
 
 const char* pick(const auto& names, auto value) {
   return names.at(static_cast<std::size_t>(value));

@@ -15,7 +15,8 @@ enum class family {
   sort,    ///< Of shuffled keys with rows, on the device.
   move,    ///< A call whose time goes into allocating and copying.
   memory,  ///< The host memory that a container takes.
-  column   ///< A dictionary or an algorithm, on columns on the device.
+  column,  ///< A dictionary or an algorithm, on columns on the device.
+  join     ///< Of such columns, or of queries with built intervals.
 };
 
 enum class contender {
@@ -37,7 +38,8 @@ enum class contender {
   cub,
   array,
   dictionary,
-  algorithm
+  algorithm,
+  interval_index
 };
 
 enum class operation {
@@ -57,7 +59,12 @@ enum class operation {
   argsort,
   where,
   prefix_sums,
-  reduce
+  reduce,
+  inner_join,
+  asof_join,
+  count_overlaps,
+  innermost,
+  overlaps
 };
 
 enum class width { u32, u64, u128, u8, f64, text };
@@ -94,7 +101,9 @@ enum class variant {
   vectors,      ///< A job from and to `std::vector`.
   first,        ///< The first call in a new context, with the disk cache warm.
   first_arrays,
-  first_vectors
+  first_vectors,
+  four_partners,  ///< Each right key of a join comes four times.
+  covered         ///< One interval covers all the others.
 };
 
 /// One benchmark.
@@ -108,7 +117,7 @@ struct scenario {
   std::size_t size = 0;
   bench::variant variant = variant::plain;
   /// Queries in a call, or 0 for the run's usual number. For `find_all`, the matches; for a
-  /// dictionary, the rows, which are drawn from `size` keys.
+  /// dictionary, the rows, which are drawn from `size` keys; for a join, the left rows.
   std::size_t batch = 0;
 
   friend bool operator==(const scenario&, const scenario&) = default;

@@ -24,7 +24,8 @@ if(NOT COPSE_HAVE_THRUST)
   return()
 endif()
 
-add_library(copse_thrust_peer STATIC column_peers.cu cub_sort.cu thrust_job.cu thrust_search.cu)
+add_library(copse_thrust_peer STATIC
+  column_peers.cu cub_sort.cu thrust_job.cu thrust_join.cu thrust_search.cu)
 set_target_properties(copse_thrust_peer PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_compile_definitions(copse_thrust_peer PUBLIC COPSE_BENCH_THRUST)
 target_link_libraries(copse-bench PRIVATE copse_thrust_peer)

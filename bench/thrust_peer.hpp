@@ -104,6 +104,10 @@ std::unique_ptr<column_peer> make_cub_peer(cub_algorithm which, untyped_keys val
 std::unique_ptr<column_peer> make_thrust_group_sum(const std::vector<std::uint64_t>& keys,
                                                    const std::vector<double>& values);
 
+/// A sort of the right keys, two searches and an expansion. Its result is the pairs' right rows.
+std::unique_ptr<column_peer> make_thrust_join(const std::vector<std::uint64_t>& left,
+                                              const std::vector<std::uint64_t>& right);
+
 #else
 
 [[noreturn]] inline void lack_cuda() {
@@ -121,6 +125,10 @@ inline std::unique_ptr<column_peer> make_cub_peer(cub_algorithm, untyped_keys, b
 }
 inline std::unique_ptr<column_peer> make_thrust_group_sum(const std::vector<std::uint64_t>&,
                                                           const std::vector<double>&) {
+  lack_cuda();
+}
+inline std::unique_ptr<column_peer> make_thrust_join(const std::vector<std::uint64_t>&,
+                                                     const std::vector<std::uint64_t>&) {
   lack_cuda();
 }
 

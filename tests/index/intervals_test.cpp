@@ -130,7 +130,7 @@ TEST_CASE("one interval that covers all is found beside each other one, also by 
     highs.push_back(lows.back() + 9 - i % 2);
   }
   const interval_index<row> index(test_device(), lows, highs);
-  CHECK(index.bytes() <= 4 * 2 * sizeof(row) * count);
+  CHECK(index.bytes() <= sizeof(row) * count * 2 * 4);
   row_list gaps = highs;
   std::ranges::for_each(gaps, [](row& point) { point += 5; });
   gaps[0] = npos;
