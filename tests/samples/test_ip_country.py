@@ -88,6 +88,10 @@ class IpCountry(SampleCase):
             ("Country Code,End IP,Start IP\nUS,2,1\nNA,4,3\n", ()),
             ("first,last,code,country\n1,2,US,United States\n3,4,NA,Namibia\n", ()),
             ("1,2,NA,US\n3,4,AF,NA\n", ()),
+            ("first,last,continent,owner\n1,2,NA,US\n3,4,AF,NA\n", ()),
+            (",start,end,code\n0,1,2,US\n1,3,40,NA\n", ()),
+            ("first,last,ctry,country\n1,2,US,USA\n3,4,NA,Namibia\n", ()),
+            ("min,max,country,network\n1,2,US,Comcast\n3,4,NA,MTC\n", ()),
             ("1,2,US,NY\n3,4,NA,KH\n", ()),
             ("1,2,XX,YY,US\n3,4,XX,YY,NA\n", ("--country-column", "5")),
             ("first,last,country,Owner\n1,2,XX,US\n3,4,XX,NA\n", ("--country-column", "owner")),
@@ -96,6 +100,18 @@ class IpCountry(SampleCase):
         self.assertIn("column 3 holds continents",
                       self.succeed(self.write("saved", "1,2,NA,US\n")).err)
         self.refuse('no header names the column "x"', "table", "--country-column", "x")
+
+    def test_a_doubtful_continent_is_not_printed_in_silence(self) -> None:
+        header = "first,last,continent,country\n"
+        self.refuse('"United States" is not a country code',
+                    self.write("bad", header + "1,2,NA,United States\n"))
+        self.refuse("bad:2: ", self.write("bad", header + "0,0,EU,\n1,2,NA,US\n3,4,EU,FR\n"))
+        self.assertIn("column 3 seems to hold continents",
+                      self.succeed(self.write("saved", "1,2,NA,US\n3,4,EU,\n")).err)
+
+    def test_a_country_with_a_continents_code_keeps_its_column(self) -> None:
+        for table in ["1,2,SA,01\n3,4,SA,02\n", "1,2,SA,-\n3,4,SA,-\n"]:
+            self.assertEqual(self.countries(table, ["1", "4"]), ["SA", "SA"])
 
     def test_a_table_of_the_other_family_is_pointed_out(self) -> None:
         outcome = self.succeed(self.write("v4", "0,4294967295,AU"), stdin="::1\n1\n")

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <regex>
+#include <set>
 
 #include <fmt/core.h>
 #include <copse/error.hpp>
@@ -46,13 +47,50 @@ bool is_continent_code(std::string_view text) {
   return std::ranges::count(codes, to_upper(text)) != 0;
 }
 
-template <class Test>
-bool in_every_row(const text_list& rows, Test holds) {
-  std::size_t row = 0;
-  while (row < rows.size() && holds(cells_of(rows[row]))) {
-    ++row;
+bool could_be_address(std::string_view text) {
+  return text.find_first_not_of("0123456789abcdefABCDEF.:/") == std::string_view::npos &&
+         text.find_first_of("0123456789:") != std::string_view::npos;
+}
+
+/// Most rows decide, so that a fault in one is reported, and does not change the column.
+bool holds_codes(const text_list& rows, std::size_t column) {
+  std::size_t codes = 0;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    codes += is_country_code(cell_in(cells_of(rows[row]), column)) ? 1U : 0U;
   }
-  return row == rows.size();
+  return 2 * codes > rows.size();
+}
+
+/// Moves on by a column if that holds countries, and the present one continents.
+void skip_unnamed_continents(std::string_view file, const text_list& rows, ip_columns& columns) {
+  std::set<std::string> continents;
+  bool all_codes = true;
+  bool any_country = false;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const table_cells cells = cells_of(rows[row]);
+    const std::size_t usual = columns.country_in(cells);
+    if (!is_continent_code(cell_in(cells, usual))) {
+      return;
+    }
+    continents.insert(to_upper(cell_in(cells, usual)));
+    // A table of Saudi Arabia, SA, may go on with the numbers of its regions.
+    const std::string_view next = cell_in(cells, usual + 1);
+    const bool country = next.size() == 2 && std::ranges::all_of(next, is_letter);
+    all_codes = all_codes && (country || next == "-" || next == "??");
+    any_country = any_country || country;
+  }
+  const std::size_t number = columns.country_in(cells_of(rows[0])) + 1;
+  if (all_codes && any_country) {
+    ++columns.skipped;
+    write_note(
+        fmt::format("{}: column {} holds continents, so the country is column {}; --country-column "
+                    "chooses another",
+                    file, number, number + 1));
+  } else if (continents.contains("EU") && continents.size() > 1) {
+    write_note(fmt::format(
+        "warning: {}: column {} seems to hold continents; --country-column chooses another", file,
+        number));
+  }
 }
 
 std::size_t chosen_column(std::string_view file, const table_cells& header,
@@ -104,31 +142,28 @@ bool names_addresses(const table_cells& header) { return address_columns(header)
 ip_columns choose_columns(std::string_view file, std::string_view header, const text_list& rows,
                           const std::string& chosen) {
   const table_cells names = cells_of(header);
+  const table_cells first_row = cells_of(rows[0]);
   ip_columns columns = address_columns(names);
+  // After first,last,country, a "network" may be a provider's name, and "from" a date.
+  if (columns.first > 2 && !could_be_address(cell_in(first_row, columns.first))) {
+    columns = {};
+  }
   if (!chosen.empty()) {
     columns.country = chosen_column(file, names, chosen);
     return columns;
   }
-  // The first row decides, so that a fault in a later one is reported, and does not change the
-  // column.
   for (const std::size_t column :
        columns_like(names, "COUNTRY(ISO)?(CODE)?(ALPHA)?2?|CC|ISO(CODE)?2?")) {
-    if (is_country_code(cell_in(cells_of(rows[0]), column))) {
+    if (holds_codes(rows, column)) {
       columns.country = column;
       return columns;
     }
   }
-  if (in_every_row(rows, [&](const table_cells& cells) {
-        const std::size_t usual = columns.country_in(cells);
-        return is_continent_code(cell_in(cells, usual)) && cell_in(cells, usual + 1).size() <= 2 &&
-               is_country_code(cell_in(cells, usual + 1));
-      })) {
-    columns.skipped = 1;
-    const std::size_t taken = columns.country_in(cells_of(rows[0])) + 1;
-    write_note(
-        fmt::format("{}: column {} holds continents, so the country is column {}; --country-column "
-                    "chooses another",
-                    file, taken - 1, taken));
+  for (const std::size_t column : columns_like(names, "CONTINENT.*")) {
+    columns.skipped += column == columns.country_in(first_row) ? 1U : 0U;
+  }
+  if (columns.skipped == 0) {
+    skip_unnamed_continents(file, rows, columns);
   }
   return columns;
 }

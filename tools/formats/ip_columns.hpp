@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -40,7 +41,8 @@ struct ip_columns {
     return named ? !last : cell_in(cells, 0).find('/') != std::string_view::npos;
   }
   [[nodiscard]] std::size_t country_in(const table_cells& cells) const {
-    return country.value_or((has_block(cells) ? 1 : 2) + skipped);
+    const std::size_t end = has_block(cells) ? first : std::max(first, last.value_or(1));
+    return country.value_or(end + 1 + skipped);
   }
 };
 
