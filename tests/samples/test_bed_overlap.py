@@ -57,6 +57,14 @@ class BedOverlap(SampleCase):
         ]:
             self.assertEqual(self.succeed(self.write("saved", content), "b").out, PAIRS)
 
+    def test_another_format_is_not_taken_for_headers_or_records(self) -> None:
+        for content, message in [
+            ("chr1\thavana\tgene\t10\t20\t.\t+\t.\tID=a\n", "bad:1: the file is GFF or GTF"),
+            ("##fileformat=VCFv4.2\nchr1\t10\t791255\tG\tT\n", "bad:1: the file is VCF"),
+            ("gene\tchrom\tstrand\nTP53\tchr17\tminus\n", 'bad:2: "chr17" is not an integer'),
+        ]:
+            self.refuse(message, "a", self.write("bad", content))
+
     def test_a_bad_record_is_named_with_its_line(self) -> None:
         for record, message in [
             ("chr1\t5", "is not BED"),

@@ -28,7 +28,7 @@ class bed_reader {
 
  private:
   line_reader lines_;
-  bool has_records_ = false;
+  bool past_header_ = false;
 };
 
 }  // namespace tools
