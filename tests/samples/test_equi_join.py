@@ -60,7 +60,8 @@ class EquiJoin(SampleCase):
 
     def test_several_columns_against_a_scan(self) -> None:
         draw = random.Random(1)
-        for flags, values in [((), ["1", "2", "12", ""]), (("--text",), ["a", "ab", "b", "NA", ""])]:
+        for flags, values in [((), ["1", "2", "12", ""]),
+                              (("--text",), ["a", "ab", "b", "NA", ""])]:
             left, right = ([tuple(draw.choices(values, k=3)) for _ in range(150)] for _ in "lr")
             self.write("orders", "n,id,b,c\n" + lines(",".join(("l", *key)) for key in left))
             self.assertEqual(
@@ -91,6 +92,9 @@ class EquiJoin(SampleCase):
         for right in ['id,name\n0,5" disk\n', 'id\tname\n0\t5" disk\n']:
             self.assertEqual(self.joined(right), 'order,id,name\ng,0,"5"" disk"\n')
         self.assertEqual(self.joined('id\tname\n0\t"a" b\n'), 'order,id,name\ng,0,"""a"" b"\n')
+
+    def test_a_stray_quote_between_tabs_leaves_a_quoted_key_its_meaning(self) -> None:
+        self.assertIn("\ng,0,", self.joined('"id"\t"name"\n"0"\t"5\\" disk"\n', "--text"))
 
     def test_short_rows_are_padded_with_one_warning(self) -> None:
         outcome = self.succeed("orders", "-", "--on", "id", stdin="id,a,b\n0,x\n-3\n")

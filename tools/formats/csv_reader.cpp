@@ -103,12 +103,12 @@ class csv_reader::splitter {
     return text.empty();
   }
 
-  /// Most programs that write tabs quote nothing.
+  /// Most programs that write tabs quote nothing. R quotes all text, but doubles no inner quote.
   void take_unquoted(std::string_view line) {
     cells_.clear();
     for (std::size_t start = 0, end = 0; start <= line.size(); start = end + 1) {
       end = std::min(line.find('\t', start), line.size());
-      cells_.push_back(trimmed(line.substr(start, end - start)));
+      cells_.push_back(unquoted(line.substr(start, end - start)));
     }
     state_ = state::complete;
   }
