@@ -25,7 +25,7 @@ any_index load_intervals(const context& device, key_type type, const std::filesy
 
 /// Intervals that do not change, and may nest, overlap and repeat. Interval `i` has the row `i`.
 /// A reversed query meets nothing. Its queries have the calling forms in <copse/index.hpp>, and it
-/// takes at most four times the memory of the ends.
+/// takes at most four times the memory of the ends, or a few KiB.
 template <detail::key K>
 class interval_index {
   using query = detail::query;

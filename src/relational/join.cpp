@@ -151,7 +151,7 @@ pair_buffers expand_matches(const context& device, const typed_column& offsets,
                             const typed_column& rows) {
   check_column(offsets, {scalar::u64}, "offsets");
   check_column(rows, key_type_of<row>(), "rows");
-  check_offsets(offsets, rows.size, {"matches", "rows"});
+  check_offsets(offsets, rows.size, {"queries", "rows"});
   const std::size_t queries = offsets.size - 1;
   check_row_count(queries);
   const region starts = region::of(device, offsets, sizeof(std::uint64_t));

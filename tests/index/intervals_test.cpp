@@ -105,6 +105,27 @@ TEMPLATE_TEST_CASE("an interval index answers as a scan of all intervals does", 
   }
 }
 
+TEST_CASE("ends that come in order, or are all equal, give the innermost too") {
+  // By how much the low and the high end rise in two rows.
+  const auto [low_step, high_step] =
+      GENERATE(std::pair(0U, 0U), std::pair(0U, 2U), std::pair(1U, 0U), std::pair(1U, 2U));
+  plain_intervals<row> plain{{}, {}, false};
+  for (row i = 0; i < 600; ++i) {
+    plain.lows.push_back(i * low_step / 2);
+    plain.highs.push_back(300 + i * high_step / 2);
+  }
+  row_list points(1000);
+  std::iota(points.begin(), points.end(), 0);
+  row_list inner;
+  for (const row point : points) {
+    inner.push_back(plain.innermost(point));
+  }
+  const interval_index<row> index(test_device(), plain.lows, plain.highs);
+  index.verify();
+  CHECK((index.innermost(points) == inner));
+  CHECK((index.overlaps(points, points) == plain.overlaps(points, points)));
+}
+
 TEST_CASE("touching intervals meet, unless they are half-open") {
   CHECK(interval_index<std::int32_t>(test_device(), {1}, {5}).count_overlaps(5, 9) == 1);
   CHECK(interval_index<std::int32_t>(test_device(), {1}, {5}, {.half_open = true})

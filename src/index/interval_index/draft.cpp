@@ -61,8 +61,10 @@ interval_draft::interval_draft(const index_core& index, const device_column& low
         .copy_from(listed_rows(hollow), hollow.size() * sizeof(row));
   }
   if (distinct(sorted_lows).size != live.size()) {
-    kernels["reverse_rows"](at_least(live.size()), sorted_highs.rows, live.size(), live_rows);
-    by_depth = sorted_by(low_words, live_rows).rows;
+    // Rows that were in order already share their memory with `live_rows`.
+    const region widest_first = region::scratch(device, live.size(), sizeof(row));
+    kernels["reverse_rows"](at_least(live.size()), sorted_highs.rows, live.size(), widest_first);
+    by_depth = sorted_by(low_words, widest_first).rows;
   }
   for (word_entries* ends : {&sorted_lows, &sorted_highs}) {
     ends->rows = region(device);
