@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
 
@@ -38,6 +39,8 @@ struct asof_rule {
   bool exact;
   /// Null, or one of the times' type.
   const void* tolerance;
+  /// In its place: a distance between integers, which their type need not hold, or a float's bits.
+  std::uint64_t most_apart = ~std::uint64_t{0};
 };
 
 buffer match_times(const context& device, const timed_rows& left, const timed_rows& right,

@@ -119,13 +119,19 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(count_range)(const COPSE_GLOBAL COPSE_OWN(hea
   return COPSE_OWN(upper_rank)(index, last) - COPSE_OWN(ended)(index, low);
 }
 
+// The innermost of those that start at `last` or before, and end at `first` or later.
+COPSE_FUNCTION copse_row COPSE_OWN(innermost_of)(const COPSE_GLOBAL COPSE_OWN(header) * index,
+                                                 COPSE_WORD first, COPSE_WORD last) {
+  const copse_u32 position =
+      COPSE_OWN(last_reaching)(index, index->by_depth, COPSE_OWN(upper_rank)(index, last), first);
+  return position == COPSE_NPOS ? COPSE_NPOS : COPSE_OWN(row_in)(index, index->by_depth, position);
+}
+
 // Its one query: the innermost interval that holds the point.
 COPSE_FUNCTION copse_u32 COPSE_OWN(answer)(const COPSE_GLOBAL COPSE_OWN(header) * index,
                                            copse_u32 query, COPSE_WORD point) {
   (void)query;
-  const copse_u32 position =
-      COPSE_OWN(last_reaching)(index, index->by_depth, COPSE_OWN(upper_rank)(index, point), point);
-  return position == COPSE_NPOS ? COPSE_NPOS : COPSE_OWN(row_in)(index, index->by_depth, position);
+  return COPSE_OWN(innermost_of)(index, point, point);
 }
 
 // The row and the low end at a position of `by_row`.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string_view>
 
 #include <copse/strings.hpp>
@@ -26,5 +27,9 @@ text_buffers join_stretches(const region& characters, stretch_list stretches,
 /// The strings at `count` rows, or `fallback` past the end. Blocks likewise.
 text_buffers gather_text(const device_column& text, const region& rows, std::size_t count,
                          std::string_view fallback = {});
+
+/// The strings that Arrow's views of 16 bytes stand for. Both are columns of bytes. Blocks.
+text_buffers resolve_views(const context& device, const typed_column& views,
+                           std::span<const typed_column> buffers);
 
 }  // namespace copse::detail

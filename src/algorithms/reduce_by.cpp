@@ -81,7 +81,7 @@ class group_tallies {
       }
       tally(rows, true);
       if (!old_leads.null()) {
-        kernels({})["follow_leads"](at_least(groups_), old_leads, leads_, groups_, type_number(),
+        kernels({})["follow_leads"](at_least(groups_), old_leads, leads_, groups_, number_of(type_),
                                     wanted_, limbs_);
       }
     }
@@ -94,7 +94,7 @@ class group_tallies {
   /// The first `known` totals have values to combine with.
   void finish(std::size_t known) const {
     if (!leads_.null()) {
-      kernels({})["finish_tallies"](at_least(groups_), leads_, limbs_, groups_, type_number(),
+      kernels({})["finish_tallies"](at_least(groups_), leads_, limbs_, groups_, number_of(type_),
                                     wanted_, known, totals_);
     }
   }
@@ -106,8 +106,6 @@ class group_tallies {
     /// Null if there is one window.
     region starts;
   };
-
-  [[nodiscard]] std::uint32_t type_number() const { return static_cast<std::uint32_t>(type_); }
 
   [[nodiscard]] library_program kernels(std::vector<library_program::number> defines) const {
     defines.push_back({"ITEMS", group_items(device_.device())});
@@ -156,8 +154,8 @@ class group_tallies {
     }
     kernels(fitting)["tally_rows"](
         ndrange{(windows_ + count / chunk) * group_items(info)}, rows.codes, rows.values.elements,
-        static_cast<std::uint32_t>(count), type_number(), wanted_, std::uint32_t{leading}, groups_,
-        rows.starts, windows_, static_cast<std::uint32_t>(chunk), shift_, spread_,
+        static_cast<std::uint32_t>(count), number_of(type_), wanted_, std::uint32_t{leading},
+        groups_, rows.starts, windows_, static_cast<std::uint32_t>(chunk), shift_, spread_,
         local<std::uint32_t>(slots * (leading ? 1 : limb_count_)),
         leading ? region(device_) : leads_, leading ? leads_ : limbs_);
   }

@@ -70,6 +70,13 @@ void check_numbers(const typed_column& given, std::string_view what) {
   check_column(given, given.type, what);
 }
 
+void check_lengths(column one, column other) {
+  if (one.size != other.size) {
+    throw usage_error(fmt::format("a column of {} rows came with one of {}; give them one length",
+                                  one.size, other.size));
+  }
+}
+
 void check_key(std::span<const typed_column> columns) {
   if (columns.empty() || columns.size() > most_key_columns) {
     throw usage_error(fmt::format("a key of {} columns given, but it may have from 1 to {}",

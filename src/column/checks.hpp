@@ -26,6 +26,8 @@ void check_column(const typed_output& given, key_type type, std::string_view wha
 /// That they are numbers of any width.
 void check_numbers(const typed_column& given, std::string_view what);
 
+void check_lengths(column one, column other);
+
 /// That they make a key: from 1 to 16 columns of one length, each of a key type or of strings.
 void check_key(std::span<const typed_column> columns);
 

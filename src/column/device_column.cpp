@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "column/offsets.hpp"
+#include "runtime/interruption.hpp"
 #include "runtime/key_type.hpp"
 #include "runtime/tuning.hpp"
 
@@ -84,10 +85,15 @@ void for_each_piece(
   const device_info& info = device.device();
   const std::size_t most_scratch = std::min<std::size_t>(info.max_allocation, info.memory / 16);
   const std::size_t most_upload = std::min(tuning_of(device).column_piece_bytes, most_scratch / 2);
-  const std::size_t most_rows = std::min(
-      most_piece_rows, std::bit_floor(most_scratch / std::max<std::size_t>(scratch_bytes, 1)));
+  const std::size_t most_rows =
+      std::min({most_piece_rows, rows_between_checks(device),
+                std::bit_floor(most_scratch / std::max<std::size_t>(scratch_bytes, 1))});
   const std::size_t size = columns.front().size;
   for (std::size_t first = 0, count = 0; first < size; first += count) {
+    if (first != 0 && needs_short_pieces(device)) {
+      device.wait();
+    }
+    allow_interruption();
     // The most rows that fit, and at least one.
     count = 1;
     for (std::size_t step = most_piece_rows; step != 0; step /= 2) {

@@ -120,7 +120,9 @@ entry_buffers any_index::device_entries() const {
   return result;
 }
 
-void any_index::save(const std::filesystem::path& path) const { core().save(path); }
+void any_index::save(const std::filesystem::path& path, std::string_view note) const {
+  core().save(path, note);
+}
 
 argument any_index::as_argument() const {
   argument typed = core().as_argument();
@@ -145,9 +147,15 @@ event any_index::answer(query asked, std::span<const typed_column> keys,
   for (const typed_column& one : keys) {
     check_column(one, core().type(), "queries");
   }
-  check_column(out, {asked == query::contains ? scalar::u8 : scalar::u32}, "answers");
+  const bool widened = out.device == nullptr && out.type == key_type{scalar::i64};
+  check_column(out,
+               {asked == query::contains ? scalar::u8
+                : widened                ? scalar::i64
+                                         : scalar::u32},
+               "answers");
   const std::array<column, 2> both{keys.front(), keys.back()};
-  return search_batch(core(), asked, {both.data(), needed}, out);
+  return search_batch(core(), asked, {both.data(), needed}, out,
+                      widened ? delivery::widened : delivery::as_they_are);
 }
 
 match_buffers any_index::range(const typed_column& low, const typed_column& high) const {

@@ -65,7 +65,7 @@ event search_arrays(const index_core& index, query asked, std::span<const column
 }
 
 event search_host(const index_core& index, query asked, std::span<const column> keys,
-                  output_column out) {
+                  output_column out, delivery form) {
   std::vector<host_input> inputs;
   for (const column& one : keys) {
     inputs.push_back({one.host, index.word_bytes()});
@@ -76,7 +76,7 @@ event search_host(const index_core& index, query asked, std::span<const column> 
     block->lend(index.owner(), access::read);
   }
   return stream_batch(
-      index.owner(), inputs, {out.host, answer_bytes(asked)}, out.size,
+      index.owner(), inputs, {out.host, answer_bytes(asked), form}, out.size,
       [&](const staged_piece& piece) { return search_directly(placed, asked, piece); });
 }
 
@@ -90,16 +90,16 @@ void check_bounds(column low, column high) {
 }
 
 event search_batch(const index_core& index, query asked, std::span<const column> keys,
-                   output_column out) {
+                   output_column out, delivery form) {
   check_bounds(keys.front(), keys.back());
   for (const column& one : keys) {
-    check_output(one, index.word_bytes(), out, answer_bytes(asked));
+    check_output(one, index.word_bytes(), out, delivered_bytes(answer_bytes(asked), form));
     if ((one.device == nullptr) != (out.device == nullptr)) {
       throw usage_error("a batch and its output must both be on the host, or both on the device");
     }
   }
   return out.device != nullptr ? search_arrays(index, asked, keys, out)
-                               : search_host(index, asked, keys, out);
+                               : search_host(index, asked, keys, out, form);
 }
 
 match_buffers search_ranges(const index_core& index, column low, column high) {

@@ -4,12 +4,13 @@
 #include <span>
 
 #include "index/index_core.hpp"
+#include "memory/copy_crew.hpp"
 
 namespace copse::detail {
 
 /// Answers a batch on the host or in arrays, by whichever path suits the device and the sizes.
 event search_batch(const index_core& index, query asked, std::span<const column> keys,
-                   output_column out);
+                   output_column out, delivery form = delivery::as_they_are);
 
 /// The rows between each pair of bounds of an ordered index.
 match_buffers search_ranges(const index_core& index, column low, column high);

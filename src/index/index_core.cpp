@@ -49,11 +49,11 @@ std::unique_ptr<index_core> index_core::clone() const {
   return kind_.build(kind_, type_, entries());
 }
 
-void index_core::save(const std::filesystem::path& path) const {
+void index_core::save(const std::filesystem::path& path, std::string_view note) const {
   saved_entries saved{size_, host_result<std::byte>(owner(), size_ * word_bytes()),
                       host_result<row>(owner(), size_)};
   copy_entries(saved.keys.data(), saved.rows.data());
-  write_entries(path, type_, std::move(saved));
+  write_entries(path, type_, std::move(saved), note);
 }
 
 match_buffers index_core::range(column low, column high) const {

@@ -60,7 +60,7 @@ class index_core {
   void copy_entries(void* keys, row* rows) const;
   /// These three go by the entries, unless the container has more to it.
   [[nodiscard]] virtual std::unique_ptr<index_core> clone() const;
-  virtual void save(const std::filesystem::path& path) const;
+  virtual void save(const std::filesystem::path& path, std::string_view note) const;
   [[nodiscard]] virtual match_buffers range(column low, column high) const;
 
   /// For editable indexes. Rows have been checked, and a batch is not empty.

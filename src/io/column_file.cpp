@@ -6,7 +6,6 @@
 
 #include <fmt/format.h>
 
-#include "io/file_frame.hpp"
 #include "runtime/key_type.hpp"
 
 namespace copse::detail {
@@ -22,7 +21,8 @@ struct column_details {
 
 struct column_heading {
   key_type type;
-  std::array<std::byte, 6> zeros;
+  std::uint16_t note_bytes;
+  std::array<std::byte, 4> zeros;
   std::uint64_t characters;
 };
 static_assert(sizeof(column_heading) == 16);
@@ -61,11 +61,13 @@ void write_columns(const std::filesystem::path& path, saved_columns content) {
   std::vector<column_heading> headings;
   for (saved_column& one : content.columns) {
     pack(one.elements, one.type, elements_of(one.type, content.size));
-    headings.push_back({one.type, {}, one.characters.size()});
+    one.note.resize(std::min<std::size_t>(one.note.size(), UINT16_MAX));
+    headings.push_back(
+        {one.type, static_cast<std::uint16_t>(one.note.size()), {}, one.characters.size()});
   }
   std::vector body{std::as_bytes(std::span(headings))};
   for (const saved_column& one : content.columns) {
-    body.insert(body.end(), {one.elements, one.characters});
+    body.insert(body.end(), {std::as_bytes(std::span(one.note)), one.elements, one.characters});
   }
   const column_details details{content.container, static_cast<std::uint16_t>(headings.size())};
   write_file(path,
@@ -75,20 +77,16 @@ void write_columns(const std::filesystem::path& path, saved_columns content) {
              body);
 }
 
-saved_columns read_columns(const std::filesystem::path& path,
-                           std::initializer_list<saved_container> containers,
-                           std::span<const key_type> types) {
-  file_reader file(path);
+bool is_of_container(const file_reader& file, saved_container container) {
+  return file.header().version == columns_version &&
+         std::bit_cast<column_details>(file.header().details).container == container;
+}
+
+saved_columns read_columns(file_reader& file) {
   const auto details = std::bit_cast<column_details>(file.header().details);
-  if (file.header().version != columns_version) {
-    file.refuse("it is of another container: it holds an index's entries");
-  }
-  if (std::ranges::count(containers, details.container) == 0) {
-    file.refuse(fmt::format("it is of another container: it holds {}",
-                            details.container == saved_container::dictionary ? "a dictionary"
-                            : details.container <= saved_container::half_open_intervals
-                                ? "intervals"
-                                : "one of a later release"));
+  if (details.container < saved_container::dictionary ||
+      details.container > saved_container::entries) {
+    file.refuse("it is of another container: it holds one of a later release");
   }
   std::vector<column_heading> headings(details.columns);
   file.read(std::as_writable_bytes(std::span(headings)));
@@ -97,11 +95,9 @@ saved_columns read_columns(const std::filesystem::path& path,
   }
 
   saved_columns content{details.container, file.header().count, {}};
-  std::vector<key_type> found;
   std::uint64_t bytes = 0;
   for (const column_heading& heading : headings) {
-    found.push_back(heading.type);
-    bytes += sizeof(heading) + heading.characters +
+    bytes += sizeof(heading) + heading.note_bytes + heading.characters +
              elements_of(heading.type, content.size) * packed_bytes(heading.type);
   }
   file.expect_body(bytes);
@@ -111,20 +107,41 @@ saved_columns read_columns(const std::filesystem::path& path,
     one.elements.reserve(count * bytes_of(one.type));
     one.elements.resize(count * packed_bytes(one.type));
     one.characters.resize(heading.characters);
+    one.note.resize(heading.note_bytes);
+    file.read(std::as_writable_bytes(std::span(one.note)));
     file.read(one.elements);
     file.read(one.characters);
     unpack(one.elements, one.type, count);
   }
-  // Only now is it sure that a type differs, and is not damaged.
   file.check_body();
-  if (!std::ranges::equal(found, types)) {
-    file.refuse(fmt::format("it has another key type: its columns are {}, but {} were asked for",
-                            names_of(found), names_of(types)));
-  }
   for (const saved_column& one : content.columns) {
     if (is_text(one.type) && !has_sound_offsets(one)) {
       file.refuse("it is damaged: the offsets of its strings do not rise from zero to their bytes");
     }
+  }
+  return content;
+}
+
+saved_columns read_columns(const std::filesystem::path& path,
+                           std::initializer_list<saved_container> containers,
+                           std::span<const key_type> types) {
+  file_reader file(path);
+  const auto holds = [&](saved_container one) { return is_of_container(file, one); };
+  if (file.header().version != columns_version || holds(saved_container::entries)) {
+    file.refuse("it is of another container: it holds an index's entries");
+  }
+  saved_columns content = read_columns(file);
+  if (std::ranges::none_of(containers, holds)) {
+    file.refuse(fmt::format("it is of another container: it holds {}",
+                            holds(saved_container::dictionary) ? "a dictionary" : "intervals"));
+  }
+  std::vector<key_type> found;
+  for (const saved_column& one : content.columns) {
+    found.push_back(one.type);
+  }
+  if (!std::ranges::equal(found, types)) {
+    file.refuse(fmt::format("it has another key type: its columns are {}, but {} were asked for",
+                            names_of(found), names_of(types)));
   }
   return content;
 }

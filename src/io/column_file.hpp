@@ -5,9 +5,12 @@
 #include <filesystem>
 #include <initializer_list>
 #include <span>
+#include <string>
 #include <vector>
 
 #include <copse/detail/type_name.hpp>
+
+#include "io/file_frame.hpp"
 
 namespace copse::detail {
 
@@ -15,7 +18,9 @@ namespace copse::detail {
 enum class saved_container : std::uint16_t {
   dictionary = 1,
   closed_intervals,
-  half_open_intervals
+  half_open_intervals,
+  /// Keys, and rows unless each is its position.
+  entries
 };
 
 struct saved_column {
@@ -23,6 +28,8 @@ struct saved_column {
   /// Laid out as in memory. For strings, the offsets, from zero to the number of characters.
   std::vector<std::byte> elements;
   std::vector<std::byte> characters{};
+  /// The type that the elements stand for, if it is not their own. Only Python gives it meaning.
+  std::string note{};
 };
 
 /// The content of a file in version 2 of the format of docs/file-format.md.
@@ -34,6 +41,12 @@ struct saved_columns {
 
 /// Replaces the file atomically. Throws `file_error`.
 void write_columns(const std::filesystem::path& path, saved_columns content);
+
+/// Whether it has version 2, and says that it is of this container.
+bool is_of_container(const file_reader& file, saved_container container);
+
+/// The rest of a file of version 2. Throws `file_error` unless it is whole.
+saved_columns read_columns(file_reader& file);
 
 /// Throws `file_error` unless the file is whole, is of one of these containers and has columns of
 /// these types.

@@ -6,6 +6,8 @@
 #include <cstring>
 #include <thread>
 
+#include <copse/key.hpp>
+
 #include "runtime/arithmetic.hpp"
 #include "runtime/context_state.hpp"
 #include "runtime/worker_pool.hpp"
@@ -21,6 +23,12 @@ constexpr std::size_t bytes_per_thread = std::size_t{64} << 10;
 constexpr std::size_t chunk_bytes = std::size_t{64} << 10;
 // Waking a thread takes about as long as a copy, so a helper stays awake between two.
 constexpr std::chrono::microseconds patience{500};
+
+void widen(void* target, const void* source, std::size_t count) {
+  const auto* rows = static_cast<const row*>(source);
+  std::transform(rows, rows + count, static_cast<std::int64_t*>(target),
+                 [](row one) { return std::int64_t{one + 1} - 1; });
+}
 
 }  // namespace
 
@@ -41,12 +49,13 @@ void copy_crew::announce(Change change) {
   news_.notify_all();
 }
 
-void copy_crew::run(const context& device, std::size_t bytes,
+void copy_crew::run(const context& device, std::size_t bytes, delivery form,
                     const std::function<void(copy_crew&)>& lead) {
   copy_crew crew;
   const std::thread::id leader = std::this_thread::get_id();
-  // A CPU needs its cores for its own part of the work.
-  const std::size_t helpers = device.device().kind == device_kind::cpu ? 0 : threads_for(bytes) - 1;
+  // A CPU needs its cores for its own part of the work, unless this is the greater part.
+  const bool alone = device.device().kind == device_kind::cpu && form == delivery::as_they_are;
+  const std::size_t helpers = alone ? 0 : threads_for(bytes) - 1;
   state_of(device).part<worker_pool>().run(helpers, [&] {
     if (std::this_thread::get_id() != leader) {
       return crew.help();
@@ -62,7 +71,8 @@ void copy_crew::run(const context& device, std::size_t bytes,
   });
 }
 
-void copy_crew::copy(void* target, const void* source, std::size_t bytes) {
+void copy_crew::copy(void* target, const void* source, std::size_t bytes, delivery form) {
+  form_ = form;
   target_ = static_cast<std::byte*>(target);
   source_ = static_cast<const std::byte*>(source);
   bytes_ = bytes;
@@ -79,7 +89,12 @@ bool copy_crew::take_chunk() {
   for (std::size_t chunk = taken_; chunk < offered_;) {
     if (taken_.compare_exchange_weak(chunk, chunk + 1)) {
       const std::size_t offset = (chunk - first_chunk_) * chunk_bytes;
-      std::memcpy(target_ + offset, source_ + offset, std::min(chunk_bytes, bytes_ - offset));
+      const std::size_t bytes = std::min(chunk_bytes, bytes_ - offset);
+      if (form_ == delivery::widened) {
+        widen(target_ + 2 * offset, source_ + offset, bytes / sizeof(row));
+      } else {
+        std::memcpy(target_ + offset, source_ + offset, bytes);
+      }
       ++done_;
       return true;
     }

@@ -17,6 +17,7 @@ struct host_copy {
   copy_direction way;
   block_place place;
   std::byte* host;
+  delivery form = delivery::as_they_are;
 
   [[nodiscard]] const char* call() const {
     return !place.memory.plain()            ? "clEnqueueSVMMemcpy"
@@ -68,7 +69,7 @@ class copy_flight {
   void finish(copy_crew& crew, std::size_t first, std::size_t bytes) {
     state_of(job_.device).await(std::exchange(copied_, {}), job_.call());
     if (job_.way == copy_direction::to_host) {
-      crew.copy(job_.host + first, piece_.data(), bytes);
+      crew.copy(job_.host + delivered_bytes(first, job_.form), piece_.data(), bytes, job_.form);
     }
   }
 
@@ -90,9 +91,10 @@ void copy_to_device(const context& device, const void* source, block_place to, s
   }
 }
 
-void copy_to_host(const context& device, block_place from, void* target, std::size_t bytes) {
-  const host_copy job{device, copy_direction::to_host, from, static_cast<std::byte*>(target)};
-  if (bytes != 0 && pinning_pays(device)) {
+void copy_to_host(const context& device, block_place from, void* target, std::size_t bytes,
+                  delivery form) {
+  const host_copy job{device, copy_direction::to_host, from, static_cast<std::byte*>(target), form};
+  if (bytes != 0 && (pinning_pays(device) || form == delivery::widened)) {
     run_pipeline<copy_flight>(device, job, bytes, 1);
   } else if (bytes != 0) {
     state_of(device).await(job.enqueue(job.host, 0, bytes), job.call());

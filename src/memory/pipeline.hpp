@@ -6,16 +6,18 @@
 #include <optional>
 
 #include <copse/context.hpp>
+#include <copse/key.hpp>
 
 #include "memory/copy_crew.hpp"
 #include "runtime/arithmetic.hpp"
+#include "runtime/interruption.hpp"
 #include "runtime/tuning.hpp"
 
 namespace copse::detail {
 
 /// Takes `count` elements, which is not 0, across the bus in pieces. A `Flight(job, piece)` carries
 /// one piece at a time: it has `start(crew, first, count)` and `finish(crew, first, count)`, and
-/// waits for its work when destroyed.
+/// waits for its work when destroyed. A `Job` has the `form` of what reaches the host.
 template <class Flight, class Job>
 void run_pipeline(const context& device, const Job& job, std::size_t count,
                   std::size_t element_bytes) {
@@ -29,12 +31,15 @@ void run_pipeline(const context& device, const Job& job, std::size_t count,
   const std::size_t bytes = count * element_bytes;
   const std::size_t piece_bytes =
       std::min(std::max(bytes / (2 * flight_count), least_piece_bytes), most_piece_bytes);
-  const std::size_t piece = std::min(divide_up(piece_bytes, element_bytes), count);
+  // A copy counts bytes, but must not cut a row that it widens.
+  const std::size_t piece =
+      std::min(round_up(divide_up(piece_bytes, element_bytes), sizeof(row)), count);
   const std::size_t pieces = divide_up(count, piece);
 
-  copy_crew::run(device, bytes, [&](copy_crew& crew) {
+  copy_crew::run(device, bytes, job.form, [&](copy_crew& crew) {
     std::array<std::optional<Flight>, flight_count> flights;
     for (std::size_t turn = 0; turn < pieces + flight_count; ++turn) {
+      allow_interruption();
       std::optional<Flight>& flight = flights[turn % flight_count];
       if (turn >= flight_count) {
         const std::size_t first = (turn - flight_count) * piece;

@@ -98,8 +98,8 @@ void region::upload(const void* source, std::size_t bytes) const {
   copy_to_device(owner_, source, lend(access::write), bytes);
 }
 
-void region::download(void* target, std::size_t bytes) const {
-  copy_to_host(owner_, lend(access::read), target, bytes);
+void region::download(void* target, std::size_t bytes, delivery form) const {
+  copy_to_host(owner_, lend(access::read), target, bytes, form);
 }
 
 void region::fill(std::uint8_t value, std::size_t bytes) const {

@@ -9,6 +9,7 @@
 #include <copse/detail/buffer.hpp>
 
 #include "memory/block.hpp"
+#include "memory/copy_crew.hpp"
 #include "memory/device_copy.hpp"
 
 namespace copse::detail {
@@ -44,7 +45,7 @@ class region {
 
   /// These three block.
   void upload(const void* source, std::size_t bytes) const;
-  void download(void* target, std::size_t bytes) const;
+  void download(void* target, std::size_t bytes, delivery form = delivery::as_they_are) const;
 
   template <class T>
   [[nodiscard]] T element(std::size_t position = 0) const {

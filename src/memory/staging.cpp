@@ -24,6 +24,7 @@ struct host_batch {
   host_output_column output;
   std::size_t count;
   const std::function<event(const staged_piece&)>& launch;
+  delivery form = output.form;
   mutable std::size_t work_group_size = 0;
 
   [[nodiscard]] std::size_t widest_element() const {
@@ -38,7 +39,8 @@ struct host_batch {
            first * inputs[column].element_bytes;
   }
   [[nodiscard]] std::byte* output_at(std::size_t first) const {
-    return static_cast<std::byte*>(output.data) + first * output.element_bytes;
+    return static_cast<std::byte*>(output.data) +
+           delivered_bytes(first * output.element_bytes, form);
   }
 };
 
@@ -67,17 +69,22 @@ region wrap_host_memory(const context& device, const void* data, std::size_t byt
 
 /// Where host and device share memory, kernels work on the batch itself.
 void run_in_place(const host_batch& batch) {
-  const std::size_t piece = batch.device.device().max_allocation / 2 / batch.widest_element();
+  const std::size_t piece =
+      std::min<std::size_t>(batch.device.device().max_allocation / 2 / batch.widest_element(),
+                            rows_between_checks(batch.device));
   for (std::size_t first = 0; first < batch.count; first += piece) {
+    allow_interruption();
     const std::size_t count = std::min(piece, batch.count - first);
     const std::array input{wrap_host_memory(batch.device, batch.input_at(0, first),
                                             count * batch.inputs[0].element_bytes, access::read)};
     const std::size_t bytes = count * batch.output.element_bytes;
     const region output =
-        wrap_host_memory(batch.device, batch.output_at(first), bytes, access::write);
+        batch.form == delivery::widened
+            ? region::scratch(batch.device, bytes, 1)
+            : wrap_host_memory(batch.device, batch.output_at(first), bytes, access::write);
     batch.work_group_size = batch.launch({input, output, count, nullptr}).work_group_size();
     // Reading a buffer into its own host memory copies only if the driver made a copy.
-    output.download(batch.output_at(first), bytes);
+    output.download(batch.output_at(first), bytes, batch.form);
   }
 }
 
@@ -125,7 +132,8 @@ class batch_flight {
     }
     copies_.clear();
     kernel_.wait();
-    crew.copy(batch_.output_at(first), pinned_.back().data(), count * batch_.output.element_bytes);
+    crew.copy(batch_.output_at(first), pinned_.back().data(), count * batch_.output.element_bytes,
+              batch_.form);
   }
 
  private:

@@ -18,7 +18,9 @@ struct host_input {
 
 struct host_output_column {
   void* data;
+  /// As the kernel writes them.
   std::size_t element_bytes;
+  delivery form = delivery::as_they_are;
 };
 
 /// A piece of a host batch, where a kernel can reach it.

@@ -29,9 +29,6 @@ void check_times(const timed_rows& side, key_type type, std::string_view name) {
 
 /// As kernels/relational/asof.cl compares distances.
 std::uint64_t largest_distance(const void* tolerance, scalar type) {
-  if (tolerance == nullptr) {
-    return ~std::uint64_t{0};
-  }
   std::uint64_t bits = 0;
   std::memcpy(&bits, tolerance, bytes_of(type));
   const std::uint64_t sign = std::uint64_t{1} << (8 * bytes_of(type) - 1);
@@ -78,7 +75,8 @@ buffer match_times(const context& device, const timed_rows& left, const timed_ro
   }
   check_times(left, type, "left");
   check_times(right, type, "right");
-  const std::uint64_t tolerance = largest_distance(rule.tolerance, type.first);
+  const std::uint64_t tolerance =
+      rule.tolerance != nullptr ? largest_distance(rule.tolerance, type.first) : rule.most_apart;
 
   timed_codes asked{region(device), on_device(device, left.times)};
   timed_codes offered{region(device), on_device(device, right.times)};

@@ -12,7 +12,8 @@ std::string name_of(key_type type) {
 }
 
 std::string opencl_name(key_type type) {
-  constexpr std::array names{"", "uint", "int", "float", "ulong", "long", "double"};
+  constexpr std::array names{"",       "uint",  "int",  "float",  "ulong", "long",
+                             "double", "uchar", "char", "ushort", "short"};
   return type.second == scalar::none ? names.at(static_cast<std::size_t>(type.first))
                                      : "copse_pair_" + name_of(type);
 }

@@ -13,6 +13,9 @@ constexpr std::size_t bytes_of(scalar part) {
   return sizes.at(static_cast<std::size_t>(part));
 }
 
+/// As kernels take it.
+constexpr std::uint32_t number_of(scalar part) { return static_cast<std::uint32_t>(part); }
+
 constexpr bool is_floating(scalar part) { return part == scalar::f32 || part == scalar::f64; }
 
 constexpr bool is_number(key_type type) {

@@ -14,10 +14,11 @@ namespace {
 
 using copse::detail::scalar;
 
-constexpr std::size_t type_at = 12;
+constexpr std::size_t version_at = 8;
 
 /// The file's own type, wherever that is one that an index can have.
 copse::detail::key_type type_to_ask(std::string_view file) {
+  const std::size_t type_at = file.size() > version_at && file[version_at] == 2 ? 32 : 12;
   const auto part = [&](std::size_t at, int least) {
     return static_cast<scalar>(std::clamp<int>(at < file.size() ? file[at] : 0, least, 6));
   };

@@ -55,6 +55,18 @@ TEST_CASE("files of version 2 load, and are saved again byte for byte") {
   CHECK(content_at(folder / "pairs") == content_at(fixture_folder / "v2_u32_f64.copse"));
 }
 
+TEST_CASE("files with notes on Python's types load as their elements") {
+  const auto seconds = fixture_folder / "v2_seconds_with_rows.copse";
+  const auto index = sorted_index<std::int64_t>::load(test_device(), seconds);
+  CHECK(index.find({1717192800, -31539600, 0}) == row_list{0, 1, npos});
+  CHECK_REFUSED(file_error, btree<double>::load(test_device(), seconds), "another key type");
+  CHECK_REFUSED(file_error, places::load(test_device(), seconds), "another container", "index");
+
+  const auto seen = places::load(test_device(), fixture_folder / "v2_str_int8.copse");
+  CHECK(seen.keys<0>().to_vector() == texts{"Oslo", ""});
+  CHECK(seen.keys<1>().to_vector() == std::vector{-3, 4});
+}
+
 TEST_CASE("a loaded dictionary has the same codes, and goes on numbering") {
   const scratch_folder folder;
   generator random(17);
@@ -95,7 +107,8 @@ TEST_CASE("a file with right checksums and impossible content is refused") {
   CHECK_THAT(with(14, "\xFF\xFF"), ContainsSubstring("cut short"));
   CHECK_THAT(with(16, "\xFE\xFF\xFF\xFF"), ContainsSubstring("cut short"));
   CHECK_THAT(with(32, "\x63"), ContainsSubstring("impossible type"));
-  CHECK_THAT(with(34, "\1"), ContainsSubstring("impossible"));
+  CHECK_THAT(with(34, "\1"), ContainsSubstring("cut short"));
+  CHECK_THAT(with(36, "\1"), ContainsSubstring("impossible"));
   CHECK_THAT(with(40, std::string(8, '\xFF')), ContainsSubstring("impossible"));
   CHECK_THAT(with(offsets_at, "\1"), ContainsSubstring("offsets"));
   CHECK_THAT(with(offsets_at + 8, "\5"), ContainsSubstring("offsets"));

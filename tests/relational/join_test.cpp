@@ -122,7 +122,7 @@ TEST_CASE("joins refuse columns that do not fit together") {
                 "4294967294");
   CHECK_REFUSED(usage_error, pairs_of(device, matches{}), "one more offset");
   CHECK_REFUSED(usage_error, pairs_of(device, matches{{0, 2, 1}, {5, 6}}),
-                "offset 2 of the matches");
+                "offset 2 of the queries");
   CHECK_REFUSED(usage_error, pairs_of(device, matches{{0, 1}, {5, 6}}), "from 0 to their 2 rows");
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 
 #include <copse/context.hpp>
 #include <copse/detail/typed_column.hpp>
@@ -33,7 +34,8 @@ class any_dictionary {
   [[nodiscard]] std::size_t bytes() const noexcept;
   void verify() const;
   [[nodiscard]] any_dictionary clone() const;
-  void save(const std::filesystem::path& path) const;
+  /// The `notes` name types that the first columns stand for.
+  void save(const std::filesystem::path& path, std::span<const std::string> notes = {}) const;
 
   void find(std::span<const typed_column> key, const typed_output& codes) const;
   void insert(std::span<const typed_column> key, const typed_output& codes);

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string_view>
 
 #include <copse/context.hpp>
 #include <copse/detail/argument.hpp>
@@ -66,11 +67,13 @@ class any_index {
   /// Writes `size()` keys and rows, in key order.
   void copy_entries(void* keys, row* rows) const;
   [[nodiscard]] entry_buffers device_entries() const;
-  void save(const std::filesystem::path& path) const;
+  /// The `note` names a type that the keys stand for.
+  void save(const std::filesystem::path& path, std::string_view note = {}) const;
   [[nodiscard]] argument as_argument() const;
 
   /// `count_range` takes two keys or columns, the others one.
   [[nodiscard]] std::uint32_t answer_one(query asked, const void* keys) const;
+  /// An output of signed 64-bit numbers on the host gets -1 for `npos`.
   event answer(query asked, std::span<const typed_column> keys, const typed_output& out) const;
   [[nodiscard]] match_buffers range(const typed_column& low, const typed_column& high) const;
 
@@ -79,9 +82,9 @@ class any_index {
   std::size_t apply(edit change, const typed_column& keys, const typed_column& rows);
   void reserve(std::size_t entries);
 
- private:
   [[nodiscard]] index_core& core() const;
 
+ private:
   std::unique_ptr<index_core> core_;
 };
 

@@ -16,6 +16,11 @@ struct internals {
     return object.inner_;
   }
 
+  template <class Kernel, class... Parts>
+  static auto launch(const Kernel& kernel, Parts&&... parts) {
+    return kernel.launch(std::forward<Parts>(parts)...);
+  }
+
   template <class T>
   static auto argument_of(T& object) -> decltype(object.as_argument()) {
     return object.as_argument();

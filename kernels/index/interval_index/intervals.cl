@@ -61,15 +61,35 @@ kernel void restore_intervals(const global COPSE_OWN(header) * index, uint codec
   highs[row] = COPSE_DECODE(COPSE_PLUS(last, i < index->live && index->half_open ? 1 : 0), codec);
 }
 
+// See src/index/interval_index/between.hpp.
+COPSE_FUNCTION uint count_between(const global COPSE_OWN(header) * index, COPSE_WORD first,
+                                  COPSE_WORD last) {
+  return COPSE_OWN(upper_rank)(index, last) - COPSE_OWN(ended)(index, first);
+}
+
+kernel void answer_between(const global COPSE_OWN(header) * index, uint codec, uint query,
+                           const global COPSE_WORD* firsts, const global COPSE_WORD* lasts,
+                           ulong count, global uint* answers) {
+  const ulong i = COPSE_ITEM;
+  if (i < count) {
+    const COPSE_WORD first = COPSE_ENCODE(firsts[i], codec);
+    const COPSE_WORD last = COPSE_ENCODE(lasts[i], codec);
+    answers[i] = query == COPSE_FIND ? COPSE_OWN(innermost_of)(index, first, last)
+                                     : count_between(index, first, last);
+  }
+}
+
 // A query's matches are `earlier` ones that start before it, and then a run from `firsts` on.
 kernel void measure_overlaps(const global COPSE_OWN(header) * index, uint codec,
                              const global COPSE_WORD* lows, const global COPSE_WORD* highs,
-                             ulong count, global uint* firsts, global uint* earlier,
+                             ulong count, uint between, global uint* firsts, global uint* earlier,
                              global ulong* lengths) {
   const ulong i = COPSE_ITEM;
   if (i < count) {
     const COPSE_WORD low = COPSE_ENCODE(lows[i], codec);
-    const uint length = COPSE_OWN(count_range)(index, low, COPSE_ENCODE(highs[i], codec));
+    const COPSE_WORD high = COPSE_ENCODE(highs[i], codec);
+    const uint length =
+        between ? count_between(index, low, high) : COPSE_OWN(count_range)(index, low, high);
     const uint first = length == 0 ? 0 : COPSE_OWN(rank)(index, low);
     firsts[i] = first;
     earlier[i] = length == 0 ? 0 : first - COPSE_OWN(ended)(index, low);

@@ -138,13 +138,16 @@ any_dictionary any_dictionary::clone() const {
       std::make_unique<content>(content{owner(), whole().layout, whole().table.clone()}));
 }
 
-void any_dictionary::save(const std::filesystem::path& path) const {
+void any_dictionary::save(const std::filesystem::path& path,
+                          std::span<const std::string> notes) const {
   saved_columns saved{saved_container::dictionary, size(), {}};
   for (const key_type type : whole().layout.types()) {
-    const column_buffers column = keys(saved.columns.size());
+    const std::size_t position = saved.columns.size();
+    const column_buffers column = keys(position);
     saved.columns.push_back(
         {type, content_of(column.elements),
-         column.characters ? content_of(*column.characters) : std::vector<std::byte>()});
+         column.characters ? content_of(*column.characters) : std::vector<std::byte>(),
+         position < notes.size() ? notes[position] : ""});
   }
   write_columns(path, std::move(saved));
 }

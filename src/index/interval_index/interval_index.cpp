@@ -12,6 +12,7 @@
 #include "column/checks.hpp"
 #include "index/batch_search.hpp"
 #include "index/entries.hpp"
+#include "index/interval_index/between.hpp"
 #include "index/interval_index/draft.hpp"
 #include "index/interval_index/layout.hpp"
 #include "io/column_file.hpp"
@@ -37,6 +38,38 @@ constinit const index_descriptor interval_index_descriptor{
                  .least_run = 32},
 };
 
+/// If `between`, the bounds are those of between.hpp.
+match_buffers list_overlaps(const index_core& index, column low, column high, bool between) {
+  const context& device = index.owner();
+  const library_program kernels = interval_kernels(index);
+  const std::size_t count = low.size;
+  const region lows = region::of(device, low, index.word_bytes());
+  const region firsts = region::scratch(device, count, sizeof(std::uint32_t));
+  const region earlier = region::scratch(device, count, sizeof(std::uint32_t));
+  buffer lengths(device, sizeof(std::uint64_t), count + 1);
+  const region offsets(lengths.memory());
+  kernels["measure_overlaps"](at_least(count), index, index.codec(), lows,
+                              region::of(device, high, index.word_bytes()), count,
+                              std::uint32_t{between}, firsts, earlier, offsets);
+  return list_matches(std::move(lengths), [&](std::uint64_t total, const region& rows) {
+    kernels["list_earlier"](at_least(count), index, index.codec(), lows, count, firsts, earlier,
+                            offsets, rows);
+    kernels["list_runs"](at_least(total), index, count, firsts, earlier, offsets, total, rows);
+  });
+}
+
+const index_core& checked_intervals(const any_index& intervals, const typed_column& first,
+                                    const typed_column& last) {
+  const index_core& index = intervals.core();
+  if (&index.kind() != &interval_index_descriptor) {
+    throw usage_error(fmt::format("a {} has no intervals", index.name()));
+  }
+  check_column(first, index.type(), "low bounds");
+  check_column(last, index.type(), "high bounds");
+  check_bounds(first, last);
+  return index;
+}
+
 template <class Word>
 class interval_core final : public layout_core<interval_index_layout<Word>, Word> {
   using layout = interval_index_layout<Word>;
@@ -58,7 +91,7 @@ class interval_core final : public layout_core<interval_index_layout<Word>, Word
     return std::make_unique<interval_core>(lows, highs, half_open_);
   }
 
-  void save(const std::filesystem::path& path) const override {
+  void save(const std::filesystem::path& path, std::string_view note) const override {
     saved_columns saved{
         half_open_ ? saved_container::half_open_intervals : saved_container::closed_intervals,
         this->size_,
@@ -66,28 +99,13 @@ class interval_core final : public layout_core<interval_index_layout<Word>, Word
     for (const device_column& ends : intervals()) {
       auto bytes = host_result<std::byte>(this->owner(), ends.size * sizeof(Word));
       ends.elements.download(bytes.data(), bytes.size());
-      saved.columns.push_back({ends.type, std::move(bytes)});
+      saved.columns.push_back({ends.type, std::move(bytes), {}, std::string(note)});
     }
     write_columns(path, std::move(saved));
   }
 
   [[nodiscard]] match_buffers range(column low, column high) const override {
-    const context& device = this->owner();
-    const library_program kernels = interval_kernels(*this);
-    const std::size_t count = low.size;
-    const region lows = region::of(device, low, sizeof(Word));
-    const region firsts = region::scratch(device, count, sizeof(std::uint32_t));
-    const region earlier = region::scratch(device, count, sizeof(std::uint32_t));
-    buffer lengths(device, sizeof(std::uint64_t), count + 1);
-    const region offsets(lengths.memory());
-    kernels["measure_overlaps"](at_least(count), *this, this->codec(), lows,
-                                region::of(device, high, sizeof(Word)), count, firsts, earlier,
-                                offsets);
-    return list_matches(std::move(lengths), [&](std::uint64_t total, const region& rows) {
-      kernels["list_earlier"](at_least(count), *this, this->codec(), lows, count, firsts, earlier,
-                              offsets, rows);
-      kernels["list_runs"](at_least(total), *this, count, firsts, earlier, offsets, total, rows);
-    });
+    return list_overlaps(*this, low, high, false);
   }
 
   void verify() const override {
@@ -213,6 +231,22 @@ any_index index_intervals(const context& device, const typed_column& lows,
     return std::make_unique<interval_core<decltype(word)>>(
         on_device(device, lows), on_device(device, highs), options.half_open);
   }));
+}
+
+buffer answer_between(const any_index& intervals, query asked, const typed_column& first,
+                      const typed_column& last) {
+  const index_core& index = checked_intervals(intervals, first, last);
+  const context& device = index.owner();
+  buffer answers(device, sizeof(row), first.size);
+  interval_kernels(index)["answer_between"](
+      at_least(first.size), index, index.codec(), asked, on_device(device, first).elements,
+      on_device(device, last).elements, first.size, region(answers.memory()));
+  return answers;
+}
+
+match_buffers list_between(const any_index& intervals, const typed_column& first,
+                           const typed_column& last) {
+  return list_overlaps(checked_intervals(intervals, first, last), first, last, true);
 }
 
 any_index load_intervals(const context& device, key_type type, const std::filesystem::path& path) {
