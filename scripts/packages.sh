@@ -1,14 +1,14 @@
 # shellcheck shell=bash disable=SC2034  # The lists are for the scripts that source this file.
-# The Debian and Ubuntu packages that each job needs. "a|b" stands for either.
+# The Debian, Ubuntu and Python packages that each job needs. "a|b" stands for either.
 
 demo_packages=(g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
   libfmt-dev zlib1g-dev libcli11-dev)
-test_packages=("${demo_packages[@]}" "libcatch2-dev|catch2" libbenchmark-dev libboost-dev
-  libabsl-dev libcsv-dev libhowardhinnant-date-dev libopenmpi-dev openmpi-bin python3 git
+wheel_packages=("${demo_packages[@]}" python3 python3-dev python3-venv)
+test_packages=("${wheel_packages[@]}" "libcatch2-dev|catch2" libbenchmark-dev libboost-dev
+  libabsl-dev libcsv-dev libhowardhinnant-date-dev libopenmpi-dev openmpi-bin git
   "pkgconf|pkg-config" dpkg-dev file bedtools)
 clang_packages=(clang libclang-rt-dev libomp-dev)
-lint_packages=("${test_packages[@]}" "${clang_packages[@]}" clang-format clang-tidy shellcheck
-  flake8 mypy)
+lint_packages=("${test_packages[@]}" "${clang_packages[@]}" clang-format clang-tidy shellcheck)
 offline_packages=(clang-15 rocm-device-libs libigc1 libigdfcl1 libigdgmm12)
 
 # install_missing <package>...
@@ -38,5 +38,15 @@ install_missing() {
   if ! "${apt[@]}" satisfy -y --no-install-recommends "${missing[@]}"; then
     echo "Could not install them. As root, run: apt-get satisfy ${missing[*]@Q}" >&2
     return 1
+  fi
+}
+
+# Puts Python's packages in an environment of the project's own, unless it has them.
+venv=$PWD/build/venv
+install_python_packages() {
+  if ! cmp -s python/requirements.txt "$venv/requirements.txt"; then
+    python3 -m venv "$venv"
+    "$venv/bin/pip" install --quiet --requirement python/requirements.txt
+    cp python/requirements.txt "$venv"
   fi
 }

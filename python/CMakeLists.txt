@@ -1,0 +1,43 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind CONFIG REQUIRED)
+find_package(fmt REQUIRED)
+
+nanobind_add_module(copse-python NB_SUPPRESS_WARNINGS NOMINSIZE
+  src/algorithms.cpp src/calls.cpp src/columns.cpp src/containers.cpp src/module.cpp
+  src/objects.cpp src/programs.cpp)
+# The project's warnings are not for nanobind's own sources.
+set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
+target_compile_options(nanobind-static PRIVATE -w)
+target_include_directories(copse-python PRIVATE
+  ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/kernels)
+target_include_directories(copse-python SYSTEM PRIVATE ${COPSE_CLHPP_INCLUDE_DIR})
+target_link_libraries(copse-python PRIVATE copse::copse fmt::fmt)
+target_link_options(copse-python PRIVATE LINKER:--exclude-libs,ALL)
+set(package ${CMAKE_CURRENT_BINARY_DIR}/copse)
+set_target_properties(copse-python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+
+if(SKBUILD)
+  install(TARGETS copse-python LIBRARY DESTINATION copse)
+  return()
+endif()
+
+# With these links, this folder of the build can stand in PYTHONPATH.
+file(MAKE_DIRECTORY ${package})
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/copse copse/*.py)
+foreach(module IN LISTS modules)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/copse/${module} ${package}/${module} SYMBOLIC)
+endforeach()
+
+if(COPSE_BUILD_TESTS)
+  set(pytest ${Python_EXECUTABLE} -B -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/tests)
+  set(environment PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR} XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache
+    COPSE_CACHE=off LD_PRELOAD=$<TARGET_FILE:copse-strict-driver>)
+  add_test(NAME python COMMAND ${pytest})
+  set_tests_properties(python PROPERTIES LABELS python COST 1000 ENVIRONMENT "${environment}")
+  # The other tests open devices in processes of their own, or repeat these on other kinds of input.
+  add_test(NAME python-on-lesser-device COMMAND ${pytest} -m posed)
+  set_tests_properties(python-on-lesser-device PROPERTIES LABELS "python;posed" ENVIRONMENT
+    "${environment};COPSE_TEST_POSE=discrete,little-memory,small-groups,nvidia,few-features;COPSE_TEST_SOURCES=${PROJECT_BINARY_DIR}/tests/kernel-sources")
+endif()

@@ -1,0 +1,52 @@
+"""Searches, joins and groups of columns, on any GPU or on the CPU.
+
+A column is a NumPy array, a list, a pandas or Polars series, anything with Arrow's C interface, or
+an `Array`. A tuple of columns is one key. Answers are rows: ``int64``, with -1 for none.
+
+>>> import copse
+>>> copse.SortedIndex([30, 10, 20]).floor([25, 5])
+array([ 2, -1])
+"""
+
+from . import _core
+from ._array import Array
+from ._context import Context, devices
+from ._dictionary import Dictionary
+from ._errors import Error
+from ._groups import factorize, group_by, unique
+from ._indexes import BST, BTree, HashTable, SortedIndex
+from ._intervals import IntervalIndex
+from ._joins import asof_join, join
+from ._merges import merge, merge_asof
+from ._program import Program
+from ._searches import argsort, isin, searchsorted
+
+__version__: str = _core.version
+
+__all__ = [
+    "BST",
+    "Array",
+    "BTree",
+    "Context",
+    "Dictionary",
+    "Error",
+    "HashTable",
+    "IntervalIndex",
+    "Program",
+    "SortedIndex",
+    "argsort",
+    "asof_join",
+    "devices",
+    "factorize",
+    "group_by",
+    "isin",
+    "join",
+    "merge",
+    "merge_asof",
+    "searchsorted",
+    "unique",
+]
+
+# Pickles and messages then name these, and not the modules behind them.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

@@ -1,0 +1,55 @@
+"""Numbers and orders the rows of a key, with nulls as values that come last."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from . import _core
+from ._columns import Column, flag_column
+from ._conversion import to_key
+from ._core import Context, Data, Operation
+from ._errors import UsageError
+
+
+def check_room(columns: Sequence[Data]) -> list[Data]:
+    if len(columns) > 16:
+        raise UsageError("the key has too many columns: their nulls take up some of the 16")
+    return list(columns)
+
+
+def for_equality(device: Context, columns: Sequence[Column]) -> list[Data]:
+    data = [to_key(device, column.blanked(device)) for column in columns]
+    if any(column.nulls is not None for column in columns):
+        masks = [(column.nulls, bit) for bit, column in enumerate(columns)]
+        data.append(flag_column(device, len(columns[0]), masks))
+    return check_room(data)
+
+
+def sorted_rows(device: Context, columns: Sequence[Column]) -> Data:
+    data = [part for column in columns for part in reversed(for_equality(device, [column]))]
+    return _core.argsort(device, check_room(data))
+
+
+class Numbering:
+    """The codes of equal rows, by first appearance."""
+
+    def __init__(self, device: Context, data: list[Data]) -> None:
+        self._device = device
+        seen = _core.Dictionary.of_types(device, [one.scalars[0] for one in data])
+        self.codes = seen.insert(data)
+        self.size = seen.size()
+
+    @cached_property
+    def firsts(self) -> Data:
+        """The first row of each code."""
+        rows = _core.iota(self._device, len(self.codes))
+        return _core.reduce_by(self._device, self.codes, self.size, rows, Operation.min)
+
+    def counts(self) -> Data:
+        return _core.count_by(self._device, self.codes, self.size)
+
+    def sort(self, columns: Sequence[Column]) -> None:
+        """Numbers them again, in the order of these columns."""
+        device = self._device
+        order = sorted_rows(device, [column.take(device, self.firsts) for column in columns])
+        self.firsts = _core.gather(device, self.firsts, order)
+        self.codes = _core.gather(device, _core.argsort(device, [order]), self.codes)

@@ -1,0 +1,134 @@
+"""Users' own kernels."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from . import _context, _core, _from_numpy
+from ._array import Array
+from ._container import count_of
+from ._context import Context
+from ._errors import MissingKernelError, UsageError, WrongTypeError
+from ._searchable import Searchable
+
+Size: TypeAlias = int | Sequence[int]
+
+_DTYPES = {
+    **dict(zip(["char", "short", "int", "long"], ["i1", "i2", "i4", "i8"])),
+    **dict(zip(["uchar", "ushort", "uint", "ulong"], ["u1", "u2", "u4", "u8"])),
+    **{"float": "f4", "double": "f8", "copse_row": "u4"},
+}
+
+
+def _sizes(size: Size, name: str) -> list[int]:
+    sizes = list(size) if isinstance(size, Sequence) else [size]
+    if not 1 <= len(sizes) <= 3:
+        raise UsageError(f"{name} has {len(sizes)} dimensions, but may have one to three")
+    return [count_of(one, name) for one in sizes]
+
+
+class Kernel:
+    def __init__(self, context: Context, name: str, inner: _core.Kernel) -> None:
+        self._context, self._name, self._inner = context, name, inner
+        self._parameters = inner.parameters()
+
+    def _argument(self, position: int, given: Any) -> _core.Data | _core.Index:
+        name, type_name = self._parameters[position]
+        where = f"kernel '{self._name}', argument {position} ('{name}')"
+        if isinstance(given, Array | Searchable) and given._context is not self._context:
+            raise UsageError(f"{where}: it belongs to another Context")
+        if isinstance(given, Searchable):
+            return given._open
+        if isinstance(given, Array):
+            column = given._column
+            # A kernel sees NaN and NaT for itself.
+            if column.type.is_text or (column.nulls is not None and column.type.kind not in "fMm"):
+                raise WrongTypeError(f"{where}: a kernel takes no strings, and no nulls")
+            return column.data
+        if isinstance(given, np.number | np.bool_ | np.datetime64):
+            return _from_numpy.numbers(np.reshape(given, 1)).data
+        dtype = np.dtype(_DTYPES.get(type_name, "O"))
+        if dtype.kind == "O" or not isinstance(given, int | float if dtype.kind == "f" else int):
+            advice = "; give an Array or an index" if type_name.endswith("*") else ""
+            raise WrongTypeError(
+                f"{where}: {type(given).__name__} given, but the parameter is {type_name}{advice}"
+            )
+        try:
+            with np.errstate(over="raise"):
+                return _from_numpy.numbers(np.array([given], dtype)).data
+        except (OverflowError, FloatingPointError):
+            raise UsageError(f"{where}: {given} is out of the range of {type_name}") from None
+
+    def __call__(self, size: Size, *arguments: Any, local: Size | None = None) -> None:
+        if len(arguments) != len(self._parameters):
+            raise WrongTypeError(
+                f"{self!r} takes {len(self._parameters)} arguments after the size, "
+                f"not {len(arguments)}"
+            )
+        self._inner.launch(
+            self._context._handle,
+            _sizes(size, "size"),
+            [] if local is None else _sizes(local, "local"),
+            [self._argument(*one) for one in enumerate(arguments)],
+        )
+
+    def __repr__(self) -> str:
+        parameters = ", ".join(f"{type_} {name}" for name, type_ in self._parameters)
+        return f"kernel {self._name}({parameters})"
+
+
+class Program:
+    """OpenCL C, whose kernels become its methods: ``program.name(size, *arguments, local=None)``.
+
+    A kernel runs on exactly `size` work-items, in work-groups of `local`; each is a number, or a
+    tuple of up to three. The call only enqueues. An argument is an `Array`, an index or a number,
+    and must suit its parameter. No kernel may keep the address of an `Array`.
+
+    Parameters
+    ----------
+    source : str
+    defines : mapping, optional
+        Macros, by name.
+    context : Context, optional
+
+    Examples
+    --------
+    >>> program = copse.Program('''
+    ...     kernel void add(global long* values, long step) {
+    ...       values[get_global_id(0)] += step * SIGN;
+    ...     }''', defines={"SIGN": -1})
+    >>> values = copse.Array([10, 20])
+    >>> program.add(len(values), values, 3)
+    >>> np.asarray(values)
+    array([ 7, 17])
+    """
+
+    def __init__(
+        self,
+        source: str,
+        defines: Mapping[str, object] | None = None,
+        *,
+        context: Context | None = None,
+    ) -> None:
+        if not isinstance(source, str) or not isinstance(defines, Mapping | None):
+            raise WrongTypeError("give the source as a str, and the defines as a dict")
+        context = _context.chosen(context)
+        macros = {
+            str(name): str(int(value) if isinstance(value, bool) else value)
+            for name, value in (defines or {}).items()
+        }
+        built = _core.build_kernels(context._handle, source, macros)
+        self.__kernels = {name: Kernel(context, name, inner) for name, inner in built.items()}
+
+    def __getattr__(self, name: str) -> Kernel:
+        kernels: dict[str, Kernel] = vars(self).get("_Program__kernels", {})
+        if name not in kernels:
+            raise MissingKernelError(f"the program has no kernel '{name}'; it has {list(kernels)}")
+        return kernels[name]
+
+    def __dir__(self) -> list[str]:
+        return list(self.__kernels)
+
+    def __repr__(self) -> str:
+        return f"<copse.Program with the kernels {list(self.__kernels)}>"

@@ -1,0 +1,171 @@
+"""NumPy's searches and its sort."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from . import _core, _from_numpy, _keys
+from ._array import Answer, answer_each, give_rows
+from ._columns import NO_ROW, Column, concatenate, given_type
+from ._context import Context
+from ._conversion import common_type
+from ._core import Data, Query, Rounding
+from ._dictionary import Dictionary
+from ._errors import check_choice
+from ._indexes import HashTable, SortedIndex, checked_rows
+from ._keys import Values
+from ._numbering import Numbering, for_equality, sorted_rows
+from ._types import INT64, ROW, UNKNOWN
+
+
+def _typed_like(device: _core.Context, columns: list[Column], others: list[Column]) -> list[Column]:
+    types = [INT64 if other.type == UNKNOWN else other.type for other in others]
+    return [given_type(device, *one) for one in zip(columns, types)]
+
+
+def _is_one_number(columns: list[Column]) -> bool:
+    return len(columns) == 1 and not columns[0].type.is_text
+
+
+def _as_ranks(
+    device: _core.Context, keys: list[Column], queries: list[Column]
+) -> tuple[Column, Column]:
+    """Numbers that have the order of both."""
+    both = [concatenate(device, common_type(device, *pair)) for pair in zip(keys, queries)]
+    numbering = Numbering(device, for_equality(device, both))
+    numbering.sort(both)
+    ranks = Column(numbering.codes, ROW)
+    return ranks.slice(0, len(keys[0])), ranks.slice(len(keys[0]), len(queries[0]))
+
+
+def searchsorted(
+    a: Values,
+    v: Values,
+    side: str = "left",
+    sorter: Values = None,
+    *,
+    context: Context | None = None,
+) -> Answer:
+    """Find where each value would go in a sorted column, as `numpy.searchsorted` does.
+
+    To search the same column again, keep a `SortedIndex`.
+
+    Parameters
+    ----------
+    a : column, or tuple of columns
+        It need not be sorted; the answers are those for it in order, with nulls last.
+    v : value, array of any shape, column, or tuple of them
+    side : {"left", "right"}
+        Whether to give the first suitable position, or the last.
+    sorter : column of integers, optional
+        The rows of `a` in order.
+    context : Context, optional
+
+    Returns
+    -------
+    int64, in the shape of `v`
+
+    Examples
+    --------
+    >>> copse.searchsorted([10, 20, 20, 30], [20, 25], side="right")
+    array([3, 3])
+    """
+    check_choice("side", side, ("left", "right"))
+    context = _keys.context_for(context, v, a, sorter)
+    device = context._handle
+    keys = _keys.read(context, a, "a", nan_is_null=False).columns
+    asked = _keys.read(context, v, "v", any_shape=True, width=len(keys), nan_is_null=False)
+    _keys.check_width(asked, "v", len(keys), "a")
+    size = len(keys[0])
+    if sorter is not None:
+        rows = checked_rows(device, _keys.read_one(context, sorter, "sorter"), size, "sorter", size)
+        keys = [column.take(device, rows) for column in keys]
+    keys = _typed_like(device, keys, asked.columns)
+    if not _is_one_number(keys):
+        ranks, query_ranks = _as_ranks(device, keys, asked.columns)
+        keys, asked = [ranks], replace(asked, columns=[query_ranks])
+    index = SortedIndex._of(context, keys)
+    return index._rank(asked, side == "right", size if side == "right" else len(index))
+
+
+def isin(
+    element: Values,
+    test_elements: Values,
+    assume_unique: bool = False,
+    invert: bool = False,
+    *,
+    context: Context | None = None,
+) -> Answer:
+    """Tell which elements are among some others, as `numpy.isin` does. Nulls and NaN never are.
+
+    Parameters
+    ----------
+    element, test_elements : values, arrays of any shape, columns, or tuples of columns
+    assume_unique : bool
+        A promise that changes no answer, and that Copse has no need of.
+    invert : bool
+        Whether to give the opposite.
+    context : Context, optional
+
+    Returns
+    -------
+    bool, in the shape of `element`
+
+    Examples
+    --------
+    >>> copse.isin(["a", "b", None], ["b", None])
+    array([False,  True, False])
+    """
+    context = _keys.context_for(context, element, test_elements)
+    device = context._handle
+    known = _keys.read(context, test_elements, "test_elements", any_shape=True, nan_is_null=True)
+    width = len(known.columns)
+    asked = _keys.read(context, element, "element", any_shape=True, width=width, nan_is_null=False)
+    _keys.check_width(asked, "element", width, "test_elements")
+    keys = _typed_like(device, known.columns, asked.columns)
+    if _is_one_number(keys):
+        table = HashTable._of(context, keys)
+        if not (invert and asked.on_device):
+            found = table._answer(Query.contains, asked, Rounding.exact, 0)
+            if asked.on_device:
+                return found
+            found = np.asarray(found)
+            return np.logical_not(found, out=found) if invert else found
+    seen = Dictionary._of(context, keys)
+
+    def answer(columns: Sequence[Column]) -> Data:
+        absent = _core.flag_equal(device, seen._codes(columns), NO_ROW)
+        return absent if invert else _core.flag_equal(device, absent, 0)
+
+    found = answer_each(asked, answer, flags=True)
+    return found if asked.on_device else np.asarray(found)
+
+
+def argsort(a: Values, *, context: Context | None = None) -> Answer:
+    """Give the rows in order, as `numpy.argsort` does with ``stable=True``. Nulls come last.
+
+    Parameters
+    ----------
+    a : column, tuple of columns, or array of any shape
+        A tuple is ordered by its first column, then its second, and so on. An array of several
+        dimensions is sorted along the last.
+    context : Context, optional
+
+    Returns
+    -------
+    array of int64
+
+    Examples
+    --------
+    >>> copse.argsort((["b", "a", "b"], [2, 9, 1]))
+    array([1, 2, 0])
+    """
+    context = _keys.context_for(context, a)
+    device = context._handle
+    key = _keys.read(context, a, "a", any_shape=True, nan_is_null=False)
+    if len(key.shape) <= 1:
+        return give_rows(key, sorted_rows(device, key.columns))
+    length = max(key.shape[-1], 1)
+    lines = _from_numpy.numbers(np.arange(len(key)) // length)
+    return give_rows(key, sorted_rows(device, [lines, *key.columns]), key.shape) % length

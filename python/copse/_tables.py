@@ -1,0 +1,129 @@
+"""The same few steps on the tables of pandas, Polars and Arrow."""
+
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._errors import WrongTypeError
+
+Table: TypeAlias = Any
+Named: TypeAlias = list[tuple[Hashable, Any]]
+
+
+class Library(ABC):
+    #: Whether its own joins match a null key with another.
+    nulls_equal = False
+
+    def __init__(self, module: Any) -> None:
+        self.module = module
+
+    @abstractmethod
+    def columns(self, table: Table) -> Named: ...
+
+    @abstractmethod
+    def taker(self, rows: NDArray[np.int64]) -> Callable[[Any], Any]:
+        """What fetches a column by these rows, with a null for -1."""
+
+    @abstractmethod
+    def concatenate(self, first: Any, second: Any) -> Any: ...
+
+    @abstractmethod
+    def table(self, columns: Named) -> Table: ...
+
+
+class Pandas(Library):
+    nulls_equal = True
+
+    def columns(self, table: Table) -> Named:
+        return list(table.reset_index(drop=True).items())
+
+    def taker(self, rows: NDArray[np.int64]) -> Callable[[Any], Any]:
+        missing = bool(rows.min(initial=0) < 0)
+
+        def take(column: Any) -> Any:
+            if isinstance(column.dtype, np.dtype) and column.dtype.kind not in "Mm":
+                values = self.module.api.extensions.take(column.values, rows, allow_fill=missing)
+            else:
+                values = column.array.take(rows, allow_fill=missing)
+            return self.module.Series(values, dtype=values.dtype, copy=False)
+
+        return take
+
+    def concatenate(self, first: Any, second: Any) -> Any:
+        return self.module.concat(
+            [one for one in (first, second) if len(one)] or [first], ignore_index=True
+        )
+
+    def table(self, columns: Named) -> Table:
+        table = self.module.concat([column for _, column in columns], axis=1, ignore_index=True)
+        table.columns = [name for name, _ in columns]
+        return table
+
+
+class Polars(Library):
+    def columns(self, table: Table) -> Named:
+        return [(column.name, column) for column in table.get_columns()]
+
+    def taker(self, rows: NDArray[np.int64]) -> Callable[[Any], Any]:
+        positions = self.module.Series(rows).cast(self.module.get_index_type(), strict=False)
+        return lambda column: column.gather(positions)
+
+    def concatenate(self, first: Any, second: Any) -> Any:
+        frames = [first.to_frame("key"), second.to_frame("key")]
+        return self.module.concat(frames, how="vertical_relaxed").to_series()
+
+    def table(self, columns: Named) -> Table:
+        return self.module.DataFrame(dict(columns))
+
+
+class Arrow(Library):
+    def columns(self, table: Table) -> Named:
+        return list(zip(table.column_names, table.columns))
+
+    def _plain(self, column: Any) -> Any:
+        """pyarrow can neither take nor promote views."""
+        arrow = self.module
+        plain = {
+            arrow.string_view(): arrow.large_string(),
+            arrow.binary_view(): arrow.large_binary(),
+        }
+        return column.cast(plain.get(column.type, column.type))
+
+    def taker(self, rows: NDArray[np.int64]) -> Callable[[Any], Any]:
+        positions = self.module.array(rows, mask=rows < 0)
+        return lambda column: self._plain(column).take(positions).cast(column.type)
+
+    def concatenate(self, first: Any, second: Any) -> Any:
+        columns = [first, second]
+        if first.type != second.type:
+            types = [getattr(one.type, "value_type", one.type) for one in columns]
+            columns = [self._plain(one.cast(type_)) for one, type_ in zip(columns, types)]
+        tables = [self.module.table({"key": one}) for one in columns]
+        return self.module.concat_tables(tables, promote_options="permissive")["key"]
+
+    def table(self, columns: Named) -> Table:
+        return self.module.table([column for _, column in columns], [name for name, _ in columns])
+
+
+def library_of(left: Table, right: Table) -> Library:
+    for name, class_name, library in [
+        ("pandas", "DataFrame", Pandas),
+        ("polars", "DataFrame", Polars),
+        ("pyarrow", "Table", Arrow),
+    ]:
+        module = sys.modules.get(name)
+        if module and all(
+            isinstance(table, getattr(module, class_name)) for table in (left, right)
+        ):
+            return library(module)
+    given = [
+        f"{type(one).__module__.partition('.')[0]}.{type(one).__name__}" for one in (left, right)
+    ]
+    raise WrongTypeError(
+        f"left is a {given[0]} and right a {given[1]}; give two of pandas.DataFrame, "
+        "polars.DataFrame or pyarrow.Table"
+    )

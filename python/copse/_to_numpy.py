@@ -1,0 +1,53 @@
+"""Brings columns back to the host."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from . import _core
+from ._columns import Column, bytes_of
+from ._core import Context, Data
+from ._types import BYTES, TEXT, UNKNOWN
+
+
+def numbers(device: Context, data: Data, dtype: DTypeLike) -> NDArray[Any]:
+    out = np.empty(len(data), dtype)
+    _core.copy_out(device, data, bytes_of(out), False)
+    return out
+
+
+def rows(device: Context, data: Data) -> NDArray[np.int64]:
+    out = np.empty(len(data), np.int64)
+    _core.copy_out(device, data, bytes_of(out), True)
+    return out
+
+
+def _strings(device: Context, column: Column) -> NDArray[np.object_]:
+    offsets, characters = column.data.text_parts()
+    parts = numbers(device, offsets, np.uint64), numbers(device, characters, np.uint8)
+    try:
+        texts = _core.unpack_strings(*parts, column.type != BYTES)
+    except UnicodeDecodeError:
+        # Strings from C++ may be any bytes.
+        if column.type != TEXT:
+            raise
+        texts = _core.unpack_strings(*parts, False)
+    return np.fromiter(texts, object, len(texts))
+
+
+def values(device: Context, column: Column) -> NDArray[Any]:
+    """A null is None, NaN or NaT; in a type that has none of these, it is masked."""
+    if column.type == UNKNOWN:
+        return np.full(len(column), None if len(column) else 0.0)
+    if column.type.is_text:
+        array = _strings(device, column.blanked(device))
+    else:
+        array = numbers(device, column.blanked(device).data, column.type.dtype)
+    nulls = None if column.nulls is None else numbers(device, column.nulls, np.bool_)
+    if nulls is None or not nulls.any():
+        return array
+    if column.type.kind in "biu":
+        return np.ma.MaskedArray(array, nulls)
+    array[nulls] = {"f": np.nan, "M": "NaT", "m": "NaT"}.get(column.type.kind)
+    return array

@@ -1,0 +1,127 @@
+"""How columns come in, whatever the call."""
+
+import datetime
+import pickle
+import tracemalloc
+
+import copse
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+from samples import FAMILIES, listed, nan_as_null, plain, samples
+
+LONG = "longer than the twelve bytes of a view"
+WORDS = ["b", None, LONG, "", "b", LONG + "!"]
+
+
+@pytest.mark.posed
+@given(st.sampled_from(FAMILIES).flatmap(samples))
+def test_an_array_keeps_its_values_also_in_a_pickle(sample):
+    array = copse.Array(sample.column)
+    for one in (array, pickle.loads(pickle.dumps(array))):
+        assert one.shape == sample.array.shape
+        assert nan_as_null(plain(one)) == nan_as_null(sample.values)
+
+
+class OnlyArrowArray:
+    def __arrow_c_array__(self, requested_schema=None):
+        return pa.array(WORDS).__arrow_c_array__()
+
+
+@pytest.mark.posed
+@pytest.mark.parametrize(
+    "column",
+    [
+        pa.array(WORDS, pa.large_string()),
+        pa.array(["x", *WORDS, "y"], pa.string_view())[1:-1],
+        pa.chunked_array([[], WORDS[:3], [], WORDS[3:]], pa.string()),
+        pa.chunked_array([pa.array(part).dictionary_encode() for part in (WORDS[:3], WORDS[3:])]),
+        pa.array(WORDS).dictionary_encode(null_encoding="encode"),
+        OnlyArrowArray(),
+        pl.concat([pl.Series(WORDS[:3]), pl.Series(WORDS[3:])], rechunk=False),
+        pl.Series(WORDS, dtype=pl.Categorical),
+        pl.Series(WORDS, dtype=pl.Enum([LONG + "!", "unused", "b", "", LONG])),
+        pd.Series(WORDS, dtype="string[python]"),
+        pd.Series(WORDS, dtype="string[pyarrow]"),
+        pd.Series(WORDS, dtype="category"),
+        pd.Index(["b", np.nan, *WORDS[2:]], object),
+        np.array(WORDS, np.dtypes.StringDType(na_object=None)),
+        tuple(WORDS),
+    ],
+    ids=lambda column: type(column).__name__,
+)
+def test_strings_are_the_same_however_they_are_held(column):
+    assert listed(copse.Array(column)) == WORDS
+    assert listed(copse.join(column, ["", LONG, "b"], "left")[1]) == [2, -1, 1, 0, 2, -1]
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        [datetime.date(2024, 1, 2), None],
+        [datetime.datetime(2024, 1, 2), pd.NaT],
+        [pd.Timestamp("2024-01-02"), np.nan],
+        pa.array([datetime.date(2024, 1, 2), None], pa.date32()),
+        pa.array([datetime.date(2024, 1, 2), None], pa.date64()),
+        pl.Series([datetime.datetime(2024, 1, 2), None]),
+        np.array(["2024-01-02", "NaT"], ">M8[12h]"),
+    ],
+    ids=lambda column: type(column).__name__,
+)
+def test_days_are_the_same_however_they_are_held(column):
+    days = np.array(["NaT", "2024-01-02"], "M8[ns]")
+    assert listed(copse.join(column, days, "left")[1]) == [1, -1]
+    assert listed(copse.join(column, days, "left", nulls_equal=True)[1]) == [1, 0]
+
+
+def test_a_list_keeps_what_numpy_would_round():
+    assert listed(copse.argsort([2**64 - 1, 2**64 - 2, 0])) == [2, 1, 0]
+    assert listed(copse.argsort([pd.Timestamp(2), pd.Timestamp(1)])) == [1, 0]
+    for numbers in ([2**53 + 1, 0.5], [-1, 2**64 - 1], [10**400]):
+        with pytest.raises(ValueError, match="exactly"):
+            copse.argsort(numbers)
+
+
+def test_a_lone_surrogate_is_a_character_like_any_other():
+    texts = ["\ue000", "\udc80", "\ud7ff"]
+    assert listed(copse.Array(texts)) == texts and listed(copse.argsort(texts)) == [2, 1, 0]
+
+
+@pytest.mark.parametrize("wrap", [np.asarray, pd.Series, pl.Series, pa.array])
+def test_a_native_column_is_read_where_it_lies(wrap):
+    index, column = copse.HashTable([5]), wrap(np.arange(10**6))
+    index.contains(column)
+    tracemalloc.start()
+    found = index.contains(column)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert found.sum() == 1 and peak < 2 * found.nbytes
+
+
+def test_a_read_only_mapped_file_is_a_column(tmp_path):
+    np.save(tmp_path / "keys.npy", [3, 1, 2])
+    assert listed(copse.argsort(np.load(tmp_path / "keys.npy", mmap_mode="r"))) == [1, 2, 0]
+
+
+def test_answers_for_an_array_stay_on_the_device():
+    keys = copse.Array([3, 1, 3])
+    index, groups = copse.SortedIndex(keys), copse.group_by(keys)
+    for answer, expected in [
+        (index.find(keys), [0, 1, 0]),
+        (index.contains(keys), [True] * 3),
+        (index.find_all(keys)[0], [0, 2, 3, 5]),
+        (index.device_entries()[1], [1, 0, 2]),
+        (copse.isin(keys, [1], invert=True), [True, False, True]),
+        (copse.unique(keys), [1, 3]),
+        (copse.join(keys, [1], "left")[1], [-1, 0, -1]),
+        (copse.asof_join(keys, [2]), [0, -1, 0]),
+        (groups.mean(keys), [3.0, 1.0]),
+    ]:
+        assert isinstance(answer, copse.Array)
+        assert_array_equal(np.asarray(answer), np.array(expected), strict=True)

@@ -1,0 +1,81 @@
+import datetime
+import decimal
+import pickle
+
+import copse
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+NAIVE = pd.DatetimeIndex(["2024-01-01"])
+TABLE = pd.DataFrame({"k": [1], "v": [2]})
+
+
+@pytest.mark.parametrize(
+    ("call", "built_in", "message"),
+    [
+        (lambda: copse.isin([1], ["1"]), TypeError, "int64 cannot be compared with str"),
+        (lambda: copse.join(["a"], [b"a"]), TypeError, "str cannot be compared with bytes"),
+        (lambda: copse.join(NAIVE, NAIVE.tz_localize("UTC")), TypeError, "time zone"),
+        (lambda: copse.searchsorted(NAIVE, [1]), TypeError, "cannot be compared"),
+        (lambda: copse.join(NAIVE, NAIVE - NAIVE), TypeError, "cannot be compared"),
+        (lambda: copse.unique([1, "a"]), TypeError, "int and str"),
+        (lambda: copse.unique([decimal.Decimal(1)]), TypeError, "Decimal"),
+        (lambda: copse.unique(np.array([1j])), TypeError, "complex128"),
+        (lambda: copse.unique(np.zeros(1, "i4,i4")), TypeError, "not supported"),
+        (lambda: copse.unique(pa.array([[1]])), TypeError, "list"),
+        (lambda: copse.unique(pl.Series([object()])), TypeError, "Object"),
+        (lambda: copse.unique(TABLE), TypeError, "not supported|no column"),
+        (lambda: copse.isin([1], {1}), TypeError, "set is no column"),
+        (lambda: copse.SortedIndex(["a"]), TypeError, "Dictionary"),
+        (lambda: copse.SortedIndex(([1], [2], [3])), ValueError, "Dictionary"),
+        (lambda: copse.SortedIndex(np.zeros((2, 2))), ValueError, "2 dimensions"),
+        (lambda: copse.SortedIndex([1], [0.5]), TypeError, "rows must be integers"),
+        (lambda: [1] in copse.HashTable([1]), TypeError, "one key"),
+        (lambda: copse.HashTable([1]).reserve(-1), ValueError, "entries is -1"),
+        (lambda: copse.HashTable([1]).reserve(2**40), MemoryError, "largest allocation"),
+        (lambda: copse.join(([1], [1, 2]), ([1], [1])), ValueError, "lengths 1 and 2"),
+        (lambda: copse.join(([1], [1]), [1]), ValueError, "right has 1 columns, but left has 2"),
+        (lambda: copse.unique(([1],) * 17), ValueError, "at most 16"),
+        (lambda: copse.join([1], [1], "cross"), ValueError, "how is 'cross'"),
+        (lambda: copse.searchsorted([1], 1, "Left"), ValueError, "side is 'Left'"),
+        (lambda: copse.asof_join([1], [1], [1]), ValueError, "left_by and right_by"),
+        (lambda: copse.asof_join(["a"], ["a"]), TypeError, "numbers or times"),
+        (lambda: copse.asof_join(NAIVE, NAIVE, tolerance=1), TypeError, "timedelta"),
+        (lambda: copse.asof_join([1], [1], tolerance=datetime.timedelta(1)), TypeError, "number"),
+        (lambda: copse.group_by([1]).sum(["a"]), TypeError, "no sum of str"),
+        (lambda: copse.group_by([1]).sum([1, 2]), ValueError, "1 keys came with 2 values"),
+        (lambda: copse.merge(TABLE, TABLE, on="x"), KeyError, "left has no column 'x'"),
+        (lambda: copse.merge(TABLE, TABLE, on="k", suffixes=("", "")), ValueError, "suffixes"),
+        (lambda: copse.merge(TABLE, pl.from_pandas(TABLE)), TypeError, "right a polars.DataFrame"),
+        (lambda: copse.merge(TABLE[["k"]], TABLE[["v"]]), ValueError, "no column to join on"),
+        (lambda: copse.merge_asof(TABLE, TABLE), ValueError, "one column of times"),
+        (lambda: copse.argsort([1], context="gpu"), TypeError, "copse.Context"),
+        (lambda: copse.Context("no such device"), RuntimeError, "no such device"),
+        (lambda: pickle.dumps(copse.Context()), TypeError, "each process"),
+    ],
+    ids=lambda argument: argument if isinstance(argument, str) else "",
+)
+def test_an_error_is_copses_and_the_fitting_built_in(call, built_in, message):
+    with pytest.raises(built_in, match=message) as raised:
+        call()
+    assert isinstance(raised.value, copse.Error)
+    copy = pickle.loads(pickle.dumps(raised.value))
+    assert (type(copy), str(copy)) == (raised.type, str(raised.value))
+
+
+def test_what_a_closed_context_made_is_refused():
+    with copse.Context() as context:
+        index, array = copse.BTree([1], context=context), copse.Array([1], context=context)
+        groups = copse.group_by(array)
+    for call in [lambda: index.find(1), index.clone, lambda: np.asarray(array), groups.count]:
+        with pytest.raises(ValueError, match="closed"):
+            call()
+    assert "closed" in repr(index)
+
+
+def test_an_array_of_another_context_is_refused():
+    with pytest.raises(ValueError, match="another Context"):
+        copse.SortedIndex([1]).find(copse.Array([1], context=copse.Context()))

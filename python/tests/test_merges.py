@@ -1,0 +1,129 @@
+import copse
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pandas.testing import assert_frame_equal
+
+hows = st.sampled_from(["inner", "left", "right", "outer"])
+KEYS = {
+    "int64": [1, 2, 3],
+    "float64": [0.5, 2.0, np.nan],
+    "Int32": [1, 2, None],
+    "str": ["a", "b", None],
+    "datetime64[ms, UTC]": [0, 5, None],
+    pd.CategoricalDtype(["y", "x"]): ["x", "y", None],
+}
+
+
+@st.composite
+def frames(draw, key_types, row_name, least=0):
+    size = draw(st.integers(least, 8))
+
+    def column(values):
+        return draw(st.lists(st.sampled_from(values), min_size=size, max_size=size))
+
+    keys = {f"k{i}": pd.Series(column(KEYS[one]), dtype=one) for i, one in enumerate(key_types)}
+    others = {row_name: np.arange(size), "v": pd.Series(column(["p", "q"]), dtype="str")}
+    return pd.DataFrame(keys | others).set_axis(np.arange(size)[::-1] + 50)
+
+
+key_types = st.lists(st.sampled_from(list(KEYS)), min_size=1, max_size=2)
+
+
+@given(st.data(), key_types, hows)
+def test_merge_is_pandas_in_the_order_of_join(data, types, how):
+    left, right = data.draw(frames(types, "l")), data.draw(frames(types, "r"))
+    on = [f"k{i}" for i in range(len(types))]
+    expected = pd.merge(left, right, how, on)
+    expected = expected.sort_values(["r", "l"] if how == "right" else ["l", "r"], ignore_index=True)
+    assert_frame_equal(copse.merge(left, right, how, on), expected)
+
+
+@given(st.data(), key_types, hows)
+def test_merge_of_polars_and_arrow_tables_is_polars_join(data, types, how):
+    left, right = [pl.from_pandas(data.draw(frames(types, name))) for name in "lr"]
+    on = [f"k{i}" for i in range(len(types))]
+    expected = left.join(right, on, {"outer": "full"}.get(how, how), suffix="_y", coalesce=True)
+    expected = expected.sort(["r", "l"] if how == "right" else ["l", "r"], nulls_last=True)
+    merged = copse.merge(left, right, how, on, suffixes=("", "_y"))
+    assert merged.equals(expected.select(merged.columns)) and merged.width == expected.width
+    table = copse.merge(left.to_arrow(), right.to_arrow(), how, on, suffixes=("", "_y"))
+    assert isinstance(table, pa.Table) and table.to_pylist() == merged.to_dicts()
+
+
+def test_keys_of_two_names_both_stay():
+    left, right = pd.DataFrame({"a": [1, 2], 0: [3, 4]}), pd.DataFrame({"b": [2.0, 5.5], 0: [6, 7]})
+    arguments = {"how": "outer", "left_on": "a", "right_on": "b", "suffixes": (None, "_r")}
+    assert_frame_equal(copse.merge(left, right, **arguments), pd.merge(left, right, **arguments))
+
+
+@st.composite
+def timed_frames(draw, types, dtype, row_name):
+    frame = draw(frames(types, row_name))
+    times = draw(st.lists(st.integers(0, 9), min_size=len(frame), max_size=len(frame)))
+    return frame.assign(t=pd.Series(sorted(times), frame.index, "int64").astype(dtype))
+
+
+@given(
+    st.data(),
+    st.lists(st.sampled_from(list(KEYS)), max_size=2),
+    st.sampled_from(["int64", "uint8", "float32", "datetime64[s]", "datetime64[ns, Asia/Tokyo]"]),
+    st.sampled_from(["backward", "forward", "nearest"]),
+    st.booleans(),
+    st.sampled_from([None, 0, 2]),
+)
+def test_merge_asof_is_pandas(data, types, dtype, direction, exact, tolerance):
+    left, right = [data.draw(timed_frames(types, dtype, name)) for name in "lr"]
+    if tolerance is not None and dtype.startswith("datetime"):
+        tolerance = pd.Timedelta(tolerance, left["t"].dt.unit)
+    arguments = {
+        "on": "t",
+        "by": [f"k{i}" for i in range(len(types))] or None,
+        "direction": direction,
+        "allow_exact_matches": exact,
+        "tolerance": tolerance,
+    }
+    expected = pd.merge_asof(left, right, **arguments)
+    assert_frame_equal(copse.merge_asof(left, right, **arguments), expected)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"left_index": True, "right_index": True},
+        {"left_index": True, "right_on": "u"},
+        {"left_on": "t", "right_index": True},
+        {"left_on": "t", "right_on": "u", "left_by": "g", "right_by": "h"},
+    ],
+    ids=str,
+)
+def test_merge_asof_takes_times_from_the_index_or_two_names(arguments):
+    left = pd.DataFrame({"t": [1, 5, 9], "g": [0, 1, 0]}, index=[2, 4, 8])
+    right = pd.DataFrame({"u": [3, 4], "h": [0, 1]}, index=[3, 7])
+    expected = pd.merge_asof(left, right, **arguments)
+    assert_frame_equal(copse.merge_asof(left, right, **arguments), expected)
+
+
+def test_merge_asof_of_unsorted_tables_is_polars_on_sorted_ones():
+    random = np.random.default_rng(3)
+    left, right = [
+        pl.DataFrame({"t": random.permutation(900), "g": random.choice(["a", "b", "c"], 900)})
+        .with_row_index(name)
+        .head(size)
+        for name, size in [("l", 900), ("r", 70)]
+    ]
+    expected = left.sort("t").join_asof(right.sort("t"), on="t", by="g", check_sortedness=False)
+    assert copse.merge_asof(left, right, on="t", by="g").equals(expected.sort("l"))
+    table = copse.merge_asof(left.to_arrow(), right.to_arrow(), on="t", by="g")
+    assert table.to_pylist() == expected.sort("l").to_dicts()
+
+
+def test_a_merged_table_shares_nothing_with_its_inputs():
+    left = pd.DataFrame({"t": [1, 2], "v": [3, 4]})
+    merged = copse.merge_asof(left, left[["t"]], on="t")
+    merged.loc[0, "v"] = 9
+    assert left["v"].tolist() == [3, 4]
