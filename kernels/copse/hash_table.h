@@ -118,10 +118,13 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(answer)(const COPSE_GLOBAL COPSE_OWN(header) 
   }
 }
 
-// What a search for `key` is likely to wait for.
-COPSE_FUNCTION const COPSE_GLOBAL void* COPSE_OWN(first_miss)(const COPSE_GLOBAL COPSE_OWN(header) *
-                                                                  index,
-                                                              COPSE_WORD key) {
+// What a search for `key` is likely to wait for. It seldom waits for a second thing.
+COPSE_FUNCTION const COPSE_GLOBAL void* COPSE_OWN(miss)(const COPSE_GLOBAL COPSE_OWN(header) *
+                                                            index,
+                                                        COPSE_WORD key, bool second) {
+  if (second) {
+    return index;
+  }
   return COPSE_OWN(bucket_at)(index, COPSE_OWN(home)(key, index->buckets));
 }
 

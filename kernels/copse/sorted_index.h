@@ -380,18 +380,24 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(answer)(const COPSE_NEAR COPSE_OWN(header) * 
   return COPSE_OWN(entry)(index, position, &key);
 }
 
-// What a search for `key` is likely to wait for: its bucket, or the one behind that. The index
-// must have buckets.
-COPSE_FUNCTION const COPSE_GLOBAL void* COPSE_OWN(first_miss)(const COPSE_NEAR COPSE_OWN(header) *
-                                                                  index,
-                                                              COPSE_WORD key) {
+// What a search for `key` is likely to wait for: first its bucket, and second the one behind that,
+// or the key that settles a tie. The index must have buckets.
+COPSE_FUNCTION const COPSE_GLOBAL void* COPSE_OWN(miss)(const COPSE_NEAR COPSE_OWN(header) * index,
+                                                        COPSE_WORD key, bool second) {
   const COPSE_OWN(bucket) link = COPSE_OWN(segment_link)(index, COPSE_OWN(split)(index, key));
   const COPSE_OWN(place) spot = COPSE_OWN(place_in)(link.head, link.tail.first, key);
   const COPSE_GLOBAL COPSE_OWN(bucket)* at = COPSE_OWN(bucket_under)(index, link.head, spot.bucket);
-  if (!COPSE_OWN(leads_on)(index, at->head)) {
+  if (!second || at->head.x == COPSE_NPOS) {
     return at;
   }
   copse_u32 next = 0;
+  if (COPSE_OWN(is_leaf)(index, at->head)) {
+    if (spot.exact || COPSE_LEAVES(index) != COPSE_FRACTION_LEAVES) {
+      return at;
+    }
+    return COPSE_OWN(tree_level)(index, 0) + at->head.x +
+           COPSE_OWN(search_leaf)(at->head, at->tail.fractions, spot.fraction, &next);
+  }
   return COPSE_OWN(bucket_under)(
       index, at->head,
       COPSE_OWN(is_fork)(at->head)

@@ -1,5 +1,6 @@
 // A search for CPUs, on the tree that comes before this file. Each work-item takes its WALKS
 // queries one node further in turn, so that a core waits for many nodes at once.
+#include <column/prefetch.h>
 #include <index/batch.h>
 
 #define LINE_BYTES 64
@@ -8,12 +9,7 @@
 
 COPSE_FUNCTION void request_node(const global COPSE_OWN(node) * at) {
   COPSE_UNROLL for (uint offset = 0; offset < sizeof(*at); offset += LINE_BYTES) {
-#if defined(__x86_64__) || defined(__aarch64__)
-    // Unlike OpenCL's own prefetch, this is sure to become an instruction.
-    __builtin_prefetch((const void*)((ulong)at + offset));
-#else
-    prefetch((const global uchar*)at + offset, 1);
-#endif
+    request_line((const global uchar*)at + offset);
   }
 }
 

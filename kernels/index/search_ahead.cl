@@ -1,6 +1,7 @@
 // A search for CPUs, on the layout that comes before this file. A core overlaps cache misses only
-// within a short stretch of code, so each work-item first just reads the buckets of all its
-// queries.
+// within a short stretch of code, so each work-item first asks for the buckets of all its
+// queries, and then for what those lead to.
+#include <column/prefetch.h>
 #include <index/batch.h>
 
 kernel void search_ahead(const global COPSE_OWN(header) * restrict index, uint codec, uint query,
@@ -9,7 +10,10 @@ kernel void search_ahead(const global COPSE_OWN(header) * restrict index, uint c
   const ulong begin = COPSE_ITEM * per_item;
   const ulong end = min(begin + per_item, count);
   for (ulong i = begin; i < end; ++i) {
-    (void)*(const volatile global uint*)COPSE_OWN(first_miss)(index, COPSE_ENCODE(keys[i], CODEC));
+    request_line(COPSE_OWN(miss)(index, COPSE_ENCODE(keys[i], CODEC), false));
+  }
+  for (ulong i = begin; i < end; ++i) {
+    request_line(COPSE_OWN(miss)(index, COPSE_ENCODE(keys[i], CODEC), true));
   }
   for (ulong i = begin; i < end; ++i) {
     store_answer(out, i, QUERY, COPSE_OWN(answer)(index, QUERY, COPSE_ENCODE(keys[i], CODEC)));

@@ -5,11 +5,14 @@
 // A number below `size` is a code. During an insert, `size + i` stands for row i of the batch, and
 // the least row with each key wins its slot. The winners then get the next codes in order.
 #include <algorithms/work_group.h>
+#include <column/prefetch.h>
 #include <column/text.h>
 #include <copse/codec.h>
 #include <copse/query.h>
 
 #define EMPTY 0xFFFFFFFFU
+// A table of so many stays near a core, with its keys.
+#define CACHED_SLOTS 16384
 
 // As in code_table.hpp.
 typedef struct {
@@ -22,7 +25,8 @@ typedef struct {
 #define KEYS(name)                                                                      \
   const global void *restrict name##_data, const global ulong *restrict name##_offsets, \
       uint name##_form
-#define KEY(name, i) key_at(name##_data, name##_offsets, name##_form, i)
+#define ALL_OF(name) name##_data, name##_offsets, name##_form
+#define KEY(name, i) key_at(ALL_OF(name), i)
 
 #if COPSE_BITS != 0
 
@@ -34,6 +38,8 @@ COPSE_FUNCTION any_key key_at(const global void* data, const global ulong* offse
 }
 
 COPSE_FUNCTION bool same(any_key a, any_key b) { return COPSE_EQUAL(a, b); }
+
+#define REQUEST_KEY(name, i) request_line((const global COPSE_WORD*)name##_data + (i))
 
 // The constant makes it unlike a hash table's, whose keys would crowd if they came in its order.
 COPSE_FUNCTION ulong hash_of(any_key key) {
@@ -58,6 +64,8 @@ COPSE_FUNCTION any_key key_at(const global void* data, const global ulong* offse
                        offsets ? offsets[i + 1] - offsets[i] : form};
   return key;
 }
+
+#define REQUEST_KEY(name, i) request_line((const global uchar*)name##_data + KEY(name, i).at)
 
 // The first words are read together, since most keys end within them.
 COPSE_FUNCTION bool same(any_key a, any_key b) {
@@ -129,14 +137,42 @@ GROUP_KERNEL sketch(KEYS(batch), ulong first, ulong count, ulong per_group,
   }
 }
 
-kernel void find_codes(const global uint* restrict slots, table_shape shape, KEYS(kept),
-                       KEYS(batch), ulong count, global uint* restrict codes) {
-  const ulong i = COPSE_ITEM;
-  if (i >= count) {
+// How many a work-item takes.
+COPSE_FUNCTION uint rows_from(ulong first, ulong count) {
+  return SHARE == 1 ? 1 : (uint)min(count - first, (ulong)SHARE);
+}
+
+// The hashes of `rows` keys from `first` on. A CPU overlaps cache misses only within a short
+// stretch of code, so it also asks for all their slots, and then for the keys that those stand for.
+COPSE_FUNCTION void look_ahead(const volatile global uint* slots, table_shape shape, KEYS(kept),
+                               KEYS(batch), ulong first, uint rows, private ulong* hashes) {
+  for (uint k = 0; k < rows; ++k) {
+    hashes[k] = hash_of(KEY(batch, first + k));
+  }
+#if SHARE > 1
+  if (shape.capacity <= CACHED_SLOTS) {
     return;
   }
-  const any_key key = KEY(batch, i);
-  const ulong hash = hash_of(key);
+  for (uint k = 0; k < rows; ++k) {
+    request_line((const global uint*)slots + home_of(hashes[k], shape));
+  }
+  for (uint k = 0; k < rows; ++k) {
+    const uint home = home_of(hashes[k], shape);
+    const uint at_home = slots[home];
+    const uint after = slots[next_of(home, shape)];
+    const uint held = (at_home ^ (uint)hashes[k]) <= shape.mask ? at_home : after;
+    const uint number = held & shape.mask;
+    if (number < shape.size) {
+      REQUEST_KEY(kept, number);
+    } else if (held != EMPTY) {
+      REQUEST_KEY(batch, number - shape.size);
+    }
+  }
+#endif
+}
+
+COPSE_FUNCTION uint code_of(const global uint* restrict slots, table_shape shape, KEYS(kept),
+                            any_key key, ulong hash) {
   uint slot = home_of(hash, shape);
   uint held = slots[slot];
   for (;;) {
@@ -151,21 +187,28 @@ kernel void find_codes(const global uint* restrict slots, table_shape shape, KEY
     slot = next_of(slot, shape);
     held = slots[slot];
   }
-  codes[i] = held == EMPTY ? COPSE_NPOS : held & shape.mask;
+  return held == EMPTY ? COPSE_NPOS : held & shape.mask;
 }
 
-// All `flags` come as FIRST. A row whose key has a code gets it, and KNOWN. Any other gets its
-// key's slot, and loses FIRST unless it is the least. If a probe is longer than `most_probes`, the
-// table is too small: `crowded` is set, and the result is of no use.
-kernel void claim_slots(volatile global uint* slots, table_shape shape, KEYS(kept), KEYS(batch),
-                        ulong count, uint most_probes, volatile global uint* crowded,
-                        global uint* restrict codes, global uchar* flags) {
-  const ulong i = COPSE_ITEM;
-  if (i >= count) {
+kernel void find_codes(const global uint* restrict slots, table_shape shape, KEYS(kept),
+                       KEYS(batch), ulong count, global uint* restrict codes) {
+  const ulong first = COPSE_ITEM * SHARE;
+  if (first >= count) {
     return;
   }
+  const uint rows = rows_from(first, count);
+  ulong hashes[SHARE];
+  look_ahead(slots, shape, ALL_OF(kept), ALL_OF(batch), first, rows, hashes);
+  for (uint k = 0; k < rows; ++k) {
+    codes[first + k] = code_of(slots, shape, ALL_OF(kept), KEY(batch, first + k), hashes[k]);
+  }
+}
+
+COPSE_FUNCTION void claim_slot(volatile global uint* slots, table_shape shape, KEYS(kept),
+                               KEYS(batch), ulong i, ulong hash, uint most_probes,
+                               volatile global uint* crowded, global uint* restrict codes,
+                               global uchar* flags) {
   const any_key key = KEY(batch, i);
-  const ulong hash = hash_of(key);
   const uint claim = tag_of(hash, shape) | (shape.size + (uint)i);
   uint slot = home_of(hash, shape);
   uint held = EMPTY;
@@ -197,6 +240,25 @@ kernel void claim_slots(volatile global uint* slots, table_shape shape, KEYS(kep
   if (held != EMPTY) {
     const uint loser = held < claim ? claim : max(atomic_min(slots + slot, claim), claim);
     flags[(loser & shape.mask) - shape.size] = 0;
+  }
+}
+
+// All `flags` come as FIRST. A row whose key has a code gets it, and KNOWN. Any other gets its
+// key's slot, and loses FIRST unless it is the least. If a probe is longer than `most_probes`, the
+// table is too small: `crowded` is set, and the result is of no use.
+kernel void claim_slots(volatile global uint* slots, table_shape shape, KEYS(kept), KEYS(batch),
+                        ulong count, uint most_probes, volatile global uint* crowded,
+                        global uint* restrict codes, global uchar* flags) {
+  const ulong first = COPSE_ITEM * SHARE;
+  if (first >= count) {
+    return;
+  }
+  const uint rows = rows_from(first, count);
+  ulong hashes[SHARE];
+  look_ahead(slots, shape, ALL_OF(kept), ALL_OF(batch), first, rows, hashes);
+  for (uint k = 0; k < rows; ++k) {
+    claim_slot(slots, shape, ALL_OF(kept), ALL_OF(batch), first + k, hashes[k], most_probes,
+               crowded, codes, flags);
   }
 }
 

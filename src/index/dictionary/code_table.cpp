@@ -30,6 +30,17 @@ constexpr std::uint32_t longest_probe = 2048;
 constexpr std::uint8_t first_flag = 1;
 constexpr std::uint8_t known_flag = 2;
 
+/// On a CPU, more misses than a core can overlap.
+std::size_t rows_per_item(const context& device) {
+  return device.device().kind == device_kind::cpu ? 64 : 1;
+}
+
+ndrange over_rows(const records& batch) {
+  const std::size_t share = rows_per_item(batch.data.owner());
+  // Few to a group, so that a batch of some thousands already spreads over the cores.
+  return share == 1 ? at_least(batch.size) : at_least(divide_up(batch.size, share)).local(16);
+}
+
 void check_key_count(std::size_t size) {
   if (size > max_dictionary_keys) {
     throw usage_error(
@@ -70,13 +81,14 @@ library_program code_table::kernels() const {
           {"index/dictionary/table.cl"},
           {{"COPSE_BITS", word_bytes_ * 8},
            {"ITEMS", group_items(owner().device())},
+           {"SHARE", rows_per_item(owner())},
            {"REGISTERS", sketch_.size()},
            {"KNOWN", known_flag}}};
 }
 
 void code_table::find(const records& batch, const region& codes) const {
   const records kept = keys_.all();
-  kernels()["find_codes"](at_least(batch.size), region(slots_), shape(), kept.data, kept.offsets,
+  kernels()["find_codes"](over_rows(batch), region(slots_), shape(), kept.data, kept.offsets,
                           kept.form, batch.data, batch.offsets, batch.form, batch.size, codes);
 }
 
@@ -154,7 +166,7 @@ bool code_table::try_insert(const records& batch, const region& codes) {
   const region crowded = region::zeroed(owner(), 1, sizeof(std::uint32_t));
   const region flags = region::scratch(owner(), batch.size, 1);
   flags.fill(first_flag, batch.size);
-  program["claim_slots"](at_least(batch.size), slots, before, kept.data, kept.offsets, kept.form,
+  program["claim_slots"](over_rows(batch), slots, before, kept.data, kept.offsets, kept.form,
                          batch.data, batch.offsets, batch.form, batch.size,
                          sure ? npos : longest_probe, crowded, codes, flags);
   const selection firsts(flags, batch.size, 1, first_flag);
