@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeAlias
 
-import copse
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 from numpy.typing import NDArray
+
+import copse
 
 Integers: TypeAlias = NDArray[np.int64]
 

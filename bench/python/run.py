@@ -15,8 +15,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import copse
 import numpy as np
+
+import copse
 from jobs import JOBS, Job, Setting
 
 # Okabe and Ito's, which colour-blind readers can tell apart.
@@ -52,10 +53,10 @@ def with_growth(run: Callable[[], Any]) -> tuple[Any, int]:
         done.set()
 
 
-def median_seconds(run: Callable[[], Any]) -> float:
-    """Of 3 to 501 calls, or of one if that takes over three seconds."""
+def median_seconds(run: Callable[[], Any], budget: float) -> float:
+    """Of 3 to 501 calls, or of fewer if they take ten times the budget."""
     times: list[float] = []
-    while len(times) < 501 and sum(times) < (3 if len(times) < 3 else 0.3):
+    while len(times) < 501 and sum(times) <= (10 * budget if len(times) < 3 else budget):
         start = time.perf_counter()
         answer = run()
         times.append(time.perf_counter() - start)
@@ -63,7 +64,8 @@ def median_seconds(run: Callable[[], Any]) -> float:
     return statistics.median(times)
 
 
-def measure(job: Job, rows: int, cupy: Any) -> Result:
+def measure(job: Job, rows: int, options: argparse.Namespace) -> Result:
+    cupy = importlib.import_module("cupy") if options.cupy else None
     ways = job.prepare(Setting(rows, np.random.default_rng(1), cupy))
     answer, growth = with_growth(ways["Copse"].run)
     expected = ways["Copse"].normal(answer)
@@ -72,7 +74,7 @@ def measure(job: Job, rows: int, cupy: Any) -> Result:
     for name, way in ways.items():
         if name != "Copse" and not np.array_equal(way.normal(way.run()), expected, equal_nan=True):
             sys.exit(f"On {rows:,} rows, the answers of Copse and {name} differ.")
-        seconds[name] = median_seconds(way.run)
+        seconds[name] = median_seconds(way.run, options.seconds)
     return Result(rows, seconds, max(growth - expected.nbytes, 0))
 
 
@@ -108,9 +110,11 @@ def print_times(name: str, result: Result) -> None:
     print_row([name, f"{result.rows:,}", ours, *peers, f"{result.extra_bytes / 2**20:,.0f}"])
 
 
-def print_break_even(name: str, largest: Result, cupy: Any) -> None:
+def print_break_even(name: str, largest: Result, options: argparse.Namespace) -> None:
     sizes = [size for power in range(2, 8) for size in (10**power, 3 * 10**power)]
-    results = [measure(JOBS[name], size, cupy) for size in sizes if size < largest.rows] + [largest]
+    results = [measure(JOBS[name], size, options) for size in sizes if size < largest.rows] + [
+        largest
+    ]
 
     def wins_from(peer: str) -> str:
         lost = max((one.rows for one in results if one.speed_over(peer) < 1), default=0)
@@ -151,11 +155,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--filter", type=re.compile, default="", help="the jobs, by a pattern")
     parser.add_argument("--scale", type=float, default=1, help="a factor for the numbers of rows")
+    parser.add_argument("--seconds", type=float, default=0.3, help="how long to repeat each call")
     parser.add_argument("--cupy", action="store_true", help="time CuPy too, with its copies")
     parser.add_argument("--break-even", action="store_true", help="find the sizes that Copse wins")
     parser.add_argument("--plot", type=Path, metavar="SVG", help="draw the ratios there")
-    arguments = parser.parse_args()
-    cupy = importlib.import_module("cupy") if arguments.cupy else None
+    options = parser.parse_args()
 
     device = copse.Array([0]).context.device
     cores = len(os.sched_getaffinity(0))
@@ -165,18 +169,18 @@ def main() -> None:
     print_header("ms (Copse's speed over it)", "rows", "Copse", *COLOURS, "Copse's extra MiB")
     results = {}
     for name, job in JOBS.items():
-        if arguments.filter.search(name):
-            rows = max(round(job.rows * arguments.scale), 100) if job.scales else job.rows
-            results[name] = measure(job, rows, cupy)
+        if options.filter.search(name):
+            rows = max(round(job.rows * options.scale), 100) if job.scales else job.rows
+            results[name] = measure(job, rows, options)
             print_times(name, results[name])
-    if arguments.plot:
+    if options.plot:
         title = f"On {cores} CPU cores, with no GPU" if device.kind == "cpu" else device.name
-        draw(results, title, arguments.plot)
-    if arguments.break_even:
+        draw(results, title, options.plot)
+    if options.break_even:
         print_header("rows from which Copse wins", *COLOURS)
         for name, result in results.items():
             if JOBS[name].scales:
-                print_break_even(name, result, cupy)
+                print_break_even(name, result, options)
 
 
 if __name__ == "__main__":

@@ -94,6 +94,8 @@ def _read_column(
         column = _from_numpy.numbers(np.arange(values.start, values.stop, values.step))
     elif isinstance(values, list | tuple | range) or _is_scalar(values):
         return _read_objects(context, values, nan_is_null)
+    elif hasattr(values, "__dlpack_device__"):
+        return _read_column(context, _from_numpy.of_tensor(values), nan_is_null)
     elif hasattr(values, "__array__") and not hasattr(values, "columns"):
         return _read_column(context, np.asarray(values), nan_is_null)
     else:

@@ -5,12 +5,13 @@ A plain value is a tuple that compares as Copse should: by exact value, then NaN
 
 from dataclasses import dataclass, field
 
-import copse
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 from hypothesis import strategies as st
+
+import copse
 
 NAN, NULL = (1,), (2,)
 

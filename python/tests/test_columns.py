@@ -4,7 +4,6 @@ import datetime
 import pickle
 import tracemalloc
 
-import copse
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -14,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
+import copse
 from samples import FAMILIES, listed, nan_as_null, plain, samples
 
 LONG = "longer than the twelve bytes of a view"
@@ -107,6 +107,19 @@ def test_a_native_column_is_read_where_it_lies(wrap):
 def test_a_read_only_mapped_file_is_a_column(tmp_path):
     np.save(tmp_path / "keys.npy", [3, 1, 2])
     assert listed(copse.argsort(np.load(tmp_path / "keys.npy", mmap_mode="r"))) == [1, 2, 0]
+
+
+class Tensor:
+    """It has DLPack's interface alone."""
+
+    def __init__(self, array):
+        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+
+
+def test_a_tensor_on_the_host_is_a_column():
+    assert listed(copse.argsort(Tensor(np.array([3, 0, 1, 0, 2])[::2]))) == [1, 2, 0]
+    with pytest.raises(TypeError, match="Tensor cannot be read as a column on the host"):
+        copse.argsort(Tensor(np.array([3], ">i8")))
 
 
 def test_answers_for_an_array_stay_on_the_device():

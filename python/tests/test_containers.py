@@ -1,12 +1,12 @@
 import copy
 
-import copse
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
+import copse
 from samples import (
     FAMILIES,
     NAN,

@@ -2,12 +2,13 @@ import datetime
 import decimal
 import pickle
 
-import copse
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+
+import copse
 
 NAIVE = pd.DatetimeIndex(["2024-01-01"])
 TABLE = pd.DataFrame({"k": [1], "v": [2]})

@@ -1,12 +1,12 @@
 import pickle
 from pathlib import Path
 
-import copse
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal, assert_equal
 
+import copse
 from samples import listed
 
 # C++'s tests load and save the same files.

@@ -1,6 +1,5 @@
 import math
 
-import copse
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -9,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
+import copse
 from samples import (
     INSTANTS,
     NAN,

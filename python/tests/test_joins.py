@@ -1,11 +1,11 @@
 import datetime
 
-import copse
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import copse
 from samples import FAMILIES, NULL, NUMBERS, ORDERED, keys, listed, nan_as_null, samples, shapes
 
 directions = st.sampled_from(["backward", "forward", "nearest"])

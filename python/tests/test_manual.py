@@ -4,9 +4,10 @@ import doctest
 import re
 from pathlib import Path
 
-import copse
 import numpy as np
 import pytest
+
+import copse
 
 ROOT = Path(__file__).parents[2]
 BLOCKS = {

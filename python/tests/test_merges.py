@@ -1,4 +1,3 @@
-import copse
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -7,6 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
+
+import copse
 
 hows = st.sampled_from(["inner", "left", "right", "outer"])
 KEYS = {

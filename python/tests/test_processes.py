@@ -5,10 +5,10 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import copse
 import numpy as np
 import pytest
 
+import copse
 from samples import listed
 
 

@@ -1,7 +1,7 @@
-import copse
 import numpy as np
 import pytest
 
+import copse
 from samples import listed
 
 pytestmark = pytest.mark.posed

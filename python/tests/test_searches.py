@@ -1,6 +1,5 @@
 from bisect import bisect_left, bisect_right
 
-import copse
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
+import copse
 from samples import (
     INSTANTS,
     NAN,

@@ -1,0 +1,12 @@
+import subprocess
+import sys
+from pathlib import Path
+
+SCRIPT = Path(__file__).parents[2] / "bench" / "python" / "run.py"
+
+
+def test_the_benchmark_gets_the_answers_of_its_peers(tmp_path):
+    arguments = ["--scale", "0.00001", "--seconds", "0", "--break-even", "--plot", "plot.svg"]
+    report = subprocess.check_output([sys.executable, "-B", SCRIPT, *arguments], cwd=tmp_path)
+    assert report.count(b"| merge_asof |") == 2
+    assert "searchsorted, 1,000" in (tmp_path / "plot.svg").read_text()
