@@ -68,14 +68,16 @@ def measure(job: Job, rows: int, options: argparse.Namespace) -> Result:
     cupy = importlib.import_module("cupy") if options.cupy else None
     ways = job.prepare(Setting(rows, np.random.default_rng(1), cupy))
     answer, growth = with_growth(ways["Copse"].run)
-    expected = ways["Copse"].normal(answer)
+    expected = np.array(ways["Copse"].normal(answer))
+    with_answer = resident_bytes()
     del answer
+    growth -= with_answer - resident_bytes()
     seconds = {}
     for name, way in ways.items():
         if name != "Copse" and not np.array_equal(way.normal(way.run()), expected, equal_nan=True):
             sys.exit(f"On {rows:,} rows, the answers of Copse and {name} differ.")
         seconds[name] = median_seconds(way.run, options.seconds)
-    return Result(rows, seconds, max(growth - expected.nbytes, 0))
+    return Result(rows, seconds, max(growth, 0))
 
 
 def import_seconds() -> float:

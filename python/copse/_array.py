@@ -1,7 +1,8 @@
 """Columns that stay on the device, and the choice between them and NumPy's for an answer."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from dataclasses import replace
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -10,9 +11,9 @@ from . import _core, _keys, _to_numpy
 from ._columns import Column, bytes_of, concatenate, given_type
 from ._context import Context
 from ._core import Data
-from ._errors import UsageError
+from ._errors import UsageError, WrongTypeError
 from ._keys import Key, OnDevice, Values
-from ._types import BOOL, FLOAT64, INT64
+from ._types import BOOL, FLOAT64, INT64, UNKNOWN, parse
 
 #: An `Array` for an `Array`, one of NumPy's for any other column, and a scalar for a scalar.
 Answer: TypeAlias = Any
@@ -73,12 +74,20 @@ class Array(OnDevice):
             values = np.array(values.tolist(), object)
         return np.asarray(values, dtype)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        values = _to_numpy.values(self._context._handle, self._column)
-        return Array, (values,), self._column.type.zone
+    def __eq__(self, other: object) -> NoReturn:
+        raise WrongTypeError("an Array cannot be compared; take numpy.asarray of it first")
 
-    def __setstate__(self, zone: str) -> None:
-        self._column.type = self._column.type._replace(zone=zone)
+    def __reduce__(self) -> tuple[Any, ...]:
+        values = _to_numpy.masked(self._context._handle, self._column)
+        return Array, (values,), str(self._column.type)
+
+    def __setstate__(self, name: str) -> None:
+        """NumPy has kept neither a zone, nor the type of strings that are all null."""
+        type_ = parse(name) or self._column.type
+        if type_.is_text and not self._column.type.is_text:
+            untyped = replace(self._column, type=UNKNOWN)
+            self._column = given_type(self._context._handle, untyped, type_)
+        self._column.type = type_
 
     def __repr__(self) -> str:
         return f"<copse.Array of {len(self):,} {self._column.type} on {self._context.device.name}>"

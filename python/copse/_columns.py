@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._core import Context, Data, Rounding, Scalar
+from ._deferred import Chunks, Coded
 from ._types import UNKNOWN, Type, stored
 
 NO_ROW = 2**32 - 1
@@ -17,29 +18,46 @@ NO_ROW = 2**32 - 1
 
 @dataclass(slots=True)
 class Column:
-    data: Data
+    held: Data | Chunks | Coded
     type: Type
     #: A byte for each row, which is not zero for a null; the data there are unspecified.
     nulls: Data | None = None
     #: The array that it was made from, if its values cannot be had back from the data alone.
     source: NDArray[Any] | None = None
 
+    @property
+    def data(self) -> Data:
+        if not isinstance(self.held, Data):
+            self.held = self.held.resolve()
+        return self.held
+
+    @property
+    def lies_on_host(self) -> bool:
+        """In one piece."""
+        return isinstance(self.held, Data) and not self.held.on_device
+
     def __len__(self) -> int:
-        return len(self.data)
+        return len(self.held)
 
     def slice(self, first: int, count: int) -> "Column":
         nulls = None if self.nulls is None else self.nulls.slice(first, count)
-        return Column(self.data.slice(first, count), self.type, nulls)
+        return Column(self.held.slice(first, count), self.type, nulls)
 
     def take(self, device: Context, rows: Data) -> "Column":
         nulls = None if self.nulls is None else _core.gather(device, self.nulls, rows)
+        if isinstance(self.held, Coded):
+            taken = replace(self.held, rows=_core.gather(device, self.held.rows, rows))
+            return Column(taken, self.type, nulls)
         return Column(_core.gather(device, self.data, rows), self.type, nulls)
 
     def on(self, device: Context) -> "Column":
         """For a call that reads it more than once."""
-        if self.data.on_device:
+        if not self.lies_on_host:
             return self
-        return replace(self, data=_core.concatenate(device, [self.data]))
+        return replace(self, held=_core.concatenate(device, [self.data]))
+
+    def has_nulls(self, device: Context) -> bool:
+        return self.nulls is not None and _core.largest(device, self.nulls) != 0
 
     def with_nulls(self, device: Context, more: Data | None) -> "Column":
         return replace(self, nulls=either(device, [self.nulls, more]))
@@ -94,8 +112,8 @@ def as_rows(device: Context, integers: Data) -> tuple[Data, Data]:
     return _core.convert(device, [(integers, Scalar.uint32, False, False, (1, 1))], Rounding.exact)
 
 
-def concatenate(device: Context, columns: Sequence[Column]) -> Column:
-    """They have one type. The result is a copy on the device."""
+def chained(device: Context, columns: Sequence[Column]) -> Column:
+    """They have one type, and stay where they lie."""
     nulls = None
     if any(column.nulls is not None for column in columns):
         masks = [
@@ -103,13 +121,21 @@ def concatenate(device: Context, columns: Sequence[Column]) -> Column:
             for column in columns
         ]
         nulls = _core.concatenate(device, masks)
+    return Column(Chunks(device, [column.data for column in columns]), columns[0].type, nulls)
+
+
+def concatenate(device: Context, columns: Sequence[Column]) -> Column:
+    """The same, as a copy on the device."""
     data = _core.concatenate(device, [column.data for column in columns])
-    return Column(data, columns[0].type, nulls)
+    return replace(chained(device, columns), held=data)
 
 
 def decoded(device: Context, values: Column, codes: Column) -> Column:
     """The column that a categorical stands for."""
     rows, _ = as_rows(device, codes.data)
+    if values.type.is_text:
+        strings = values.on(device).data
+        values = replace(values, held=Coded(device, strings, _core.iota(device, len(strings))))
     return values.take(device, rows).with_nulls(device, codes.nulls)
 
 

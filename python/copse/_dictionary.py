@@ -92,7 +92,8 @@ class Dictionary(Container[_core.Dictionary]):
         values = columns[0] if len(columns) == 1 else columns
         if self._types:
             return self._read(values, "the key")
-        return _keys.read(self._context, values, "the key", any_shape=True, width=len(columns))
+        width = len(values) if isinstance(values, tuple) else 1
+        return _keys.read(self._context, values, "the key", any_shape=True, width=width)
 
     def _insert(self, columns: Sequence[Column]) -> Data:
         device = self._context._handle

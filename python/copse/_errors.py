@@ -52,6 +52,7 @@ _PYTHON_NAMES = {
     "bst": "BST",
     "interval_index": "IntervalIndex",
     "pass copse::local<T>(count)": "declare local memory inside the kernel instead",
+    "use at_least": "round the size up",
     "an array, an index, an arena pointer or a cl_mem": "an Array or an index",
 }
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._columns import Column, bytes_of, concatenate, decoded, mask_of, only_nulls
+from ._columns import Column, bytes_of, chained, decoded, mask_of, only_nulls
 from ._core import Context, Data, Scalar
 from ._errors import WrongTypeError
 from ._from_numpy import numbers
@@ -43,9 +43,12 @@ def _elements(chunk: pa.Array, dtype: DTypeLike, extra: int = 0) -> NDArray[Any]
 
 def _text(device: Context, chunk: pa.Array) -> Data:
     if chunk.type in (pa.string_view(), pa.binary_view()):
-        views = Data.of_numbers(bytes_of(_elements(chunk, "V16")), Scalar.uint8)
+        views = _elements(chunk, "u4,V12")
         buffers = [Data.of_numbers(_bytes(one), Scalar.uint8) for one in chunk.buffers()[2:]]
-        return _core.resolve_views(device, views, buffers)
+        # A slice has all the buffers of the whole.
+        if 2 * views["f0"].sum() < sum(map(len, buffers)):
+            return _text(device, chunk.cast(pa.large_binary()))
+        return _core.resolve_views(device, Data.of_numbers(bytes_of(views), Scalar.uint8), buffers)
     large = chunk.type in (pa.large_string(), pa.large_binary())
     offsets = np.require(_elements(chunk, np.uint64 if large else np.uint32, 1), np.uint64, "A")
     return Data.of_text(bytes_of(offsets), _bytes(chunk.buffers()[2]))
@@ -92,7 +95,7 @@ def _from_chunks(device: Context, chunks: list[pa.Array]) -> Column:
             if chunk.null_count:
                 column.nulls = mask_of(chunk.is_null().to_numpy(zero_copy_only=False))
             columns.append(column)
-    return columns[0] if len(columns) == 1 else concatenate(device, columns)
+    return columns[0] if len(columns) == 1 else chained(device, columns)
 
 
 def _place(array: pa.Array) -> object:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from . import _core, _objects
 from ._columns import Column, bytes_of, mask_of, only_nulls
 from ._core import Context, Data
-from ._errors import WrongTypeError
+from ._errors import UsageError, WrongTypeError
 from ._types import BYTES, STR, Type, stored, usable
 
 
@@ -20,6 +20,9 @@ def numbers(array: NDArray[Any], zone: str | None = None) -> Column:
         if array.dtype == np.dtype("m8") and not np.isnat(array).all():
             raise WrongTypeError("a timedelta64 needs a unit")
         source, array = array, array.astype(dtype)
+        if dtype.kind in "Mm" and np.datetime_data(source.dtype)[0] != "generic":
+            if not np.array_equal(array.astype(source.dtype), source, equal_nan=True):
+                raise UsageError(f"some of these {source.dtype} are out of the range of {dtype}")
     if not (array.flags.c_contiguous and array.flags.aligned):
         array = array.copy()
     type_ = Type(dtype, zone)

@@ -15,7 +15,7 @@ from ._conversion import convert, to_key
 from ._core import Data, Operation
 from ._errors import UsageError, WrongTypeError
 from ._keys import Key, Values
-from ._numbering import Numbering, check_room, for_equality
+from ._numbering import Numbering, check_room, for_equality, ranked
 from ._types import FLOAT64, INT64, Type
 
 
@@ -130,7 +130,8 @@ def factorize(
         key = _keys.read(context, values, "values", nan_is_null=True)
     key = _on_device(key)
     present = Remainder(device, either(device, (column.nulls for column in key.columns)))
-    columns = [Column(present.of(column.data), column.type) for column in key.columns]
+    columns = [ranked(device, column) for column in key.columns]
+    columns = [Column(present.of(column.data), column.type) for column in columns]
     numbering = Numbering(device, [to_key(device, column) for column in columns])
     if sort:
         numbering.sort(columns)
@@ -212,7 +213,7 @@ class Groups:
         )
 
     def min(self, values: Values) -> Answer:
-        """The least number or time; null for a group that has only nulls."""
+        """The least number or time; NaN if there is one; null for a group of only nulls."""
         return self._extreme(values, Operation.min)
 
     def max(self, values: Values) -> Answer:

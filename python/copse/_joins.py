@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _core, _keys
+from . import _core, _from_numpy, _keys
 from ._array import Answer, give_rows
 from ._columns import Column, flag_column, given_type
 from ._context import Context
@@ -16,7 +16,7 @@ from ._conversion import common_type, convert, try_common_type
 from ._core import Data, Direction, How, Rounding
 from ._errors import UsageError, WrongTypeError, check_choice
 from ._keys import Values
-from ._numbering import check_room
+from ._numbering import check_room, numbered_alike
 from ._types import UNKNOWN, Type, check_comparable, tick, usable, widened
 
 # The lower bits of a flag column tell which columns are null.
@@ -33,8 +33,9 @@ def _matchable(
     """Each side's columns, of the same types, and with flags if some rows must match nothing."""
     data: list[list[Data]] = [[], []]
     masks = [[(mask, bit)] for mask, bit in zip(unmatched, _UNMATCHED_BITS)]
-    for position, pair in enumerate(zip(*sides)):
-        check_comparable(pair[0].type, pair[1].type)
+    for position, given in enumerate(zip(*sides)):
+        check_comparable(given[0].type, given[1].type)
+        pair = numbered_alike(device, given)
         # The longer side is read where it lies.
         type_ = widened(max(pair, key=lambda column: (column.type != UNKNOWN, len(column))).type)
         for side, column in enumerate(pair):
@@ -101,10 +102,15 @@ def _distance(tolerance: Any, type_: Type) -> float | Fraction:
     if type_.kind in "Mm":
         if not isinstance(tolerance, datetime.timedelta | np.timedelta64):
             raise WrongTypeError(f"the times are {type_}, so the tolerance must be a timedelta")
-        span = np.timedelta64(getattr(tolerance, "asm8", tolerance))
-        unit = Type(usable(span.dtype))
+        span = getattr(tolerance, "asm8", tolerance)
+        if isinstance(span, datetime.timedelta):
+            # NumPy would wrap a long one.
+            unit, count = Type(np.dtype("m8[us]")), span // datetime.timedelta.resolution
+        else:
+            unit = Type(usable(span.dtype))
+            count = int(span.astype(unit.dtype).astype(np.int64))
         check_comparable(unit, Type(np.dtype(type_.dtype.str.replace("M8", "m8"))))
-        distance = Fraction(int(span.astype(unit.dtype).astype(np.int64)) * tick(unit), tick(type_))
+        distance = Fraction(count * tick(unit), tick(type_))
     elif isinstance(tolerance, int | float | np.integer | np.floating) and not isinstance(
         tolerance, np.timedelta64
     ):
@@ -139,6 +145,7 @@ def _comparable_times(
         left, right = both
     rounding = Rounding.exact
     if both is None:
+        left = _from_numpy.with_missing(device, left, True)
         # A left time's neighbour on the side of the search finds the same row.
         backward, forward = (
             (Rounding.floor, Rounding.ceiling) if exact else (Rounding.below, Rounding.above)
@@ -169,14 +176,10 @@ def match_times(
     asked = _keys.read(context, times[0], "left")
     _keys.check_width(asked, "left", 1, "a column of times")
     way = Direction[direction]
-    left, right, exact = _comparable_times(
-        device,
-        asked.columns[0],
-        _keys.read_one(context, times[1], "right"),
-        way,
-        bool(exact),
-        tolerance is not None or way is Direction.nearest,
-    )
+    left, right = asked.columns[0], _keys.read_one(context, times[1], "right")
+    typed = {left.type, right.type} != {UNKNOWN}
+    measures = tolerance is not None or way is Direction.nearest
+    left, right, exact = _comparable_times(device, left, right, way, bool(exact), measures)
     groups: list[list[Column]] = [[], []]
     if by[0] is not None:
         keys = _keys.read(context, by[0], "left_by"), _keys.read(context, by[1], "right_by")
@@ -188,7 +191,7 @@ def match_times(
     lefts, rights = _matchable(
         device, groups, [len(left), len(right)], nulls_equal, [left.nulls, right.nulls]
     )
-    limit = _tolerance_bits(tolerance, left.type)
+    limit = _tolerance_bits(tolerance if typed else None, left.type)
     return give_rows(
         asked, _core.asof_join(device, lefts, left.data, rights, right.data, way, exact, limit)
     )

@@ -1,16 +1,20 @@
 """The joins of whole tables."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from . import _context
+from . import _context, _keys, _to_numpy
+from ._columns import concatenate
 from ._context import Context
+from ._conversion import common_type
 from ._errors import MissingColumnError, UsageError, WrongTypeError, check_choice
 from ._joins import join, match_times
-from ._tables import Named, Pandas, Table, library_of
+from ._tables import Library, Named, Pandas, Table, library_of
+from ._types import UNKNOWN
 
 Names: TypeAlias = Hashable | Sequence[Hashable] | None
 
@@ -47,6 +51,14 @@ def _pick(columns: Named, names: Sequence[Hashable], side: str) -> tuple[Any, ..
     return tuple(map(dict(columns).get, names))
 
 
+@contextmanager
+def _naming(keys: Sequence[Hashable]) -> Iterator[None]:
+    try:
+        yield
+    except WrongTypeError as cause:
+        raise WrongTypeError(f"in the merge on {list(dict.fromkeys(keys))}: {cause}") from None
+
+
 def _side_by_side(left: Named, right: Named, suffixes: Sequence[str | None]) -> Named:
     if not isinstance(suffixes, tuple | list) or len(suffixes) != 2:
         raise WrongTypeError(f"suffixes is {suffixes!r}; give a tuple of two")
@@ -60,6 +72,21 @@ def _side_by_side(left: Named, right: Named, suffixes: Sequence[str | None]) -> 
     if len(names) < len({name for name, _ in left}) + len({name for name, _ in right}):
         raise UsageError(f"the suffixes {suffixes} leave two columns with one name; choose others")
     return columns
+
+
+def _both_keys(library: Library, context: Context | None, left: Any, right: Any) -> Any:
+    """End to end. The libraries would round or refuse numbers and times of two types."""
+    if library.type_of(left) != library.type_of(right):
+        context = _context.chosen(context)
+        device = context._handle
+        pair = [_keys.read_one(context, one, "the key") for one in (left, right)]
+        if not any(one.type.is_text or one.type == UNKNOWN for one in pair):
+            # Of two types that would do, the first is taken.
+            step = -1 if pair[1].type.kind == "f" else 1
+            both = concatenate(device, common_type(device, *pair[::step])[::step])
+            zone = both.type.zone if pair[0].type.zone == pair[1].type.zone else "UTC"
+            return library.column(_to_numpy.masked(device, both), zone)
+    return library.concatenate(left, right)
 
 
 def merge(
@@ -111,10 +138,13 @@ def merge(
     if not left_names:
         raise UsageError("there is no column to join on; name some in on, or left_on and right_on")
     keys = _pick(lefts, left_names, "left"), _pick(rights, right_names, "right")
-    if how == "right":
-        right_rows, left_rows = join(keys[1], keys[0], "left", library.nulls_equal, context=context)
-    else:
-        left_rows, right_rows = join(*keys, how, library.nulls_equal, context=context)
+    with _naming(left_names + right_names):
+        if how == "right":
+            right_rows, left_rows = join(
+                keys[1], keys[0], "left", library.nulls_equal, context=context
+            )
+        else:
+            left_rows, right_rows = join(*keys, how, library.nulls_equal, context=context)
 
     # A key of one name on both sides is one column, from the right where the left has no row.
     merged = {
@@ -128,7 +158,7 @@ def merge(
     lefts = [
         (
             name,
-            take_key(library.concatenate(column, merged[name]))
+            take_key(_both_keys(library, context, column, merged[name]))
             if take_key and name in merged
             else take_left(column),
         )
@@ -204,28 +234,23 @@ def merge_asof(
         left_time = right_time = [name for name in dict(lefts) if name in dict(rights)]
     left_names, right_names = _names_on_each_side("by", by, left_by, right_by)
     _check_as_many("by", left_names, right_names)
-    rows = match_times(
-        _context.chosen(context),
-        (
-            _times_of(left, lefts, left_time, left_index, "left"),
-            _times_of(right, rights, right_time, right_index, "right"),
-        ),
-        (_pick(lefts, left_names, "left") or None, _pick(rights, right_names, "right") or None),
-        direction,
-        allow_exact_matches,
-        tolerance,
-        library.nulls_equal,
-    )
+    with _naming(left_time + right_time + left_names + right_names):
+        rows = match_times(
+            _context.chosen(context),
+            (
+                _times_of(left, lefts, left_time, left_index, "left"),
+                _times_of(right, rights, right_time, right_index, "right"),
+            ),
+            (_pick(lefts, left_names, "left") or None, _pick(rights, right_names, "right") or None),
+            direction,
+            allow_exact_matches,
+            tolerance,
+            library.nulls_equal,
+        )
     pairs = [*zip(left_time, right_time), *zip(left_names, right_names)]
     merged = {name for name, other in pairs if name == other}
     take = library.taker(rows)
-    # As in pandas, the right's column of times then stands for the key.
-    keys = {name: left.index.to_series(range(len(left))) for name in right_time if left_index}
-    rights = [
-        (name, keys[name] if name in keys else take(column))
-        for name, column in rights
-        if name not in merged
-    ]
+    rights = [(name, take(column)) for name, column in rights if name not in merged]
     columns = _side_by_side(lefts, rights, suffixes)
     table = library.table(columns) if columns else left.copy()
     if left_index or right_index:

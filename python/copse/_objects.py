@@ -50,9 +50,14 @@ def _times(items: NDArray[np.object_], kind: str) -> NDArray[Any]:
     # NumPy would drop the nanoseconds of pandas' scalars.
     exact = np.fromiter(map(hasattr, items, ["to_numpy"] * len(items)), np.bool_)
     items[exact] = list(map(methodcaller("to_numpy"), items[exact]))
-    times = items.astype(f"{kind}8")
-    # A unit that is too fine for another item makes that one wrap silently.
-    if (items.astype(f"{kind}8[D]") != times.astype(f"{kind}8[D]"))[~np.isnat(times)].any():
+    try:
+        times = items.astype(f"{kind}8")
+    except TypeError as cause:
+        raise WrongTypeError(f"these times have no unit in common: {cause}") from None
+    # A unit that is too fine for an item makes it wrap silently.
+    days = np.fromiter(map(getattr, items, ["days"] * len(items), [0] * len(items)), np.int64)
+    wrapped = items.astype(f"{kind}8[D]") != times.astype(f"{kind}8[D]")
+    if wrapped[~np.isnat(times)].any() or np.abs(days).max() >= 2**63 // (86400 * 10**6):
         raise UsageError(f"{times.dtype} is needed for some of these times, but cannot hold all")
     return times
 

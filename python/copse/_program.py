@@ -42,9 +42,10 @@ class Kernel:
             return given._open
         if isinstance(given, Array):
             column = given._column
-            # A kernel sees NaN and NaT for itself.
-            if column.type.is_text or (column.nulls is not None and column.type.kind not in "fMm"):
-                raise WrongTypeError(f"{where}: a kernel takes no strings, and no nulls")
+            if column.type.is_text or column.has_nulls(self._context._handle):
+                raise WrongTypeError(
+                    f"{where}: a kernel takes no strings, and no nulls; fill those in first"
+                )
             return column.data
         if isinstance(given, np.number | np.bool_ | np.datetime64):
             return _from_numpy.numbers(np.reshape(given, 1)).data

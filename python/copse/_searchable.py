@@ -37,9 +37,7 @@ class Searchable(Container[_core.Index]):
     def _are_ready(self, columns: Sequence[Column]) -> bool:
         """Whether the library can stream them from the host as they are."""
         return len(self._types) == 1 and all(
-            column.nulls is None
-            and not column.data.on_device
-            and is_ready(column, self._key_types[0])
+            column.nulls is None and column.lies_on_host and is_ready(column, self._key_types[0])
             for column in columns
         )
 

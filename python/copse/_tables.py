@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _to_numpy
 from ._errors import WrongTypeError
 
 Table: TypeAlias = Any
@@ -28,8 +29,16 @@ class Library(ABC):
     def taker(self, rows: NDArray[np.int64]) -> Callable[[Any], Any]:
         """What fetches a column by these rows, with a null for -1."""
 
+    def type_of(self, column: Any) -> object:
+        return column.dtype
+
     @abstractmethod
-    def concatenate(self, first: Any, second: Any) -> Any: ...
+    def column(self, values: NDArray[Any], zone: str | None) -> Any:
+        """Of numbers or times, with a null for each that is masked."""
+
+    @abstractmethod
+    def concatenate(self, first: Any, second: Any) -> Any:
+        """Of one type, or of strings."""
 
     @abstractmethod
     def table(self, columns: Named) -> Table: ...
@@ -53,6 +62,13 @@ class Pandas(Library):
 
         return take
 
+    def column(self, values: NDArray[Any], zone: str | None) -> Any:
+        values = _to_numpy.filled(values)
+        if isinstance(values, np.ma.MaskedArray):
+            return self.module.Series(self.module.array(values.data)).mask(values.mask)
+        column = self.module.Series(values)
+        return column.dt.tz_localize("UTC").dt.tz_convert(zone) if zone else column
+
     def concatenate(self, first: Any, second: Any) -> Any:
         return self.module.concat(
             [one for one in (first, second) if len(one)] or [first], ignore_index=True
@@ -72,7 +88,12 @@ class Polars(Library):
         positions = self.module.Series(rows).cast(self.module.get_index_type(), strict=False)
         return lambda column: column.gather(positions)
 
+    def column(self, values: NDArray[Any], zone: str | None) -> Any:
+        return self.module.Series(Arrow(sys.modules["pyarrow"]).column(values, zone))
+
     def concatenate(self, first: Any, second: Any) -> Any:
+        if first.dtype != second.dtype and self.module.Null not in (first.dtype, second.dtype):
+            first, second = first.cast(self.module.String), second.cast(self.module.String)
         frames = [first.to_frame("key"), second.to_frame("key")]
         return self.module.concat(frames, how="vertical_relaxed").to_series()
 
@@ -96,6 +117,13 @@ class Arrow(Library):
     def taker(self, rows: NDArray[np.int64]) -> Callable[[Any], Any]:
         positions = self.module.array(rows, mask=rows < 0)
         return lambda column: self._plain(column).take(positions).cast(column.type)
+
+    def type_of(self, column: Any) -> object:
+        return column.type
+
+    def column(self, values: NDArray[Any], zone: str | None) -> Any:
+        column = self.module.chunked_array([self.module.array(values)])
+        return column.cast(self.module.timestamp(column.type.unit, zone)) if zone else column
 
     def concatenate(self, first: Any, second: Any) -> Any:
         columns = [first, second]

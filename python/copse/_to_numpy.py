@@ -36,18 +36,26 @@ def _strings(device: Context, column: Column) -> NDArray[np.object_]:
     return np.fromiter(texts, object, len(texts))
 
 
-def values(device: Context, column: Column) -> NDArray[Any]:
-    """A null is None, NaN or NaT; in a type that has none of these, it is masked."""
+def masked(device: Context, column: Column) -> NDArray[Any]:
+    """A masked array, if it has nulls."""
     if column.type == UNKNOWN:
         return np.full(len(column), None if len(column) else 0.0)
     if column.type.is_text:
-        array = _strings(device, column.blanked(device))
+        array: NDArray[Any] = _strings(device, column.blanked(device))
     else:
         array = numbers(device, column.blanked(device).data, column.type.dtype)
     nulls = None if column.nulls is None else numbers(device, column.nulls, np.bool_)
-    if nulls is None or not nulls.any():
+    return array if nulls is None or not nulls.any() else np.ma.MaskedArray(array, nulls)
+
+
+def filled(array: NDArray[Any]) -> NDArray[Any]:
+    """With None, NaN or NaT for each null; in a type that has none of these, they stay masked."""
+    if type(array) is np.ndarray or array.dtype.kind in "biu":
         return array
-    if column.type.kind in "biu":
-        return np.ma.MaskedArray(array, nulls)
-    array[nulls] = {"f": np.nan, "M": "NaT", "m": "NaT"}.get(column.type.kind)
-    return array
+    plain = np.ma.getdata(array)
+    plain[np.ma.getmask(array)] = {"f": np.nan, "M": "NaT", "m": "NaT"}.get(array.dtype.kind)
+    return plain
+
+
+def values(device: Context, column: Column) -> NDArray[Any]:
+    return filled(masked(device, column))

@@ -42,6 +42,7 @@ using part_fields = std::tuple<shared_column, scalar, bool, bool, std::array<std
 
 data_pair converted(const context& device, const std::vector<part_fields>& given, rounding way) {
   std::vector<converted_part> parts;
+  parts.reserve(given.size());
   for (const auto& [numbers, to, to_bool, divides, factors] : given) {
     parts.push_back({numbers.view, to, to_bool, divides, factors});
   }

@@ -156,6 +156,7 @@ void bind_dictionary(nb::module_& core) {
       .def_static("of_types",
                   [](owner_pointer owner, const std::vector<scalar>& scalars) {
                     std::vector<key_type> types;
+                    types.reserve(scalars.size());
                     for (const scalar one : scalars) {
                       types.push_back({one});
                     }

@@ -49,6 +49,7 @@ void launch(const kernel& self, locked_context& owner, const std::vector<std::si
   internals::of(range) = {extent_from(global), extent_from(local)};
   call<call_kind::writing_at_once>(owner, [&] {
     std::vector<argument> arguments;
+    arguments.reserve(given.size());
     for (const given_argument& one : given) {
       arguments.push_back(argument_for(one));
     }

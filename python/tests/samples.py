@@ -116,6 +116,7 @@ def _forms(array, nulls):
     forms["arrow"] = arrow
     forms["chunks"] = lambda: _in_chunks(arrow())
     forms["dictionaries"] = lambda: _with_dictionaries(arrow())
+    forms["dictionary"] = lambda: arrow().dictionary_encode()
     forms["pandas on arrow"] = lambda: pd.Series(pd.arrays.ArrowExtensionArray(arrow()))
     if kind not in "Mm":
         forms["polars"] = lambda: pl.Series(arrow())

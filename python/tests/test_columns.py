@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import copse
-from samples import FAMILIES, listed, nan_as_null, plain, samples
+from samples import FAMILIES, NULL, listed, nan_as_null, plain, samples
 
 LONG = "longer than the twelve bytes of a view"
 WORDS = ["b", None, LONG, "", "b", LONG + "!"]
@@ -27,6 +27,21 @@ def test_an_array_keeps_its_values_also_in_a_pickle(sample):
     for one in (array, pickle.loads(pickle.dumps(array))):
         assert one.shape == sample.array.shape
         assert nan_as_null(plain(one)) == nan_as_null(sample.values)
+        assert listed(copse.join(one, one, "anti")) == [
+            row for row, key in enumerate(sample.keys) if key == NULL
+        ]
+
+
+@pytest.mark.parametrize("values", [[], [None]])
+def test_a_pickled_array_without_strings_keeps_their_type(values):
+    array = copse.Array(pa.array(values, pa.binary()))
+    assert repr(pickle.loads(pickle.dumps(array))) == repr(array)
+
+
+def test_chunks_are_searched_in_pieces_that_cut_across_them():
+    numbers = np.arange(2**24 + 9, dtype="i4")
+    chunks = pa.chunked_array(np.split(numbers, [5, 2**21, 2**24 - 3, 2**24 + 1]))
+    assert_array_equal(copse.SortedIndex(numbers[::4096]).floor(chunks), numbers // 4096)
 
 
 class OnlyArrowArray:
@@ -40,6 +55,7 @@ class OnlyArrowArray:
     [
         pa.array(WORDS, pa.large_string()),
         pa.array(["x", *WORDS, "y"], pa.string_view())[1:-1],
+        pa.array([*WORDS, LONG * 9], pa.string_view())[:-1],
         pa.chunked_array([[], WORDS[:3], [], WORDS[3:]], pa.string()),
         pa.chunked_array([pa.array(part).dictionary_encode() for part in (WORDS[:3], WORDS[3:])]),
         pa.array(WORDS).dictionary_encode(null_encoding="encode"),

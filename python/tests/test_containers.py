@@ -205,3 +205,8 @@ def test_a_dictionary_takes_its_columns_apart_or_as_a_tuple():
     assert plain(dictionary.keys()[1]) == [(0, 1.5), NAN]
     with pytest.raises(ValueError, match="has 1 columns, but the Dictionary's key has 2"):
         dictionary.find(["a"])
+
+
+def test_the_first_key_of_a_dictionary_may_be_one_tuple():
+    dictionary = copse.Dictionary()
+    assert dictionary.insert(("a", 1)) == 0 and ("a", 1) in dictionary

@@ -117,3 +117,13 @@ def test_a_result_too_large_for_the_device_names_its_size():
     zeros = np.zeros(10**6, "i8")
     with pytest.raises(MemoryError, match="1000000000000"):
         copse.join(zeros, zeros)
+
+
+def test_a_nan_time_matches_nothing_among_integers_that_no_float_holds():
+    assert listed(copse.asof_join([np.nan, 0.5], [2**53 + 1, 0])) == [-1, 1]
+
+
+def test_the_longest_timedelta_is_a_tolerance():
+    times = np.array([0, 2**62], "M8[us]")
+    assert listed(copse.asof_join(times, times[:1], tolerance=datetime.timedelta.max)) == [0, 0]
+    assert listed(copse.asof_join([], [], tolerance=datetime.timedelta(1))) == []

@@ -56,8 +56,42 @@ def test_merge_of_polars_and_arrow_tables_is_polars_join(data, types, how):
     assert isinstance(table, pa.Table) and table.to_pylist() == merged.to_dicts()
 
 
+@pytest.mark.parametrize(
+    "to_table", [pa.table, pl.DataFrame, lambda columns: pa.table(columns).to_pandas()]
+)
+@pytest.mark.parametrize(
+    ("left", "right", "type_"),
+    [
+        (pa.array([1], "timestamp[ms]"), pa.array([10**6 + 1, None], "timestamp[ns]"), None),
+        (
+            pa.array([1], pa.timestamp("ms", "Asia/Tokyo")),
+            pa.array([2], pa.timestamp("ms", "CET")),
+            pa.timestamp("ms", "UTC"),
+        ),
+        (pa.array([1], pa.date32()), pa.array([5], "timestamp[us]"), None),
+        (pa.array([True]), pa.array([7]), None),
+        (pa.array([1]), pa.array([2**64 - 1], pa.uint64()), None),
+        (pa.array([1]), pa.array([2.0, None]), None),
+    ],
+)
+def test_an_outer_merge_has_the_exact_keys_of_both_types(left, right, type_, to_table):
+    type_ = type_ or right.type
+    merged = copse.merge(to_table({"k": left}), to_table({"k": right}), "outer")
+    assert pa.table(merged)["k"].equals(pa.chunked_array([left.cast(type_), right.cast(type_)]))
+
+
+def test_an_outer_merge_refuses_to_round_its_keys():
+    with pytest.raises(ValueError, match="exactly"):
+        copse.merge(pl.DataFrame({"k": [2**53 + 1]}), pl.DataFrame({"k": [0.5]}), "outer")
+
+
+def test_an_outer_merge_of_two_enums_has_strings():
+    left, right = [pl.DataFrame({"k": [one]}, {"k": pl.Enum([one])}) for one in "ab"]
+    assert copse.merge(left, right, "outer")["k"].to_list() == ["a", "b"]
+
+
 def test_keys_of_two_names_both_stay():
-    left, right = pd.DataFrame({"a": [1, 2], 0: [3, 4]}), pd.DataFrame({"b": [2.0, 5.5], 0: [6, 7]})
+    left, right = pd.DataFrame({"a": [1, 2], 0: [3, 4]}), pd.DataFrame({"b": [2.0, 5.0], 0: [6, 7]})
     arguments = {"how": "outer", "left_on": "a", "right_on": "b", "suffixes": (None, "_r")}
     assert_frame_equal(copse.merge(left, right, **arguments), pd.merge(left, right, **arguments))
 
@@ -104,7 +138,7 @@ def test_merge_asof_is_pandas(data, types, dtype, direction, exact, tolerance):
 )
 def test_merge_asof_takes_times_from_the_index_or_two_names(arguments):
     left = pd.DataFrame({"t": [1, 5, 9], "g": [0, 1, 0]}, index=[2, 4, 8])
-    right = pd.DataFrame({"u": [3, 4], "h": [0, 1]}, index=[3, 7])
+    right = pd.DataFrame({"u": [0, 4], "h": [0, 1]}, index=[3, 7])
     expected = pd.merge_asof(left, right, **arguments)
     assert_frame_equal(copse.merge_asof(left, right, **arguments), expected)
 

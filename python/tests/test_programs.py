@@ -57,6 +57,8 @@ def test_an_argument_must_suit_its_parameter(program):
         (lambda: program.scale(2, floats, 1), "takes 3 arguments"),
         (lambda: program.look_up(2, copse.SortedIndex([1]), integers), "'table'"),
         (lambda: program.place(2, copse.Array([1, None])), "no nulls"),
+        (lambda: program.scale(1, copse.Array([np.float32(1), None]), 1, 1), "no nulls"),
+        (lambda: program.place(1, integers, local=2), "round the size up"),
         (lambda: program.place(2, integers, local=10**6), "work-group|local"),
         (lambda: program.blur(2), "no kernel 'blur'"),
     ]:
