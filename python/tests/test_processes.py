@@ -11,6 +11,9 @@ import pytest
 import copse
 from samples import listed
 
+# Without the strict driver: a forked child and a daemon thread rightly release nothing.
+MAY_LEAK = {"LD_PRELOAD": ""}
+
 
 @pytest.mark.parametrize("kind", [copse.HashTable, copse.BTree, copse.BST])
 def test_queries_that_race_with_edits_see_each_edit_whole(kind):
@@ -104,7 +107,8 @@ def test_ctrl_c_stops_a_host_batch_and_leaves_the_container_usable():
 
 
 def test_a_forked_child_gets_an_error_and_can_exit(run_python):
-    ended = run_python("""
+    ended = run_python(
+        """
         import os, sys
         import copse
 
@@ -118,7 +122,9 @@ def test_a_forked_child_gets_an_error_and_can_exit(run_python):
             del index
             sys.exit(0)
         assert os.wait()[1] == 0 and index.find(1) == 0
-    """)
+    """,
+        **MAY_LEAK,
+    )
     assert ["spawn" in line for line in ended.stdout.splitlines()] == [True] * 3
 
 
@@ -145,6 +151,7 @@ def test_the_interpreter_exits_with_work_in_flight(run_python):
         sys.exit(7)
         """,
         status=7,
+        **MAY_LEAK,
     )
     assert ended.stderr == ""
 

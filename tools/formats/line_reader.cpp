@@ -105,8 +105,9 @@ void line_reader::refuse_binary(std::string_view first_line) const {
   for (const auto& [name, magic, command] : archive_kinds) {
     // Text could start as bzip2 does, but would not go on with its first block's mark.
     if (first_line.starts_with(magic) && (name != "bzip2" || first_line.find("1AY&SY") == 4)) {
-      here().fail(fmt::format("the file is packed with {}; unpack it with `{} FILE`, or use gzip",
-                              name, command));
+      here().fail(
+          fmt::format("the file is binary, packed with {}; unpack it with `{} FILE`, or use gzip",
+                      name, command));
     }
   }
   if (first_line.starts_with("\xFF\xFE") || first_line.starts_with("\xFE\xFF")) {
