@@ -132,7 +132,7 @@ int bed_overlap(samples::command_line& line) {
       if (reference) {
         check.compare<std::size_t>({counts[i]}, {reference->rows_for(a, i).size()});
       }
-      fmt::format_to(std::back_inserter(text), "{}\t{}\n", a.lines[i], counts[i]);
+      text.append(a.lines[i]).append("\t").append(std::to_string(counts[i])) += '\n';
     }
     const auto list = [&](std::size_t first, std::size_t size) {
       const copse::row_pairs pairs =
