@@ -4,8 +4,6 @@ find_package(Threads REQUIRED)
 
 # Optimising assertions any harder takes longer than running them.
 add_compile_options($<$<NOT:$<CONFIG:Debug>>:-O1>)
-# Under a sanitizer even that does, though the library and the strict driver gain from it.
-set(unoptimised_cases $<$<CONFIG:Debug>:-O0>)
 
 add_subdirectory(driver/layer)
 
@@ -42,7 +40,6 @@ foreach(folder runtime memory launch column algorithms io index relational relia
   endif()
   add_library(copse-${folder}-cases OBJECT ${sources})
   target_link_libraries(copse-${folder}-cases PRIVATE copse-test-harness)
-  target_compile_options(copse-${folder}-cases PRIVATE ${unoptimised_cases})
   target_link_libraries(copse-tests PRIVATE copse-${folder}-cases)
 
   # For work on one layer, without compiling the tests of the others.

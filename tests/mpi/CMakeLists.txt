@@ -4,7 +4,6 @@ endif()
 
 add_executable(copse-tests-mpi answers_test.cpp failures_test.cpp host_fault.cpp placement_test.cpp)
 target_link_libraries(copse-tests-mpi PRIVATE copse-test-harness copse::mpi)
-target_compile_options(copse-tests-mpi PRIVATE ${unoptimised_cases})
 # Inlined into a test, its operator delete looks mismatched to GCC.
 set_source_files_properties(host_fault.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
