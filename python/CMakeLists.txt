@@ -6,7 +6,7 @@ find_package(fmt REQUIRED)
 
 nanobind_add_module(copse-python NB_SUPPRESS_WARNINGS NOMINSIZE
   src/algorithms.cpp src/calls.cpp src/columns.cpp src/containers.cpp src/module.cpp
-  src/objects.cpp src/programs.cpp)
+  src/objects.cpp src/programs.cpp src/tensors.cpp)
 # The project's warnings are not for nanobind's own sources.
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
 target_compile_options(nanobind-static PRIVATE -w)
@@ -33,7 +33,8 @@ endforeach()
 if(COPSE_BUILD_TESTS)
   set(pytest ${Python_EXECUTABLE} -B -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/tests)
   set(environment PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR} XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache
-    COPSE_CACHE=off LD_PRELOAD=$<TARGET_FILE:copse-strict-driver>)
+    COPSE_CACHE=off LD_PRELOAD=$<TARGET_FILE:copse-strict-driver>
+    COPSE_TEST_CUDA=$<TARGET_FILE:copse-stand-in-cuda>)
   add_test(NAME python COMMAND ${pytest})
   set_tests_properties(python PROPERTIES LABELS python COST 1000 ENVIRONMENT "${environment}")
   # The other tests open devices in processes of their own, or repeat these on other kinds of input.

@@ -24,7 +24,8 @@ target_include_directories(copse
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/kernels)
 target_include_directories(copse SYSTEM PRIVATE ${COPSE_CLHPP_INCLUDE_DIR})
-target_link_libraries(copse PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads ZLIB::ZLIB fmt::fmt)
+target_link_libraries(copse PUBLIC OpenCL::OpenCL
+  PRIVATE Threads::Threads ZLIB::ZLIB fmt::fmt ${CMAKE_DL_LIBS})
 
 if(COPSE_BUILD_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)

@@ -5,6 +5,7 @@ find_package(Threads REQUIRED)
 # Optimising assertions any harder takes longer than running them.
 add_compile_options($<$<NOT:$<CONFIG:Debug>>:-O1>)
 
+add_subdirectory(driver/cuda)
 add_subdirectory(driver/layer)
 
 # Linking this gives a test program its main function, the shared context and the strict driver.

@@ -35,6 +35,21 @@ kernel void gather(const global unit* values, ulong size, const global uint* row
   }
 }
 
+// Each axis is a size and a stride. The sums wrap, so a stride may be negative.
+kernel void gather_strided(const global unit* values, ulong first, const global ulong2* axes,
+                           uint axis_count, ulong count, uint units, global unit* out) {
+  const ulong i = COPSE_ITEM;
+  if (i >= count * units) {
+    return;
+  }
+  ulong rest = i / units;
+  ulong place = first;
+  for (uint axis = axis_count; axis-- > 0; rest /= axes[axis].x) {
+    place += rest % axes[axis].x * axes[axis].y;
+  }
+  out[i] = values[place * units + i % units];
+}
+
 kernel void scatter(const global unit* values, const global uint* rows, ulong count, uint units,
                     global unit* out) {
   const ulong i = COPSE_ITEM;

@@ -7,23 +7,25 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _core, _keys, _to_numpy
+from . import _core, _dlpack, _keys, _to_numpy
 from ._columns import Column, bytes_of, concatenate, given_type
 from ._context import Context
 from ._core import Data
-from ._errors import UsageError, WrongTypeError
+from ._errors import ExportError, UsageError, WrongTypeError
 from ._keys import Key, OnDevice, Values
 from ._types import BOOL, FLOAT64, INT64, UNKNOWN, parse
 
-#: An `Array` for an `Array`, one of NumPy's for any other column, and a scalar for a scalar.
+#: An `Array` for an `Array` or a CUDA tensor, one of NumPy's for any other column, and a scalar
+#: for a scalar.
 Answer: TypeAlias = Any
 
 
 class Array(OnDevice):
     """A copy of a column, on the device.
 
-    A call whose first column is an `Array` gives its answers as `Array` too, so a chain of calls
-    does not cross the bus. `numpy.asarray` copies one back. Kernels of a `Program` may change it.
+    A call whose first column is an `Array` or a CUDA tensor gives its answers as `Array`, so a
+    chain of calls does not cross the bus. `numpy.asarray` copies one back; `torch.from_dlpack` and
+    `cupy.from_dlpack` take it where it lies. Kernels of a `Program` may change it.
 
     Parameters
     ----------
@@ -37,16 +39,28 @@ class Array(OnDevice):
     array([1, 2, 0])
     """
 
+    #: The context's handle, through which the values can still be taken once that is closed.
+    _device: _core.Context
+
     def __init__(self, values: Values, *, context: Context | None = None) -> None:
         self._context = _keys.context_for(context, values)
-        device = self._context._handle
-        column = given_type(device, _keys.read_one(self._context, values, "values"), FLOAT64)
-        self._column = concatenate(device, [column])
+        self._device = device = self._context._handle
+        key = _keys.read(self._context, values, "values")
+        column = given_type(device, _keys.only_column(key, "values"), FLOAT64)
+        self._column, self._shape, self._card = concatenate(device, [column]), key.shape, key.card
 
     @classmethod
-    def _of(cls, context: Context, column: Column) -> "Array":
+    def _of(
+        cls,
+        context: Context,
+        column: Column,
+        card: int | None = None,
+        shape: tuple[int, ...] | None = None,
+    ) -> "Array":
         array = cls.__new__(cls)
-        array._context, array._column = context, column
+        array._context, array._column, array._card = context, column, card
+        array._device = context._handle
+        array._shape = (len(column),) if shape is None else shape
         return array
 
     @property
@@ -59,55 +73,90 @@ class Array(OnDevice):
         return np.dtype(object) if self._column.type.is_text else self._column.type.dtype
 
     @property
-    def shape(self) -> tuple[int]:
-        return (len(self),)
+    def shape(self) -> tuple[int, ...]:
+        """One length, but for the answers to a tensor of another shape."""
+        return self._shape
 
     def __len__(self) -> int:
-        return len(self._column)
+        if not self._shape:
+            raise WrongTypeError("an Array of one value has no length; take numpy.asarray of it")
+        return self._shape[0]
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
             raise UsageError("an Array is on the device, so NumPy can only have a copy of it")
-        values = _to_numpy.values(self._context._handle, self._column)
+        values = _to_numpy.values(self._device, self._column)
         if type(values) is not np.ndarray:
             # NumPy would drop the mask.
             values = np.array(values.tolist(), object)
-        return np.asarray(values, dtype)
+        return np.asarray(values, dtype).reshape(self._shape)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        card = _core.card_of(self._device) if self._card is None else self._card
+        return (_dlpack.CPU, 0) if card is None else (_dlpack.CUDA, card)
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        # All work on the values ends first, so any stream may use them.
+        device, column = self._device, self._column
+        if column.type.kind not in "biuf" or column.has_nulls(device):
+            raise ExportError("a tensor holds no strings, times or nulls; take numpy.asarray")
+        own, host = self.__dlpack_device__(), (_dlpack.CPU, 0)
+        kind, card = wanted = own if dl_device is None else dl_device
+        if wanted not in (own, host):
+            raise ExportError(f"the Array is on DLPack's device {own}, and not on {wanted}")
+        shared = kind == _dlpack.CUDA and _dlpack.check_sharing(device, card)
+        if copy is False and not shared:
+            raise ExportError("the Array's memory cannot be shared there; allow a copy")
+        if wanted == host:
+            return np.asarray(self).__dlpack__(max_version=max_version)
+        if copy and shared:
+            column = concatenate(device, [column])
+        return _dlpack.lend(device, column, card, self._shape).__dlpack__(max_version=max_version)
 
     def __eq__(self, other: object) -> NoReturn:
         raise WrongTypeError("an Array cannot be compared; take numpy.asarray of it first")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        values = _to_numpy.masked(self._context._handle, self._column)
-        return Array, (values,), str(self._column.type)
+        values = _to_numpy.masked(self._device, self._column)
+        return Array, (values,), (str(self._column.type), self._shape)
 
-    def __setstate__(self, name: str) -> None:
+    def __setstate__(self, state: tuple[str, tuple[int, ...]]) -> None:
         """NumPy has kept neither a zone, nor the type of strings that are all null."""
+        name, self._shape = state
         type_ = parse(name) or self._column.type
         if type_.is_text and not self._column.type.is_text:
             untyped = replace(self._column, type=UNKNOWN)
-            self._column = given_type(self._context._handle, untyped, type_)
+            self._column = given_type(self._device, untyped, type_)
         self._column.type = type_
 
     def __repr__(self) -> str:
-        return f"<copse.Array of {len(self):,} {self._column.type} on {self._context.device.name}>"
+        size = " x ".join(f"{length:,}" for length in self._shape) or "one"
+        return f"<copse.Array of {size} {self._column.type} on {self._context.device.name}>"
 
 
-def _shaped(array: NDArray[Any], shape: tuple[int, ...]) -> Answer:
-    return array.reshape(shape)[()] if len(shape) != 1 else array
+def _shaped(array: NDArray[Any], shape: tuple[int, ...] | None) -> Answer:
+    return array if shape is None or len(shape) == 1 else array.reshape(shape)[()]
 
 
-def give_rows(key: Key, rows: Data, shape: tuple[int, ...] = (-1,)) -> Answer:
+def give_rows(key: Key, rows: Data, shape: tuple[int, ...] | None = None) -> Answer:
     device = key.context._handle
     if key.on_device:
-        return Array._of(key.context, Column(_core.widen_rows(device, rows), INT64))
+        wide = Column(_core.widen_rows(device, rows, key.card), INT64)
+        return Array._of(key.context, wide, key.card, shape)
     return _shaped(_to_numpy.rows(device, rows), shape)
 
 
 def give_values(key: Key, column: Column) -> Answer:
     device = key.context._handle
     if key.on_device:
-        return Array._of(key.context, column.on(device))
+        return Array._of(key.context, column.on(device), key.card)
     return _to_numpy.values(device, column)
 
 
@@ -132,9 +181,10 @@ def answer_each(
 ) -> Answer:
     """A row, or a flag, for each of the key's. `answer` gets a piece at a time."""
     device = key.context._handle
+    if key.on_device and flags:
+        return Array._of(key.context, Column(answer(key.columns), BOOL), key.card, key.shape)
     if key.on_device:
-        answers = answer(key.columns)
-        return give_values(key, Column(answers, BOOL)) if flags else give_rows(key, answers)
+        return give_rows(key, answer(key.columns), key.shape)
     out = np.empty(len(key), (BOOL if flags else INT64).dtype)
     for first, piece in key.pieces():
         answers = answer(piece)

@@ -170,6 +170,7 @@ class Container(ABC, Generic[Inner]):
         key = self._read(value, "the key")
         if key.shape:
             raise WrongTypeError("`in` takes one key, and no column")
+        key.on_device = False
         return key
 
     @abstractmethod

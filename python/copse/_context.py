@@ -73,7 +73,10 @@ class Context:
         self._handle.wait()
 
     def close(self) -> None:
-        """Refuse further use. The device is released once all made from it have gone too."""
+        """Refuse further calls, but for taking the values out of an `Array`.
+
+        The device is released once all that was made from it has gone too.
+        """
         self._opened = None
 
     def __enter__(self) -> Self:
@@ -90,16 +93,28 @@ class Context:
         return f"<copse.Context on {self._device.name}{closed}>"
 
 
-_default: dict[None, Context] = {}
+#: By the number of their device, and under None, the default.
+_shared: dict[int | None, Context] = {}
 
 
-def chosen(context: Context | None) -> Context:
+def _still_open(number: int | None) -> Context | None:
+    context = _shared.get(number)
+    if context is not None and context._opened is None:
+        _shared.pop(number, None)
+        return None
+    return context
+
+
+def chosen(context: Context | None, number: int | None = None) -> Context:
+    """The one given, or else the shared one on that device, or on the default device."""
     if isinstance(context, Context):
         return context
     if context is not None:
         raise WrongTypeError(f"context is {context!r}; give a copse.Context")
-    default = _default.get(None)
-    if default is not None and default._opened is None:
-        _default.pop(None, None)
-    # If threads race here, all take the one that came first.
-    return _default.get(None) or _default.setdefault(None, Context())
+    context = _still_open(number)
+    if context is None:
+        # If threads race here, all take the one that came first.
+        opened = Context(number)
+        own = opened.device.number
+        context = _shared.setdefault(number, _still_open(own) or _shared.setdefault(own, opened))
+    return context

@@ -25,6 +25,10 @@ class MissingKernelError(Error, AttributeError):
     pass
 
 
+class ExportError(Error, BufferError):
+    pass
+
+
 class OutOfMemoryError(Error, MemoryError):
     pass
 

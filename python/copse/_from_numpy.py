@@ -29,16 +29,6 @@ def numbers(array: NDArray[Any], zone: str | None = None) -> Column:
     return Column(Data.of_numbers(bytes_of(array), stored(type_)), type_, None, source)
 
 
-def of_tensor(tensor: Any) -> NDArray[Any]:
-    """Shows the memory of whatever has DLPack's interface."""
-    try:
-        return np.from_dlpack(tensor)
-    except (BufferError, RuntimeError) as cause:
-        raise WrongTypeError(
-            f"this {type(tensor).__name__} cannot be read as a column on the host: {cause}"
-        ) from cause
-
-
 def with_missing(device: Context, column: Column, nan_is_null: bool) -> Column:
     """Flags each NaT as null, and if asked, each NaN."""
     if column.type.kind in ("Mmf" if nan_is_null else "Mm"):

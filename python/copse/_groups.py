@@ -80,8 +80,8 @@ def unique(
     if return_index:
         answers.append(give_rows(key, numbering.firsts))
     if return_inverse:
-        inverse = give_rows(key, numbering.codes)
-        answers.append(inverse if key.on_device else inverse.reshape(key.shape))
+        inverse = give_rows(key, numbering.codes, key.shape)
+        answers.append(inverse if key.on_device else np.asarray(inverse))
     if return_counts:
         answers.append(give_values(key, Column(numbering.counts(), INT64)))
     return tuple(answers) if len(answers) > 1 else values

@@ -106,7 +106,7 @@ class _Index(Searchable):
         """The same, as `Array`."""
         columns, rows = self._entries()
         keys = tuple(Array._of(self._context, column) for column in columns)
-        wide = Column(_core.widen_rows(self._context._handle, rows), INT64)
+        wide = Column(_core.widen_rows(self._context._handle, rows, None), INT64)
         return keys if len(keys) == 2 else keys[0], Array._of(self._context, wide)
 
 

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from . import _context, _from_numpy
+from . import _context, _dlpack, _from_numpy
 from ._columns import Column
 from ._context import Context
 from ._errors import UsageError, WrongTypeError
@@ -24,6 +24,9 @@ class OnDevice:
 
     _column: Column
     _context: Context
+    _shape: tuple[int, ...]
+    #: The CUDA card that its values came from.
+    _card: int | None
 
 
 @dataclass(slots=True)
@@ -34,6 +37,8 @@ class Key:
     #: Whether answers stay on the device.
     on_device: bool
     is_tuple: bool
+    #: The CUDA card that it came from, and that answers go back to.
+    card: int | None = None
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -57,14 +62,24 @@ def _is_scalar(value: Values) -> bool:
     return isinstance(value, _SCALARS) or (pandas is not None and value is pandas.NA)
 
 
+def _card_of(values: Values) -> int | None:
+    if isinstance(values, OnDevice):
+        return values._card
+    if isinstance(values, np.ndarray) or not _dlpack.is_tensor(values):
+        return None
+    return _dlpack.card_of(values)
+
+
 def context_for(context: Context | None, *arguments: Values) -> Context:
-    """The one given, or else that of the first `Array`, or else the default."""
+    """The one given, or that of the first `Array`, or of the first CUDA tensor, or the default."""
+    card = None
     if context is None:
         for argument in arguments:
             for values in argument if isinstance(argument, tuple) else (argument,):
                 if isinstance(values, OnDevice):
                     return values._context
-    return _context.chosen(context)
+                card = _card_of(values) if card is None else card
+    return _context.chosen(context, None if card is None else _dlpack.device_number_of(card))
 
 
 def _read_column(
@@ -76,8 +91,8 @@ def _read_column(
     if isinstance(values, OnDevice):
         if values._context is not context:
             raise UsageError("this Array belongs to another Context; copy it with numpy.asarray")
-        column = _from_numpy.with_missing(device, values._column, bool(nan_is_null))
-    elif is_pandas(values):
+        return _from_numpy.with_missing(device, values._column, bool(nan_is_null)), values._shape
+    if is_pandas(values):
         from . import _from_pandas
 
         column = _from_pandas.read(device, values, nan_is_null is not False)
@@ -94,8 +109,12 @@ def _read_column(
         column = _from_numpy.numbers(np.arange(values.start, values.stop, values.step))
     elif isinstance(values, list | tuple | range) or _is_scalar(values):
         return _read_objects(context, values, nan_is_null)
-    elif hasattr(values, "__dlpack_device__"):
-        return _read_column(context, _from_numpy.of_tensor(values), nan_is_null)
+    elif _dlpack.is_tensor(values):
+        card = _dlpack.card_of(values)
+        if card is None:
+            return _read_column(context, _dlpack.on_host(values), nan_is_null)
+        column, shape = _dlpack.read(device, values, card)
+        return _from_numpy.with_missing(device, column, bool(nan_is_null)), shape
     elif hasattr(values, "__array__") and not hasattr(values, "columns"):
         return _read_column(context, np.asarray(values), nan_is_null)
     else:
@@ -142,16 +161,21 @@ def read(
         raise UsageError(f"{name} has {len(shapes[0])} dimensions, but a column has one")
     if len(columns) > 16:
         raise UsageError(f"{name} has {len(columns)} columns, but a key has at most 16")
-    return Key(context, list(columns), shapes[0], isinstance(parts[0], OnDevice), is_tuple)
+    card = _card_of(parts[0])
+    on_device = card is not None or isinstance(parts[0], OnDevice)
+    return Key(context, list(columns), shapes[0], on_device, is_tuple, card)
+
+
+def only_column(key: Key, name: str) -> Column:
+    if len(key.columns) != 1:
+        raise UsageError(f"{name} has {len(key.columns)} columns, but must be one")
+    return key.columns[0]
 
 
 def read_one(
     context: Context, values: Values, name: str, nan_is_null: bool | None = None
 ) -> Column:
-    key = read(context, values, name, nan_is_null=nan_is_null)
-    if len(key.columns) != 1:
-        raise UsageError(f"{name} has {len(key.columns)} columns, but must be one")
-    return key.columns[0]
+    return only_column(read(context, values, name, nan_is_null=nan_is_null), name)
 
 
 def check_width(key: Key, name: str, width: int, other: str) -> None:

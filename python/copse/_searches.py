@@ -1,11 +1,12 @@
 """NumPy's searches and its sort."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from . import _core, _from_numpy, _keys
+from . import _core, _keys
 from ._array import Answer, answer_each, give_rows
 from ._columns import NO_ROW, Column, concatenate, given_type
 from ._context import Context
@@ -125,13 +126,13 @@ def isin(
     _keys.check_width(asked, "element", width, "test_elements")
     keys = _typed_like(device, known.columns, asked.columns)
     if _is_one_number(keys):
-        table = HashTable._of(context, keys)
-        if not (invert and asked.on_device):
-            found = table._answer(Query.contains, asked, Rounding.exact, 0)
-            if asked.on_device:
-                return found
+        found = HashTable._of(context, keys)._answer(Query.contains, asked, Rounding.exact, 0)
+        if not asked.on_device:
             found = np.asarray(found)
             return np.logical_not(found, out=found) if invert else found
+        if invert:
+            found._column.held = _core.flag_equal(device, found._column.data, 0)
+        return found
     seen = Dictionary._of(context, keys)
 
     def answer(columns: Sequence[Column]) -> Data:
@@ -166,6 +167,9 @@ def argsort(a: Values, *, context: Context | None = None) -> Answer:
     key = _keys.read(context, a, "a", any_shape=True, nan_is_null=False)
     if len(key.shape) <= 1:
         return give_rows(key, sorted_rows(device, key.columns))
-    length = max(key.shape[-1], 1)
-    lines = _from_numpy.numbers(np.arange(len(key)) // length)
-    return give_rows(key, sorted_rows(device, [lines, *key.columns]), key.shape) % length
+    lines, length = math.prod(key.shape[:-1]), key.shape[-1]
+    numbers = _core.iota(device, max(lines, length))
+    line = Column(_core.strided(device, numbers, 0, [(lines, 1), (length, 0)]), ROW)
+    place = _core.strided(device, numbers, 0, [(lines, 0), (length, 1)])
+    rows = sorted_rows(device, [line, *key.columns])
+    return give_rows(key, _core.gather(device, place, rows), key.shape)

@@ -18,6 +18,7 @@
 #include "column/checks.hpp"
 #include "column/device_column.hpp"
 #include "columns.hpp"
+#include "memory/cuda_exchange.hpp"
 #include "runtime/key_type.hpp"
 
 namespace copse::python {
@@ -49,6 +50,14 @@ data_pair converted(const context& device, const std::vector<part_fields>& given
   converted_keys result = convert(device, parts, way);
   return {{std::move(result.keys), {parts[0].to, parts.size() == 2 ? parts[1].to : scalar::none}},
           {std::move(result.missed), mask_type}};
+}
+
+/// `card` is the one that they are likely to be lent to.
+shared_column widened(const context& device, data rows, std::optional<int> card) {
+  buffer wide = card ? buffer_for_cuda(device, *card, sizeof(std::int64_t), rows.view.size)
+                     : buffer(device, sizeof(std::int64_t), rows.view.size);
+  widen_rows(rows.view, wide);
+  return {std::move(wide), {scalar::i64}};
 }
 
 /// Zero, or an empty string, where a row is past the end.
@@ -103,10 +112,10 @@ void bind_conversions(nb::module_& core) {
         return data_pair({std::move(firsts), {pairs.view.type.first}},
                          {std::move(seconds), {pairs.view.type.second}});
       });
-  define(
-      core, "widen_rows", +[](const context& device, data rows) {
-        return shared_column(widen_rows(device, rows.view), {scalar::i64});
-      });
+  const auto widen = [](locked_context& owner, data rows, std::optional<int> card) {
+    return call(owner, [&] { return widened(owner.device, rows, card); });
+  };
+  core.def("widen_rows", widen, nb::arg(), nb::arg(), nb::arg().none());
 }
 
 void bind_masks(nb::module_& core) {

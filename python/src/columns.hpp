@@ -65,6 +65,7 @@ void bind_columns(nb::module_& core);
 void bind_objects(nb::module_& core);
 void bind_algorithms(nb::module_& core);
 void bind_containers(nb::module_& core);
+void bind_tensors(nb::module_& core);
 void bind_programs(nb::module_& core);
 
 }  // namespace copse::python

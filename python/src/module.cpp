@@ -83,5 +83,6 @@ NB_MODULE(_core, core) {  // NOLINT(performance-unnecessary-value-param)
   bind_objects(core);
   bind_algorithms(core);
   bind_containers(core);
+  bind_tensors(core);
   bind_programs(core);
 }

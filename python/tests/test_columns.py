@@ -134,7 +134,7 @@ class Tensor:
 
 def test_a_tensor_on_the_host_is_a_column():
     assert listed(copse.argsort(Tensor(np.array([3, 0, 1, 0, 2])[::2]))) == [1, 2, 0]
-    with pytest.raises(TypeError, match="Tensor cannot be read as a column on the host"):
+    with pytest.raises(TypeError, match="Tensor cannot be read as a column"):
         copse.argsort(Tensor(np.array([3], ">i8")))
 
 

@@ -76,9 +76,10 @@ def test_what_a_closed_context_made_is_refused():
     with copse.Context() as context:
         index, array = copse.BTree([1], context=context), copse.Array([1], context=context)
         groups = copse.group_by(array)
-    for call in [lambda: index.find(1), index.clone, lambda: np.asarray(array), groups.count]:
+    for call in [lambda: index.find(1), index.clone, lambda: copse.argsort(array), groups.count]:
         with pytest.raises(ValueError, match="closed"):
             call()
+    assert np.asarray(array).tolist() == [1]
     assert "closed" in repr(index)
 
 

@@ -87,12 +87,11 @@ buffer flag_greater(const context& device, const typed_column& left, const typed
   return flags;
 }
 
-buffer widen_rows(const context& device, const typed_column& rows) {
+void widen_rows(const typed_column& rows, const buffer& wide) {
   check_column(rows, key_type_of<row>(), "rows");
-  buffer wide(device, sizeof(std::int64_t), rows.size);
+  const context& device = wide.owner();
   converter(device, "widen_rows")(at_least(rows.size), on_device(device, rows).elements, rows.size,
                                   region(wide.memory()));
-  return wide;
 }
 
 }  // namespace copse::detail

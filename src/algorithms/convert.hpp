@@ -38,7 +38,7 @@ std::array<buffer, 2> split_pairs(const context& device, const typed_column& pai
 /// A byte for each row: 1 if its left key is greater. Both have one type.
 buffer flag_greater(const context& device, const typed_column& left, const typed_column& right);
 
-/// As signed 64-bit numbers, with -1 for `npos`.
-buffer widen_rows(const context& device, const typed_column& rows);
+/// Fills `wide` with as many signed 64-bit numbers, with -1 for `npos`.
+void widen_rows(const typed_column& rows, const buffer& wide);
 
 }  // namespace copse::detail

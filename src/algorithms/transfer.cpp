@@ -43,6 +43,22 @@ event gatherer::operator()(const region& rows, std::size_t count, const region& 
                                                             short_fallback_, long_fallback_, out);
 }
 
+buffer gather_strided(const region& values, std::size_t element_bytes, std::size_t first,
+                      std::span<const axis> axes) {
+  const context& device = values.owner();
+  std::size_t count = 1;
+  for (const axis& one : axes) {
+    count *= one.size;
+  }
+  buffer out(device, element_bytes, count);
+  const std::uint32_t units = units_in(element_bytes);
+  program_for(device, element_bytes)["gather_strided"](
+      at_least(count * units), values, first,
+      region::of(device, {axes.data(), nullptr, axes.size()}, sizeof(axis)),
+      static_cast<std::uint32_t>(axes.size()), count, units, region(out.memory()));
+  return out;
+}
+
 void prepare_scatter(const context& device, std::size_t element_bytes) {
   program_for(device, element_bytes);
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
 
 #include <copse/event.hpp>
 
@@ -23,6 +25,17 @@ class gatherer {
   cl_uint4 short_fallback_{};
   region long_fallback_;
 };
+
+struct axis {
+  std::uint64_t size;
+  /// In elements. It may be zero or negative.
+  std::int64_t stride;
+};
+
+/// The elements of a tensor that starts at element `first` of `values`, with the last axis varying
+/// fastest.
+buffer gather_strided(const region& values, std::size_t element_bytes, std::size_t first,
+                      std::span<const axis> axes);
 
 /// `out[rows[i]] = values[i]`.
 void scatter(const region& values, const region& rows, std::size_t count, std::size_t element_bytes,

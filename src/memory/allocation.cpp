@@ -10,6 +10,7 @@
 #include <copse/detail/mapping.hpp>
 #include <copse/error.hpp>
 
+#include "memory/cuda_buffer.hpp"
 #include "memory/device_copy.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/context_state.hpp"
@@ -25,10 +26,18 @@ block::kind kind_for(const context& owner, placement place, sharing level) {
   if (level != sharing::coarse) {
     return level == sharing::fine ? block::kind::fine : block::kind::atomic;
   }
+  if (place == placement::with_cuda) {
+    return block::kind::cuda_buffer;
+  }
   return place == placement::svm ? block::kind::coarse : pool_of(owner).first_placement();
 }
 
 std::shared_ptr<block> block_for(const context& owner, block::kind type, std::size_t bytes) {
+  if (type == block::kind::cuda_buffer) {
+    // It is slow to make, so a somewhat larger one will do.
+    const std::size_t whole = round_up(size_class(owner, bytes), cuda_buffer::granule);
+    return borrow_block(owner, type, whole, whole + whole / 4);
+  }
   const bool roundable = bytes < owner.device().max_allocation;
   const std::size_t whole = roundable ? round_up(std::max(bytes, move_bytes), move_bytes) : bytes;
   return borrow_block(owner, type, whole, size_class(owner, whole));

@@ -18,6 +18,8 @@ enum class placement {
   /// Plain device memory at first if SVM is dear, until something needs the address.
   by_use,
   svm,
+  /// Plain memory that CUDA sees too.
+  with_cuda,
 };
 
 /// One allocation, where it lies, and its map state. It is mapped exactly while guards exist: the

@@ -35,6 +35,13 @@ buffer::buffer(const context& owner, std::size_t element_bytes, std::size_t size
       size_(size),
       level_(level) {}
 
+buffer::buffer(std::shared_ptr<allocation> memory, std::size_t element_bytes, std::size_t size)
+    : owner_(memory->owner()),
+      memory_(std::move(memory)),
+      element_bytes_(element_bytes),
+      size_(size),
+      level_(sharing::coarse) {}
+
 buffer buffer::zeroed(const context& owner, std::size_t element_bytes, std::size_t size,
                       sharing level) {
   buffer result(owner, element_bytes, size, level);

@@ -9,6 +9,7 @@
 
 #include <copse/error.hpp>
 
+#include "memory/cuda_buffer.hpp"
 #include "memory/huge_pages.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/context_state.hpp"
@@ -88,19 +89,18 @@ block memory_pool::take(block::kind type, std::size_t bytes, std::size_t most_by
     return count_as_lent(reused);
   }
 
-  void* handle = allocate(type, bytes);
-  if (handle == nullptr && !idle_.empty()) {
+  block made = allocate(type, bytes);
+  if (made.handle == nullptr && !idle_.empty()) {
     trim(0);
-    handle = allocate(type, bytes);
+    made = allocate(type, bytes);
   }
-  if (handle == nullptr) {
+  if (made.handle == nullptr) {
     throw out_of_memory(fmt::format(
         "{} bytes asked for, but {} has no room for them: of its {} bytes, this context holds {}; "
         "free some containers, or use smaller batches",
         bytes, device.name, device.memory, held_bytes_));
   }
   held_bytes_ += bytes;
-  const block made{type, bytes, handle};
   try {
     if (!made.plain()) {
       svm_sizes_[made.address()] = bytes;
@@ -126,7 +126,7 @@ bool memory_pool::holds(const void* address) {
          std::less{}(wanted, std::prev(after)->first + std::prev(after)->second);
 }
 
-void memory_pool::give_back(block used) noexcept {
+void memory_pool::give_back(const block& used) noexcept {
   const std::lock_guard lock(mutex_);
   lent_bytes_ -= used.bytes;
   // The host uses atomic memory without waiting for the queue, so it cannot be reused in flight.
@@ -139,18 +139,26 @@ void memory_pool::give_back(block used) noexcept {
                              std::max(min_idle_bytes, idle_per_most_lent * most_lent_bytes_)));
 }
 
-void* memory_pool::allocate(block::kind type, std::size_t bytes) {
+block memory_pool::allocate(block::kind type, std::size_t bytes) {
   // Some drivers grant any allocation, and fail only when a kernel needs it.
   if (held_bytes_ + bytes > state_.device().memory) {
-    return nullptr;
+    return {};
   }
-  if (type == block::kind::buffer) {
-    try {
-      return std::exchange(create_buffer(state_, state_.queue(), bytes)(), nullptr);
-    } catch (const out_of_memory&) {
-      return nullptr;
+  try {
+    if (type == block::kind::cuda_buffer) {
+      const auto shared = std::make_shared<cuda_buffer>(state_, bytes);
+      return {type, bytes, shared->native(), shared};
     }
+    if (type == block::kind::buffer) {
+      return {type, bytes, std::exchange(create_buffer(state_, state_.queue(), bytes)(), nullptr)};
+    }
+  } catch (const out_of_memory&) {
+    return {};
   }
+  return {type, bytes, allocate_svm(type, bytes)};
+}
+
+void* memory_pool::allocate_svm(block::kind type, std::size_t bytes) {
   cl_svm_mem_flags flags = CL_MEM_READ_WRITE;
   if (type != block::kind::coarse) {
     flags |= CL_MEM_SVM_FINE_GRAIN_BUFFER;
@@ -166,9 +174,9 @@ void* memory_pool::allocate(block::kind type, std::size_t bytes) {
 }
 
 void memory_pool::free(const block& unused) noexcept {
-  if (unused.plain()) {
+  if (unused.type == block::kind::buffer) {
     clReleaseMemObject(unused.buffer());
-  } else {
+  } else if (!unused.plain()) {
     state_.queue().finish();  // clSVMFree does not wait for work that uses the memory.
     clSVMFree(state_.native()(), unused.handle);
     svm_sizes_.erase(unused.address());

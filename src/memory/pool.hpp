@@ -30,12 +30,14 @@ class memory_pool {
   /// A new block of `bytes`, or a released one of up to `most_bytes`. Its content is unspecified.
   /// Throws `out_of_memory`.
   block take(block::kind type, std::size_t bytes, std::size_t most_bytes);
-  void give_back(block used) noexcept;
+  void give_back(const block& used) noexcept;
   /// Whether the address lies in SVM of this context.
   [[nodiscard]] bool holds(const void* address);
 
  private:
-  void* allocate(block::kind type, std::size_t bytes);
+  /// Without a handle if there is no room.
+  block allocate(block::kind type, std::size_t bytes);
+  void* allocate_svm(block::kind type, std::size_t bytes);
   block count_as_lent(const block& taken) noexcept;
   void free(const block& unused) noexcept;
   /// Frees the oldest idle blocks, until the rest take at most `limit` bytes.

@@ -37,6 +37,7 @@ class buffer {
   /// The content is unspecified.
   buffer(const context& owner, std::size_t element_bytes, std::size_t size,
          sharing level = sharing::coarse);
+  buffer(std::shared_ptr<allocation> memory, std::size_t element_bytes, std::size_t size);
 
   static buffer zeroed(const context& owner, std::size_t element_bytes, std::size_t size,
                        sharing level);

@@ -8,8 +8,11 @@
 #include <stdexcept>
 #include <utility>
 
+#include <CL/cl_ext.h>
+
 #include "breaches.hpp"
 #include "driver/strict_driver.hpp"
+#include "external_memory.hpp"
 #include "real_driver.hpp"
 
 namespace copse::test::strict {
@@ -128,6 +131,10 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, vo
   const pose lesser = current_pose();
   if (name == CL_DEVICE_NAME && lesser.llvmpipe) {
     return give_text("llvmpipe (posed)", size, value, size_out);
+  }
+  if (name == CL_DEVICE_UUID_KHR && has_stand_in_for_cuda()) {
+    std::memset(value, 1, size);  // That of its first card.
+    return CL_SUCCESS;
   }
   const cl_int status = REAL(clGetDeviceInfo)(device, name, size, value, size_out);
   if (status != CL_SUCCESS || value == nullptr) {

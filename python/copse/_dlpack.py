@@ -1,0 +1,133 @@
+"""Tensors of other libraries, which come and go through DLPack."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, Final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core, _from_numpy, _strides
+from ._columns import Column, as_rows
+from ._core import Context, Data, Scalar
+from ._errors import WrongTypeError
+from ._types import Type, stored
+
+# DLPack's numbers for kinds of memory, and for kinds of element.
+CPU: Final = 1
+CUDA: Final = 2
+_ON_HOST = (CPU, 3, 11)
+_ON_CARD = (CUDA, 13)
+_CODES = {"i": 0, "u": 1, "f": 2, "b": 6}
+_BFLOAT = 4
+
+_DEFAULT_STREAM = 1
+_LARGEST_PITCH_BYTES = 2**31 - 1
+
+_TYPES = {
+    (_CODES[dtype.kind], 8 * dtype.itemsize, 1): Type(dtype)
+    for dtype in map(np.dtype, "? i1 i2 i4 i8 u1 u2 u4 u8 f4 f8".split())
+}
+
+
+def is_tensor(values: Any) -> bool:
+    """Arrow's arrays have DLPack's interface too, but it cannot show their nulls."""
+    return hasattr(values, "__dlpack_device__") and not hasattr(values, "__arrow_c_array__")
+
+
+@contextmanager
+def _refusals_of(tensor: Any) -> Iterator[None]:
+    try:
+        yield
+    except (BufferError, RuntimeError, TypeError, ValueError) as cause:
+        raise WrongTypeError(
+            f"this {type(tensor).__name__} cannot be read as a column: {cause}"
+        ) from cause
+
+
+@cache
+def _warn_once(subject: str, reason: str) -> None:
+    warnings.warn(f"{subject} go through the host, which is slow: {reason}", RuntimeWarning, 2)
+
+
+why_no_cuda = cache(_core.why_no_cuda)
+device_number_of = cache(_core.device_number_of)
+
+
+def check_sharing(device: Context, card: int) -> bool:
+    """Whether the context shares memory with the card. If not, the user is told why, once."""
+    reason = _core.why_unshared(device, card)
+    if reason and device_number_of(card) is None:
+        reason = (
+            "OpenCL does not list that card; in a container, write the line "
+            "libnvidia-opencl.so.1 to /etc/OpenCL/vendors/nvidia.icd"
+        )
+    if reason:
+        _warn_once(f"Copse's columns from and for cuda:{card}", reason)
+    return not reason
+
+
+def card_of(tensor: Any) -> int | None:
+    """The CUDA card that holds it, if Copse can read from there."""
+    with _refusals_of(tensor):
+        kind, number = tensor.__dlpack_device__()
+    return int(number) if kind in _ON_CARD and not why_no_cuda() else None
+
+
+def on_host(tensor: Any) -> NDArray[Any]:
+    """Shows its memory, or has its library copy it from a device that Copse cannot reach."""
+    kind, _ = tensor.__dlpack_device__()
+    if kind not in _ON_HOST:
+        reason = why_no_cuda() if kind in _ON_CARD else "only CUDA's memory can be shared"
+        _warn_once(f"Copse's columns from DLPack's device type {int(kind)}", reason)
+    with _refusals_of(tensor):
+        return np.from_dlpack(tensor) if kind in _ON_HOST else np.from_dlpack(tensor, device="cpu")
+
+
+@cache
+def _short_floats(code: int) -> Data:
+    """The ``float32`` that each 16 bits stand for."""
+    bits = np.arange(2**16, dtype=np.uint32)
+    floats = (bits << 16).view("f4") if code == _BFLOAT else bits.astype("u2").view("f2")
+    return _from_numpy.numbers(floats).data
+
+
+def _copied(device: Context, tensor: _core.Tensor, type_: Scalar, width: int) -> Data:
+    runs = _strides.runs_of(tensor.axes, _LARGEST_PITCH_BYTES // width)
+    data = tensor.copy_runs(
+        device, type_, runs.first * width, runs.length * width, runs.number, runs.pitch * width
+    )
+    if _strides.is_contiguous(runs.axes):
+        return data
+    return _core.strided(device, data, _strides.reach_back(runs.axes), runs.axes)
+
+
+def read(device: Context, given: Any, card: int) -> tuple[Column, tuple[int, ...]]:
+    """A copy on the device, in C order."""
+    check_sharing(device, card)
+    with _refusals_of(given):
+        try:
+            capsule = given.__dlpack__(stream=_DEFAULT_STREAM, max_version=(1, 0))
+        except TypeError:
+            # The protocol's own way to tell a producer from before version 1.
+            capsule = given.__dlpack__(stream=_DEFAULT_STREAM)
+        tensor = _core.Tensor.of_capsule(capsule)
+    shape = tuple(size for size, _ in tensor.axes)
+    if tensor.type in ((_CODES["f"], 16, 1), (_BFLOAT, 16, 1)):
+        bits, _ = as_rows(device, _copied(device, tensor, Scalar.uint16, 2))
+        floats = _core.gather(device, _short_floats(tensor.type[0]), bits)
+        return Column(floats, Type(np.dtype("f4"))), shape
+    type_ = _TYPES.get(tensor.type)
+    if type_ is None:
+        name = getattr(given, "dtype", "that type")
+        raise WrongTypeError(f"a tensor of {name} is not supported; give real numbers")
+    return Column(_copied(device, tensor, stored(type_), type_.dtype.itemsize), type_), shape
+
+
+def lend(device: Context, column: Column, card: int, shape: tuple[int, ...]) -> Any:
+    """What has DLPack's interface for the column, which moves into shared memory if it can."""
+    code = _CODES[column.type.kind]
+    tensor, column.held = _core.lend_to_cuda(device, column.data, card, shape, code)
+    return tensor

@@ -1,0 +1,118 @@
+// CUDA's tensors, which come and go through DLPack.
+
+#include <copse/error.hpp>
+
+#include "algorithms/transfer.hpp"
+#include "column/checks.hpp"
+#include "column/device_column.hpp"
+#include "columns.hpp"
+#include "memory/cuda_buffer.hpp"
+#include "memory/cuda_exchange.hpp"
+#include "runtime/key_type.hpp"
+
+namespace copse::python {
+namespace {
+
+using namespace detail;
+
+/// The producer's memory is valid while this lives.
+struct borrowed_tensor {
+  nb::ndarray<nb::ro> array;
+};
+
+/// The places are in bytes, from the tensor's first element.
+shared_column copy_runs(const borrowed_tensor& self, locked_context& owner, scalar type,
+                        std::int64_t first, std::size_t run_bytes, std::size_t count,
+                        std::size_t pitch) {
+  const cuda::runs source{
+      self.array.device_id(),
+      reinterpret_cast<cuda::address>(self.array.data()) + static_cast<cuda::address>(first),
+      run_bytes, count, pitch};
+  return call(owner, [&] {
+    return shared_column(copy_from_cuda(owner.device, source, bytes_of(type)), {type});
+  });
+}
+
+/// With the column that now has the memory.
+auto lend(locked_context& owner, shared_column numbers, int card,
+          const std::vector<std::size_t>& shape, std::uint8_t type_code) {
+  check_numbers(numbers.view, "elements");
+  if (numbers.view.device == nullptr) {
+    throw usage_error("only a column on the device can be lent to CUDA");
+  }
+  // No other call may use the memory during CUDA's turn.
+  cuda_loan loan =
+      call<call_kind::writing_at_once>(owner, [&] { return lend_to_cuda(numbers.view, card); });
+  if (loan.moved) {
+    numbers = shared_column(std::move(*loan.moved), numbers.view.type);
+  }
+  using share = std::shared_ptr<const void>;
+  const nb::capsule holder(new share(std::move(loan.memory)),
+                           [](void* held) noexcept { delete static_cast<share*>(held); });
+  const nb::dlpack::dtype type{type_code,
+                               static_cast<std::uint8_t>(8 * bytes_of(numbers.view.type)), 1};
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  const nb::ndarray<nb::array_api> tensor(reinterpret_cast<void*>(loan.start), shape.size(),
+                                          shape.data(), holder, nullptr, type,
+                                          nb::device::cuda::value, card);
+  return std::pair(tensor, std::move(numbers));
+}
+
+shared_column strided(locked_context& owner, const shared_column& numbers, std::size_t first,
+                      const std::vector<std::pair<std::size_t, std::int64_t>>& axes) {
+  return call(owner, [&] {
+    check_numbers(numbers.view, "elements");
+    std::vector<axis> layout;
+    layout.reserve(axes.size());
+    for (const auto& [size, stride] : axes) {
+      layout.push_back({size, stride});
+    }
+    return shared_column(gather_strided(on_device(owner.device, numbers.view).elements,
+                                        bytes_of(numbers.view.type), first, layout),
+                         numbers.view.type);
+  });
+}
+
+/// It may wait for a driver to load.
+template <class Question>
+auto asked_without_gil(Question question) {
+  decltype(question()) answer{};
+  without_gil([&] { answer = question(); });
+  return answer;
+}
+
+}  // namespace
+
+void bind_tensors(nb::module_& core) {
+  using held = const borrowed_tensor&;
+  nb::class_<borrowed_tensor>(core, "Tensor")
+      .def_static("of_capsule",
+                  [](nb::ndarray<nb::ro> array) { return borrowed_tensor{std::move(array)}; })
+      .def_prop_ro("type",
+                   [](held self) {
+                     const nb::dlpack::dtype type = self.array.dtype();
+                     return std::tuple(type.code, type.bits, type.lanes);
+                   })
+      .def_prop_ro("axes",
+                   [](held self) {
+                     std::vector<std::pair<std::size_t, std::int64_t>> axes;
+                     for (std::size_t i = 0; i < self.array.ndim(); ++i) {
+                       axes.emplace_back(self.array.shape(i), self.array.stride(i));
+                     }
+                     return axes;
+                   })
+      .def("copy_runs", copy_runs);
+  core.def("lend_to_cuda", lend);
+  core.def("strided", strided);
+  core.def("why_no_cuda", [] { return asked_without_gil(cuda::why_unusable); });
+  core.def("device_number_of",
+           [](int card) { return asked_without_gil([&] { return device_number_of(card); }); });
+  core.def("card_of", [](locked_context& owner) {
+    return call(owner, [&] { return card_of(owner.device.device().native); });
+  });
+  core.def("why_unshared", [](locked_context& owner, int card) {
+    return call(owner, [&] { return why_unshared(owner.device, card); });
+  });
+}
+
+}  // namespace copse::python

@@ -1,0 +1,362 @@
+"""CUDA's tensors, in and out. Any warning that they went through the host fails a test."""
+
+import gc
+import os
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+import copse
+from cards import JAX, CuPy, PyTorch, StandIn, opened
+from samples import NUMBERS, listed
+
+pytestmark = pytest.mark.posed
+
+RANDOM = np.random.default_rng(16)
+KEYS, QUERIES, MORE = RANDOM.integers(60, size=(3, 40))
+# Answers to so many are written straight into shared memory.
+MANY = RANDOM.integers(60, size=300_000)
+
+
+@pytest.fixture(scope="module", params=[StandIn, CuPy, PyTorch, JAX])
+def card(request):
+    return opened(request.param)
+
+
+@pytest.fixture(scope="module")
+def stand_in():
+    return opened(StandIn)
+
+
+@pytest.fixture
+def unwarned():
+    copse._dlpack._warn_once.cache_clear()
+
+
+def fetched(card, answer):
+    assert type(answer) is copse.Array
+    return card.get(card.take(answer))
+
+
+def edited(kind, keys, queries, rows):
+    index = kind(keys, rows)
+    index.insert_or_assign(queries, rows)
+    index.erase(rows)
+    return index.find(queries)
+
+
+def grouped(keys, values):
+    groups = copse.group_by(keys)
+    reductions = groups.sum, groups.min, groups.max, groups.mean
+    return groups.keys, groups.codes, groups.count(), *(reduce(values) for reduce in reductions)
+
+
+def numbered(keys, queries, more):
+    seen = copse.Dictionary()
+    return seen.insert(keys, more), seen.find(queries, more)
+
+
+CALLS = {
+    "searchsorted": lambda a, b, c: copse.searchsorted(a, b, "right", copse.argsort(a)),
+    "isin": lambda a, b, c: (copse.isin(a, b), copse.isin(a, b, invert=True)),
+    "isin of pairs": lambda a, b, c: copse.isin((a, c), (b, c)),
+    "unique": lambda a, b, c: copse.unique(a, True, True, True),
+    "factorize": lambda a, b, c: copse.factorize(a),
+    "argsort": lambda a, b, c: copse.argsort((a, b)),
+    "join": lambda a, b, c: copse.join(a, b, "outer"),
+    "asof_join": lambda a, b, c: copse.asof_join(a, b, c, c),
+    "group_by": lambda a, b, c: grouped(a, b),
+    "SortedIndex": lambda a, b, c: copse.SortedIndex(a, c).range(b, c),
+    "HashTable": lambda a, b, c: edited(copse.HashTable, a, b, c),
+    "BTree": lambda a, b, c: edited(copse.BTree, a, b, c),
+    "BST": lambda a, b, c: edited(copse.BST, a, b, c),
+    "IntervalIndex": lambda a, b, c: copse.IntervalIndex(a, a).overlaps(b, c),
+    "Dictionary": numbered,
+}
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_tensors_get_the_answers_of_host_columns_on_their_card(card, name):
+    expected = CALLS[name](KEYS, QUERIES, MORE)
+    answers = CALLS[name](*map(card.put, (KEYS, QUERIES, MORE)))
+    if not isinstance(expected, tuple):
+        expected, answers = [expected], [answers]
+    for answer, right in zip(answers, expected, strict=True):
+        assert_array_equal(fetched(card, answer), right, strict=True)
+
+
+def test_the_queries_decide_where_the_answers_go(card):
+    assert type(copse.searchsorted(card.put(KEYS), QUERIES)) is np.ndarray
+    ranks = copse.searchsorted(KEYS, card.put(MANY))
+    assert_array_equal(fetched(card, ranks), np.sort(KEYS).searchsorted(MANY))
+
+
+@pytest.mark.parametrize("dtype", NUMBERS)
+@pytest.mark.parametrize("size", [0, 40])
+def test_every_type_of_number_comes_back_as_it_was(card, dtype, size):
+    values = (KEYS[:size] / 4 - (dtype[0] in "if") * 7).astype(dtype)
+    back = fetched(card, copse.Array(card.put(values)))
+    assert_array_equal(back, values.astype("f4") if dtype == "f2" else values, strict=True)
+
+
+def test_bfloat16_is_read_as_float32(stand_in):
+    values = np.array([1.5, -3e38, np.nan, 2.0**-133], "f4").view("u4") & 0xFFFF0000
+    tensor = stand_in.put((values >> 16).astype("u2"))
+    tensor.code = 4
+    assert_array_equal(copse.Array(tensor), values.view("f4"), strict=True)
+
+
+def test_nan_is_a_null_where_it_is_on_the_host(card):
+    codes, uniques = copse.factorize(card.put([1.0, np.nan, 1.0]))
+    assert (listed(fetched(card, codes)), listed(fetched(card, uniques))) == ([0, -1, 0], [1.0])
+
+
+VIEWS = {
+    "a column": lambda whole: whole[:, 3],
+    "every other row": lambda whole: whole[1::2],
+    "some columns": lambda whole: whole[2:, 1:3],
+    "transposed": lambda whole: whole.T,
+    "one value": lambda whole: whole[2, 5, ...],
+}
+
+
+@pytest.mark.parametrize("name", VIEWS)
+def test_a_tensor_of_any_layout_gets_answers_in_its_shape(card, name):
+    whole = MANY[:600].reshape(20, 30)
+    tensor, values = card.put(whole, VIEWS[name]), VIEWS[name](whole)
+    ranks = copse.searchsorted(KEYS, tensor)
+    for answer, expected in [
+        (ranks, np.sort(KEYS).searchsorted(values)),
+        (copse.isin(tensor, KEYS), np.isin(values, KEYS)),
+        (copse.unique(tensor, return_inverse=True)[1], np.unique(values, return_inverse=True)[1]),
+        (copse.argsort(tensor), np.argsort(values, stable=True)),
+        (copse.isin(ranks, KEYS), np.isin(np.asarray(ranks), KEYS)),
+    ]:
+        assert_array_equal(fetched(card, answer), expected, strict=True)
+        assert_array_equal(pickle.loads(pickle.dumps(answer)), expected, strict=True)
+
+
+def test_a_tensor_of_one_value_is_a_key(card):
+    table = copse.HashTable([7, 3])
+    assert (card.put(np.array(3)) in table, card.put(np.array(4)) in table) == (True, False)
+
+
+@given(st.lists(st.tuples(st.integers(0, 6), st.integers(-90, 90)), max_size=4), st.booleans())
+def test_any_strides_are_followed(stand_in, axes, narrow):
+    whole = np.arange(4000).astype("u2" if narrow else "i8")
+    shape, strides = [size for size, _ in axes], [step * whole.itemsize for _, step in axes]
+
+    def view(array):
+        return np.lib.stride_tricks.as_strided(array[2000:], shape, strides)
+
+    ranks = copse.searchsorted(whole, stand_in.put(whole, view))
+    assert_array_equal(fetched(stand_in, ranks), view(whole).astype("i8"), strict=True)
+
+
+def test_a_column_of_a_wide_table_is_copied_alone(stand_in):
+    tensor = stand_in.put(MANY.reshape(-1, 100), lambda whole: whole[::-1, 7])
+    copse.Array(tensor)
+    before = stand_in.driver.stand_in_bytes_copied()
+    assert_array_equal(copse.Array(tensor), MANY.reshape(-1, 100)[::-1, 7])
+    assert stand_in.driver.stand_in_bytes_copied() - before == 3000 * 8
+
+
+def test_nothing_crosses_the_bus_and_the_producer_is_told_the_stream(stand_in):
+    index, queries = copse.SortedIndex(stand_in.put(KEYS)), stand_in.put(MANY)
+    before = stand_in.driver.stand_in_bytes_over_bus()
+    stand_in.take(index.lower_bound(queries))
+    assert stand_in.driver.stand_in_bytes_over_bus() == before
+    assert queries.streams == [1]
+
+
+def test_a_slow_producer_on_a_side_stream_is_waited_for(card):
+    index, source = copse.SortedIndex(np.arange(60)), card.put(MANY)
+    # The second round finds the kernels compiled and the memory made, so nothing else delays it.
+    for _ in range(2):
+        queries = card.put(np.zeros_like(MANY))
+        card.copy_slowly(queries, source)
+        assert_array_equal(index.find(queries), MANY)
+
+
+def test_an_answer_is_shared_and_not_copied_unless_that_is_asked(card):
+    for queries in (QUERIES, MANY):
+        answer = copse.searchsorted(KEYS, card.put(queries))
+        one, other = card.take(answer), card.take(answer)
+        assert card.address(one) == card.address(other)
+        assert_array_equal(answer, card.get(one))
+
+
+def test_a_copy_is_made_on_request(stand_in):
+    answer = copse.Array(stand_in.put(KEYS))
+    shared, copy = stand_in.take(answer, copy=False), stand_in.take(answer, copy=True)
+    assert shared.address != copy.address
+    assert_array_equal(stand_in.get(copy), KEYS)
+
+
+def test_a_kernel_s_writes_have_ended_when_its_array_is_taken(card):
+    values = copse.Array(card.put(MANY))
+    program = copse.Program(
+        "kernel void twice(global long* values) { values[get_global_id(0)] *= 2; }",
+        context=values.context,
+    )
+    for factor in (2, 4):
+        program.twice(len(values), values)
+        assert_array_equal(fetched(card, values), factor * MANY)
+
+
+def test_an_answer_outlives_its_context(card):
+    with copse.Context() as context:
+        first, second = copse.join(card.put(KEYS), card.put(QUERIES), context=context)
+        before = card.take(first)
+    after = card.take(second)
+    del context, first, second
+    gc.collect()
+    assert_array_equal([card.get(before), card.get(after)], copse.join(KEYS, QUERIES))
+
+
+def test_an_answer_is_not_reused_while_a_consumer_holds_it(card):
+    index = copse.SortedIndex(np.arange(70))
+    held = [card.take(index.find(card.put(MANY + step))) for step in range(4)]
+    for step, tensor in enumerate(held):
+        assert_array_equal(card.get(tensor), MANY + step)
+
+
+def test_an_answer_is_not_reused_while_a_consumer_s_work_on_it_is_queued(card):
+    index, copy = copse.SortedIndex(np.arange(70)), card.put(np.zeros_like(MANY))
+    queries, others = copse.Array(card.put(MANY)), copse.Array(card.put(MANY + 1))
+    card.copy_slowly(copy, card.take(index.find(queries)))
+    later = [card.take(index.find(others)) for _ in range(4)]
+    assert_array_equal(card.get(copy), MANY)
+    assert_array_equal(card.get(later[0]), MANY + 1)
+
+
+def test_threads_share_an_index_and_an_answer(card):
+    index, queries = copse.SortedIndex(np.arange(60)), card.put(MANY)
+    answer = index.find(queries)
+
+    def work(turn):
+        return fetched(card, answer if turn % 2 else index.find(queries))
+
+    with ThreadPoolExecutor(4) as threads:
+        assert_array_equal(list(threads.map(work, range(16))), [MANY] * 16)
+
+
+def test_a_context_leaves_no_descriptor_open(card):
+    def descriptors_after_a_job():
+        with copse.Context() as context:
+            card.take(copse.Array(card.put(MANY), context=context))
+        del context
+        gc.collect()
+        return len(os.listdir("/proc/self/fd"))
+
+    first = descriptors_after_a_job()
+    assert min(descriptors_after_a_job() for _ in range(3)) <= first
+
+
+def assert_goes_through_the_host(card, context, reason):
+    warning = f"cuda:{card.card} go through the host.*{reason}"
+    with pytest.warns(RuntimeWarning, match=warning) as seen:
+        queries = card.put(np.zeros_like(MANY))
+        source = card.put(MANY)
+        card.copy_slowly(queries, source)
+        ranks = copse.searchsorted(
+            card.put(MANY, lambda whole: whole[::100]), queries, context=context
+        )
+        assert_array_equal(fetched(card, ranks), np.sort(MANY[::100]).searchsorted(MANY))
+        assert listed(fetched(card, copse.Array(card.put(KEYS[:0]), context=context))) == []
+    assert len(seen) == 1
+    with pytest.raises(BufferError, match="cannot be shared there; allow a copy"):
+        ranks.__dlpack__(copy=False)
+
+
+def test_a_card_that_opencl_lacks_is_reached_through_the_host(stand_in, unwarned):
+    assert_goes_through_the_host(StandIn(1), None, "does not list that card.*nvidia.icd")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "cuMemCreate",
+        "cuMemAddressReserve",
+        "cuMemMap",
+        "cuMemSetAccess",
+        "cuMemExportToShareableHandle",
+    ],
+)
+def test_a_driver_that_cannot_share_is_named_and_leaks_nothing(stand_in, unwarned, call):
+    gc.collect()
+    before = stand_in.driver.stand_in_holdings()
+    stand_in.driver.stand_in_fail(call.encode(), 801)
+    try:
+        assert_goes_through_the_host(stand_in, copse.Context(), rf"{call} failed with .*\(801\)")
+    finally:
+        stand_in.driver.stand_in_fail(b"", 0)
+    gc.collect()
+    assert stand_in.driver.stand_in_holdings() == before
+
+
+def test_a_full_card_is_a_memory_error_and_no_reason_to_stop_sharing(stand_in):
+    context, tensor = copse.Context(), stand_in.put(KEYS)
+    stand_in.driver.stand_in_fail(b"cuMemCreate", 2)
+    try:
+        with pytest.raises(MemoryError, match="no room"):
+            copse.Array(tensor, context=context)
+    finally:
+        stand_in.driver.stand_in_fail(b"", 0)
+    assert_array_equal(fetched(stand_in, copse.Array(tensor, context=context)), KEYS)
+
+
+class Elsewhere:
+    """A tensor on a device of another kind, which can copy itself to the host."""
+
+    def __dlpack_device__(self):
+        return 10, 0
+
+    def __dlpack__(self, *, dl_device=None, **options):
+        assert dl_device == (1, 0)
+        return KEYS.__dlpack__(**options)
+
+
+def test_another_vendor_s_tensor_goes_through_the_host_with_one_warning(unwarned):
+    with pytest.warns(RuntimeWarning, match="device type 10 go through the host") as seen:
+        found = copse.isin(Elsewhere(), Elsewhere())
+    assert (len(seen), type(found), found.all()) == (1, np.ndarray, True)
+
+
+def test_without_cuda_an_array_is_lent_as_a_copy_on_the_host(run_python):
+    script = """
+        import numpy as np, pytest, copse
+
+        values = copse.Array([3, 1])
+        assert values.__dlpack_device__() == (1, 0)
+        assert np.from_dlpack(values).tolist() == [3, 1]
+        with pytest.raises(BufferError, match="allow a copy"):
+            np.from_dlpack(values, copy=False)
+
+        class Unreachable:
+            __dlpack_device__ = lambda self: (2, 0)
+            __dlpack__ = lambda self, **options: np.array([3, 1]).__dlpack__(**options)
+
+        with pytest.warns(RuntimeWarning, match="through the host.*(libcuda.so.1|cuInit)"):
+            assert copse.argsort(Unreachable()).tolist() == [1, 0]
+    """
+    run_python(script, CUDA_VISIBLE_DEVICES="", COPSE_DEVICE="")
+
+
+def test_an_array_on_a_card_is_copied_to_the_host_on_request(card):
+    assert_array_equal(np.from_dlpack(copse.Array(card.put(KEYS)), device="cpu"), KEYS)
+
+
+def test_what_a_tensor_cannot_be_is_refused(card):
+    with pytest.raises(TypeError, match="complex64 is not supported"):
+        copse.argsort(card.put(np.zeros(3, "c8")))
+    for values in (["a"], [1, None], np.array([1], "M8[s]")):
+        with pytest.raises(BufferError, match="no strings, times or nulls"):
+            copse.Array(values).__dlpack__()
+    with pytest.raises(BufferError, match=r"is on DLPack's device \(2, 0\), and not on \(2, 9\)"):
+        copse.Array(card.put(KEYS)).__dlpack__(dl_device=(2, 9))
