@@ -1,12 +1,6 @@
-// As-of joins by searches among (code, time). Null `codes` are all zero.
+// As-of joins by searches among (code, time).
 #include <algorithms/operations.h>
-#include <copse/query.h>
-
-#define CODE(codes, i) ((codes) ? (codes)[i] : 0)
-
-COPSE_FUNCTION ulong word_at(const global void* times, ulong i, uint type) {
-  return copse_encode_half(load_number(times, i, type), type);
-}
+#include <relational/asof.h>
 
 // A key is one 64-bit word, or if `wide` a pair. A `step` of -1 or 1 skips equal times; where it
 // cannot, at the ends of the type, `choose_rows` drops them.

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstring>
 #include <optional>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -12,6 +13,7 @@
 #include "column/checks.hpp"
 #include "column/device_column.hpp"
 #include "launch/library_program.hpp"
+#include "relational/asof_sweep.hpp"
 #include "relational/shared_codes.hpp"
 #include "runtime/key_type.hpp"
 
@@ -42,26 +44,51 @@ std::uint64_t largest_distance(const void* tolerance, scalar type) {
   return is_floating(type) ? bits & ~sign : bits;
 }
 
-/// One side's codes, or null, and its times.
-struct timed_codes {
-  region codes;
-  device_column times;
+std::uint32_t time_type(const timed_codes& side) {
+  return static_cast<std::uint32_t>(side.times.type.first);
+}
 
-  /// Only a code with a 64-bit time needs more than one word.
-  [[nodiscard]] key_type search_type() const {
-    return {scalar::u64, !codes.null() && bytes_of(times.type) == 8 ? scalar::u64 : scalar::none};
-  }
-  [[nodiscard]] std::uint32_t time_type() const {
-    return static_cast<std::uint32_t>(times.type.first);
+library_program asof_kernels(const context& device) { return {device, {"relational/asof.cl"}}; }
+
+/// As `asof_sweep`, for any order and device.
+class asof_search {
+ public:
+  asof_search(const timed_codes& left, const timed_codes& right)
+      : left_(left),
+        // Only a code with a 64-bit time needs more than one word.
+        type_{scalar::u64,
+              !left.codes.null() && bytes_of(left.times.type) == 8 ? scalar::u64 : scalar::none},
+        index_(left.codes.owner(), sorted_index_descriptor, whole(keys_of(right, 0)),
+               std::nullopt) {}
+
+  [[nodiscard]] region closest(bool later, bool exact) const {
+    const std::size_t count = left_.times.size;
+    const std::int32_t step = later ? 1 : -1;
+    buffer found(left_.codes.owner(), sizeof(row), count);
+    index_.answer(later ? query::ceiling : query::floor,
+                  std::array{whole(keys_of(left_, exact ? 0 : step))},
+                  {{nullptr, &found, count}, key_type_of<row>()});
+    return region(found.memory());
   }
 
-  [[nodiscard]] buffer search_keys(const library_program& kernels, std::int32_t step) const {
-    buffer keys(codes.owner(), bytes_of(search_type()), times.size);
-    kernels["form_keys"](at_least(times.size), codes, times.elements, times.size, time_type(), step,
-                         std::uint32_t{search_type().second != scalar::none},
-                         region(keys.memory()));
+ private:
+  [[nodiscard]] typed_column whole(const buffer& keys) const {
+    return {{nullptr, &keys, keys.size()}, type_};
+  }
+
+  [[nodiscard]] buffer keys_of(const timed_codes& side, std::int32_t step) const {
+    const context& device = side.codes.owner();
+    const std::size_t count = side.times.size;
+    buffer keys(device, bytes_of(type_), count);
+    asof_kernels(device)["form_keys"](
+        at_least(count), side.codes, side.times.elements, count, time_type(side), step,
+        std::uint32_t{type_.second != scalar::none}, region(keys.memory()));
     return keys;
   }
+
+  const timed_codes& left_;
+  key_type type_;
+  any_index index_;
 };
 
 }  // namespace
@@ -80,33 +107,30 @@ buffer match_times(const context& device, const timed_rows& left, const timed_ro
 
   timed_codes asked{region(device), on_device(device, left.times)};
   timed_codes offered{region(device), on_device(device, right.times)};
+  std::size_t groups = 1;
   if (!left.key.empty() || !right.key.empty()) {
     // Only one side has `npos`, so it matches nothing.
     const shared_codes coded = code_keys(device, left.key, right.key);
     asked.codes = coded.left.memory();
     offered.codes = coded.right.memory();
+    groups = coded.groups;
   }
 
-  const library_program kernels(device, {"relational/asof.cl"});
-  const std::size_t count = left.times.size;
-  const auto whole = [&](const buffer& keys) {
-    return typed_column{{nullptr, &keys, keys.size()}, asked.search_type()};
+  const auto on_both_sides = [&](const auto& way) {
+    return std::pair{
+        rule.way == direction::forward ? region(device) : way.closest(false, rule.exact),
+        rule.way == direction::backward ? region(device) : way.closest(true, rule.exact)};
   };
-  const any_index index(device, sorted_index_descriptor, whole(offered.search_keys(kernels, 0)),
-                        std::nullopt);
-  const auto search = [&](query asking, std::int32_t step) {
-    buffer found(device, sizeof(row), count);
-    index.answer(asking, std::array{whole(asked.search_keys(kernels, rule.exact ? 0 : step))},
-                 {{nullptr, &found, count}, key_type_of<row>()});
-    return region(found.memory());
-  };
-  const region earlier = rule.way == direction::forward ? region(device) : search(query::floor, -1);
-  const region later = rule.way == direction::backward ? region(device) : search(query::ceiling, 1);
+  const asof_sweep sweep{asked, offered, groups};
+  const auto [earlier, later] =
+      sweep.applies() ? on_both_sides(sweep) : on_both_sides(asof_search(asked, offered));
 
+  const std::size_t count = left.times.size;
   buffer rows(device, sizeof(row), count);
-  kernels["choose_rows"](at_least(count), asked.codes, asked.times.elements, count, offered.codes,
-                         offered.times.elements, asked.time_type(), earlier, later,
-                         std::uint32_t{rule.exact}, tolerance, region(rows.memory()));
+  asof_kernels(device)["choose_rows"](at_least(count), asked.codes, asked.times.elements, count,
+                                      offered.codes, offered.times.elements, time_type(asked),
+                                      earlier, later, std::uint32_t{rule.exact}, tolerance,
+                                      region(rows.memory()));
   return rows;
 }
 

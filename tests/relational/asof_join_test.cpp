@@ -1,3 +1,5 @@
+#include <cmath>
+#include <numeric>
 #include <optional>
 
 #include "column/draws.hpp"
@@ -52,17 +54,25 @@ TEMPLATE_TEST_CASE("an as-of join picks the row that a scan of all would", "", s
                    std::uint32_t, std::int64_t, std::uint64_t, float, double) {
   const context& device = test_device();
   generator random(20);
-  for (const auto& [lefts, rights] : {std::pair{0U, 5U}, {5U, 0U}, {300U, 100U}, {60U, 300U}}) {
+  // A CPU merges the sides if both are in order.
+  const auto [left_in_order, right_in_order] =
+      GENERATE(std::pair{false, true}, std::pair{true, false}, std::pair{true, true});
+  for (const auto& [lefts, rights] :
+       {std::pair{0U, 5U}, {5U, 0U}, {300U, 100U}, {60U, 300U}, {3U, 300U}}) {
     // Equal times and ties of distance are common, beside the ends of the type.
-    const auto times = [&](std::size_t count) {
+    const auto times = [&](std::size_t count, bool in_order) {
       std::vector<TestType> made(count);
       std::ranges::generate(made, [&] {
         return random() % 3 == 0 ? any<TestType>(random) : static_cast<TestType>(random() % 40);
       });
+      if (in_order) {
+        std::ranges::sort(
+            made, [](auto a, auto b) { return a < b || (!std::isnan(a) && std::isnan(b)); });
+      }
       return made;
     };
-    const auto left = times(lefts);
-    const auto right = times(rights);
+    const auto left = times(lefts, left_in_order);
+    const auto right = times(rights, right_in_order);
     const auto symbols = [&](std::size_t count, std::size_t first) {
       texts made(count);
       std::ranges::generate(made, [&] { return std::string(first + random() % 6, 's'); });
@@ -73,7 +83,7 @@ TEMPLATE_TEST_CASE("an as-of join picks the row that a scan of all would", "", s
     const std::array<std::optional<TestType>, 4> tolerances{std::nullopt, 0, 2,
                                                             std::numeric_limits<TestType>::max()};
     for (std::size_t way = 0; way < 24; ++way) {
-      CAPTURE(lefts, rights, way);
+      CAPTURE(lefts, rights, left_in_order, right_in_order, way);
       const asof_options<TestType> options{static_cast<direction>(way % 3), way / 3 % 2 == 0,
                                            tolerances.at(way / 6)};
       row_list plain;
@@ -87,6 +97,31 @@ TEMPLATE_TEST_CASE("an as-of join picks the row that a scan of all would", "", s
       CHECK((asof_join(device, left_symbols, left, right_symbols, right, options) == by_symbol));
     }
   }
+}
+
+TEST_CASE("an as-of join sees one pair of times out of order, wherever it is") {
+  row_list ordered(40);
+  std::iota(ordered.begin(), ordered.end(), 0);
+  for (std::size_t i = 1; i < ordered.size(); ++i) {
+    row_list swapped = ordered;
+    std::swap(swapped[i - 1], swapped[i]);
+    CHECK(asof_join(test_device(), swapped, ordered) == swapped);
+    CHECK(asof_join(test_device(), ordered, swapped) == swapped);
+  }
+}
+
+TEST_CASE("an as-of join finds a key's only row at the far end of ordered times") {
+  row_list times(3000);
+  std::iota(times.begin(), times.end(), 0);
+  row_list keys(times.size(), 1);
+  keys.front() = keys.back() = 7;
+  const row_list asked(times.size(), 7);
+  row_list expected(times.size(), 0);
+  expected.back() = 2999;
+  CHECK(asof_join(test_device(), asked, times, keys, times) == expected);
+  std::fill(expected.begin() + 1, expected.end(), 2999);
+  CHECK(asof_join(test_device(), asked, times, keys, times, {.direction = direction::forward}) ==
+        expected);
 }
 
 TEST_CASE("distances between the ends of a type do not overflow") {

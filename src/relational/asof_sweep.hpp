@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "column/device_column.hpp"
+
+namespace copse::detail {
+
+/// One side's codes, or null, and its times.
+struct timed_codes {
+  region codes;
+  device_column times;
+};
+
+/// An as-of join as a merge, as in kernels/relational/asof_sweep.cl.
+struct asof_sweep {
+  const timed_codes& left;
+  const timed_codes& right;
+  /// The codes are below this, or `npos`.
+  std::size_t groups;
+
+  /// Only on a CPU, where few cores each keep a table of all the codes, and only if both sides are
+  /// in the order of their times.
+  [[nodiscard]] bool applies() const;
+  /// For each left row, the closest right one with its code on that side of it, or `npos`.
+  [[nodiscard]] region closest(bool later, bool exact) const;
+};
+
+}  // namespace copse::detail
