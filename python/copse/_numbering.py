@@ -1,12 +1,11 @@
 """Numbers and orders the rows of a key, with nulls as values that come last."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from . import _core
 from ._columns import Column, flag_column
 from ._conversion import to_key
-from ._core import Context, Data, Operation
+from ._core import Context, Data
 from ._deferred import Coded
 from ._errors import UsageError
 from ._types import ROW, STR
@@ -57,19 +56,12 @@ def sorted_rows(device: Context, columns: Sequence[Column]) -> Data:
 
 
 class Numbering:
-    """The codes of equal rows, by first appearance."""
+    """The codes of equal rows, by first appearance, and the first row of each code."""
 
     def __init__(self, device: Context, data: list[Data]) -> None:
         self._device = device
-        seen = _core.Dictionary.of_types(device, [one.scalars[0] for one in data])
-        self.codes = seen.insert(data)
-        self.size = seen.size()
-
-    @cached_property
-    def firsts(self) -> Data:
-        """The first row of each code."""
-        rows = _core.iota(self._device, len(self.codes))
-        return _core.reduce_by(self._device, self.codes, self.size, rows, Operation.min)
+        self.codes, self.firsts = _core.number_rows(device, data)
+        self.size = len(self.firsts)
 
     def counts(self) -> Data:
         return _core.count_by(self._device, self.codes, self.size)

@@ -150,8 +150,25 @@ shared_column codes_of(const context& device, const column_list& key, Number num
                        [&](const typed_output& codes) { number(views_of(key), codes); });
 }
 
+/// Each row's code, and each code's first row.
+data_pair number_rows(locked_context& owner, const column_list& key) {
+  return call(owner, [&] {
+    std::vector<key_type> types;
+    for (const shared_column& one : key) {
+      types.push_back(one.view.type);
+    }
+    any_dictionary seen(owner.device, types);
+    buffer firsts(owner.device, sizeof(row), 0);
+    shared_column codes = codes_of(owner.device, key, [&](const auto& columns, const auto& out) {
+      seen.insert(columns, out, &firsts);
+    });
+    return data_pair(std::move(codes), shared_column(std::move(firsts), row_type));
+  });
+}
+
 void bind_dictionary(nb::module_& core) {
   using held = const guarded_dictionary&;
+  core.def("number_rows", number_rows);
   bind_container<any_dictionary>(core, "Dictionary")
       .def_static("of_types",
                   [](owner_pointer owner, const std::vector<scalar>& scalars) {

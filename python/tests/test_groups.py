@@ -149,3 +149,9 @@ def test_narrow_integers_sum_without_wrapping():
     groups = copse.group_by([0, 0])
     assert_array_equal(groups.sum(np.array([200, 200], "u1")), np.array([400], "u8"), strict=True)
     assert listed(groups.mean([2**63 - 1, 2**63 - 1])) == pytest.approx([2.0**63], rel=1e-15)
+
+
+def test_values_that_first_occur_in_a_later_piece_get_their_rows():
+    values = np.arange(2**21 + 77)[::-1] // 50
+    for ours, theirs in zip(copse.unique(values, True), np.unique(values, True), strict=True):
+        assert_array_equal(ours, theirs)

@@ -262,10 +262,12 @@ kernel void claim_slots(volatile global uint* slots, table_shape shape, KEYS(kep
   }
 }
 
-// Gives the `rows` that won their codes. Keeps their keys too, unless those have offsets.
+// Gives the `rows` that won their codes. Keeps their keys too, unless those have offsets, and
+// their numbers from `base` on, if `firsts` is not null.
 kernel void number_firsts(global uint* restrict slots, table_shape shape, KEYS(batch),
                           const global uint* restrict rows, ulong count,
-                          global uint* restrict codes, global void* restrict kept) {
+                          global uint* restrict codes, global void* restrict kept, uint base,
+                          global uint* restrict firsts) {
   if (COPSE_ITEM >= count) {
     return;
   }
@@ -273,6 +275,9 @@ kernel void number_firsts(global uint* restrict slots, table_shape shape, KEYS(b
   const uint code = shape.size + (uint)COPSE_ITEM;
   const uint slot = codes[row];
   codes[row] = code;
+  if (firsts) {
+    firsts[code] = base + row;
+  }
 #if COPSE_BITS != 0
   const any_key key = KEY(batch, row);
   ((global COPSE_WORD*)kept)[code] = key;

@@ -37,7 +37,7 @@ struct any_dictionary::content {
     }
   }
 
-  /// Calls `answer(records, codes)` on a piece at a time.
+  /// Calls `answer(records, codes, first_row)` on a piece at a time.
   template <class Answer>
   void stream(std::span<const typed_column> key, const typed_output& codes, Answer answer) const {
     // A row's record, its code, its flag, and its place among the new keys with their offsets.
@@ -47,7 +47,7 @@ struct any_dictionary::content {
                    [&](std::size_t first, std::span<const device_column> piece) {
                      const output_place place(
                          device, part_of(codes, first, piece[0].size, sizeof(row)), sizeof(row));
-                     answer(layout.pack(piece), place.memory());
+                     answer(layout.pack(piece), place.memory(), first);
                      place.finish();
                    });
   }
@@ -155,17 +155,22 @@ void any_dictionary::save(const std::filesystem::path& path,
 void any_dictionary::find(std::span<const typed_column> key, const typed_output& codes) const {
   const content& own = whole();
   own.check(key, codes);
-  own.stream(key, codes,
-             [&](const records& batch, const region& out) { own.table.find(batch, out); });
+  own.stream(key, codes, [&](const records& batch, const region& out, std::size_t) {
+    own.table.find(batch, out);
+  });
 }
 
-void any_dictionary::insert(std::span<const typed_column> key, const typed_output& codes) {
+void any_dictionary::insert(std::span<const typed_column> key, const typed_output& codes,
+                            buffer* firsts) {
   content& own = whole();
   own.check(key, codes);
+  if (firsts != nullptr) {
+    check_row_count(key[0].size);
+  }
   code_table changed = own.table;
   try {
-    own.stream(key, codes, [&](const records& batch, const region& out) {
-      changed.insert(batch, out, own.broken);
+    own.stream(key, codes, [&](const records& batch, const region& out, std::size_t first) {
+      changed.insert(batch, out, {firsts, static_cast<row>(first)}, own.broken);
     });
     own.device.wait();
   } catch (...) {

@@ -92,11 +92,12 @@ void code_table::find(const records& batch, const region& codes) const {
                           kept.form, batch.data, batch.offsets, batch.form, batch.size, codes);
 }
 
-void code_table::insert(const records& batch, const region& codes, bool& written) {
+void code_table::insert(const records& batch, const region& codes, first_rows wanted,
+                        bool& written) {
   const bool estimated = make_room_for(batch);
   written = true;
   // Four times as much again and again, since the batch may be far larger than its keys.
-  while (!try_insert(batch, codes)) {
+  while (!try_insert(batch, codes, wanted)) {
     rebuild(std::min(keys_.size() + batch.size, 4 * room()), batch.size);
   }
   sketched_ = estimated ? keys_.size() : sketched_;
@@ -156,7 +157,7 @@ void code_table::rebuild(std::size_t size, std::size_t rows) {
   }
 }
 
-bool code_table::try_insert(const records& batch, const region& codes) {
+bool code_table::try_insert(const records& batch, const region& codes, first_rows wanted) {
   const library_program program = kernels();
   const region slots(slots_);
   const table_shape before = shape();
@@ -183,8 +184,13 @@ bool code_table::try_insert(const records& batch, const region& codes) {
   const region rows = region::scratch(owner(), firsts.size(), sizeof(row));
   firsts.list(rows);
   keys_.append(batch, rows, firsts.size());
-  program["number_firsts"](at_least(firsts.size()), slots, before, batch.data, batch.offsets,
-                           batch.form, rows, firsts.size(), codes, keys_.all().data);
+  if (wanted.rows != nullptr) {
+    wanted.rows->resize(keys_.size());
+  }
+  program["number_firsts"](
+      at_least(firsts.size()), slots, before, batch.data, batch.offsets, batch.form, rows,
+      firsts.size(), codes, keys_.all().data, wanted.base,
+      wanted.rows != nullptr ? region(wanted.rows->memory()) : region(owner()));
   if (firsts.size() != batch.size) {
     program["fetch_codes"](at_least(divide_up(batch.size, 4)), slots, before, flags, batch.size,
                            codes);
