@@ -36,6 +36,9 @@ class Setting:
         count = max(round(self.rows * share), 1)
         return self.random.permutation(np.cumsum(self.random.integers(1, 2**62 // count, count)))
 
+    def groups(self, few: bool) -> Integers:
+        return self.keys(min(1000 / self.rows, 0.1) if few else 0.1)
+
     def drawn(self, keys: Integers) -> Integers:
         return keys[self.random.integers(len(keys), size=self.rows)]
 
@@ -118,7 +121,7 @@ def factorize(given: Setting) -> dict[str, Way]:
 
 
 def group_sum(given: Setting, few: bool) -> dict[str, Way]:
-    keys = given.drawn(given.keys(min(1000 / given.rows, 0.1) if few else 0.1))
+    keys = given.drawn(given.groups(few))
     values = given.random.integers(1000, size=given.rows)
     polars = pl.DataFrame({"key": keys, "value": values})
     pandas = pd.DataFrame({"key": keys, "value": values})

@@ -2,7 +2,6 @@
 
 import argparse
 import importlib
-import importlib.metadata
 import os
 import re
 import statistics
@@ -18,10 +17,17 @@ from typing import Any
 import numpy as np
 
 import copse
+from card_jobs import CARD_JOBS
 from jobs import JOBS, Job, Setting
 
 # Okabe and Ito's, which colour-blind readers can tell apart.
-COLOURS = {"NumPy": "#56b4e9", "pandas": "#0072b2", "Polars": "#e69f00", "CuPy": "#009e73"}
+COLOURS = {
+    "NumPy": "#56b4e9",
+    "pandas": "#0072b2",
+    "Polars": "#e69f00",
+    "CuPy": "#009e73",
+    "PyTorch": "#d55e00",
+}
 
 
 @dataclass(frozen=True)
@@ -101,28 +107,33 @@ def print_header(*titles: str) -> None:
     print("|---|" + "--:|" * (len(titles) - 1))
 
 
-def print_times(name: str, result: Result) -> None:
+def peers_of(options: argparse.Namespace) -> list[str]:
+    if options.on_card:
+        return ["CuPy", "PyTorch"]
+    return ["NumPy", "pandas", "Polars", *(["CuPy"] if options.cupy else [])]
+
+
+def print_times(name: str, result: Result, options: argparse.Namespace) -> None:
     peers = [
         f"{figure(1000 * result.seconds[peer])} ({figure(result.speed_over(peer))}x)"
         if peer in result.seconds
         else ""
-        for peer in COLOURS
+        for peer in peers_of(options)
     ]
     ours = figure(1000 * result.seconds["Copse"])
     print_row([name, f"{result.rows:,}", ours, *peers, f"{result.extra_bytes / 2**20:,.0f}"])
 
 
-def print_break_even(name: str, largest: Result, options: argparse.Namespace) -> None:
+def print_break_even(name: str, job: Job, largest: Result, options: argparse.Namespace) -> None:
     sizes = [size for power in range(2, 8) for size in (10**power, 3 * 10**power)]
-    results = [measure(JOBS[name], size, options) for size in sizes if size < largest.rows] + [
-        largest
-    ]
+    results = [*(measure(job, size, options) for size in sizes if size < largest.rows), largest]
 
     def wins_from(peer: str) -> str:
         lost = max((one.rows for one in results if one.speed_over(peer) < 1), default=0)
         return next((f"{one.rows:,}" for one in results if one.rows > lost), "never")
 
-    print_row([name, *(wins_from(peer) if peer in largest.seconds else "" for peer in COLOURS)])
+    peers = peers_of(options)
+    print_row([name, *(wins_from(peer) if peer in largest.seconds else "" for peer in peers)])
 
 
 def draw(results: dict[str, Result], title: str, path: Path) -> None:
@@ -147,7 +158,7 @@ def draw(results: dict[str, Result], title: str, path: Path) -> None:
     axes.xaxis.set_major_locator(matplotlib.ticker.LogLocator(subs=(1, 2, 5)))
     axes.xaxis.set_major_formatter("{x:g}x")
     axes.xaxis.set_minor_formatter("")
-    axes.set_xlabel("Copse's speed over the peer's, from host columns to the answer")
+    axes.set_xlabel("Copse's speed over the peer's, from the columns to the answer")
     axes.grid(color="#e8e8e8")
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
     plot.savefig(path, metadata={"Date": None})
@@ -159,30 +170,33 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1, help="a factor for the numbers of rows")
     parser.add_argument("--seconds", type=float, default=0.3, help="how long to repeat each call")
     parser.add_argument("--cupy", action="store_true", help="time CuPy too, with its copies")
+    parser.add_argument("--on-card", action="store_true", help="the jobs on CUDA tensors instead")
     parser.add_argument("--break-even", action="store_true", help="find the sizes that Copse wins")
     parser.add_argument("--plot", type=Path, metavar="SVG", help="draw the ratios there")
     options = parser.parse_args()
 
     device = copse.Array([0]).context.device
     cores = len(os.sched_getaffinity(0))
-    peers = [f"{peer} {importlib.metadata.version(peer)}" for peer in ("NumPy", "pandas", "Polars")]
-    print(f"{device.name} ({device.platform}); {cores} cores; {', '.join(peers)}")
+    jobs, peers = CARD_JOBS if options.on_card else JOBS, peers_of(options)
+    modules = [importlib.import_module(peer.lower().replace("pytorch", "torch")) for peer in peers]
+    versions = [f"{peer} {module.__version__}" for peer, module in zip(peers, modules)]
+    print(f"{device.name} ({device.platform}); {cores} cores; {', '.join(versions)}")
     print(f"The import takes {figure(1000 * import_seconds())} ms beyond NumPy's.")
-    print_header("ms (Copse's speed over it)", "rows", "Copse", *COLOURS, "Copse's extra MiB")
+    print_header("ms (Copse's speed over it)", "rows", "Copse", *peers, "Copse's extra MiB")
     results = {}
-    for name, job in JOBS.items():
+    for name, job in jobs.items():
         if options.filter.search(name):
             rows = max(round(job.rows * options.scale), 100) if job.scales else job.rows
             results[name] = measure(job, rows, options)
-            print_times(name, results[name])
+            print_times(name, results[name], options)
     if options.plot:
         title = f"On {cores} CPU cores, with no GPU" if device.kind == "cpu" else device.name
         draw(results, title, options.plot)
     if options.break_even:
-        print_header("rows from which Copse wins", *COLOURS)
+        print_header("rows from which Copse wins", *peers)
         for name, result in results.items():
-            if JOBS[name].scales:
-                print_break_even(name, result, options)
+            if jobs[name].scales:
+                print_break_even(name, jobs[name], result, options)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from cards import CuPy, PyTorch, opened
+
 SCRIPT = Path(__file__).parents[2] / "bench" / "python" / "run.py"
 
 
@@ -10,3 +12,9 @@ def test_the_benchmark_gets_the_answers_of_its_peers(tmp_path):
     report = subprocess.check_output([sys.executable, "-B", SCRIPT, *arguments], cwd=tmp_path)
     assert report.count(b"| merge_asof |") == 2
     assert "searchsorted, 1,000" in (tmp_path / "plot.svg").read_text()
+
+
+def test_the_benchmark_of_tensors_gets_the_answers_of_its_peers():
+    opened(CuPy), opened(PyTorch)
+    arguments = ["--on-card", "--scale", "0.00001", "--seconds", "0"]
+    assert b"| isin |" in subprocess.check_output([sys.executable, "-B", SCRIPT, *arguments])
