@@ -31,7 +31,7 @@ foreach(module IN LISTS modules)
 endforeach()
 
 if(COPSE_BUILD_TESTS)
-  set(pytest ${Python_EXECUTABLE} -B -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/tests)
+  set(pytest ${Python_EXECUTABLE} -B -m pytest -q -rfEs ${CMAKE_CURRENT_SOURCE_DIR}/tests)
   set(environment PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR} XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache
     COPSE_CACHE=off LD_PRELOAD=$<TARGET_FILE:copse-strict-driver>
     COPSE_TEST_CUDA=$<TARGET_FILE:copse-stand-in-cuda>)

@@ -1,7 +1,7 @@
 """Searches, joins and groups of columns, on any GPU or on the CPU.
 
-A column is a NumPy array, a list, a pandas or Polars series, anything with Arrow's C interface, or
-an `Array`. A tuple of columns is one key. Answers are rows: ``int64``, with -1 for none.
+A column is a NumPy array, a list, a pandas or Polars series, anything with Arrow's C interface, a
+tensor, or an `Array`. A tuple of columns is one key. Answers are rows: ``int64``, with -1 for none.
 
 >>> import copse
 >>> copse.SortedIndex([30, 10, 20]).floor([25, 5])

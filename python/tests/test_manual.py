@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import copse
+from cards import PyTorch, opened
 
 ROOT = Path(__file__).parents[2]
 BLOCKS = {
@@ -28,5 +29,7 @@ def test_a_docstring_has_an_example_that_runs(name):
 @pytest.mark.parametrize("name", BLOCKS)
 def test_a_block_of_the_manual_passes_its_own_assertions(name, run_python):
     assert "assert " in BLOCKS[name]
+    if "import torch" in BLOCKS[name]:
+        opened(PyTorch)
     # PoCL then has two devices, for the workers to share out.
     run_python(BLOCKS[name], POCL_DEVICES="pthread pthread")
