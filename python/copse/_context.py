@@ -1,12 +1,14 @@
 """Devices, and the contexts that are opened on them."""
 
-from typing import NamedTuple, NoReturn, Self
+from dataclasses import dataclass
+from typing import NoReturn, Self
 
 from . import _core
 from ._errors import UsageError, WrongTypeError
 
 
-class Device(NamedTuple):
+@dataclass(frozen=True)
+class Device:
     number: int
     name: str
     platform: str

@@ -32,6 +32,7 @@ def test_a_kernel_changes_an_array_and_not_its_source(program):
     source = np.array([1, 2], "f4")
     values = copse.Array(source)
     program.scale(2, values, 3, np.uint8(1))
+    values.context.wait()
     assert (listed(values), listed(source)) == ([104, 107], [1, 2])
 
 
