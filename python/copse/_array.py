@@ -1,5 +1,7 @@
 """Columns that stay on the device, and the choice between them and NumPy's for an answer."""
 
+import math
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NoReturn, TypeAlias
@@ -41,6 +43,8 @@ class Array(OnDevice):
 
     #: The context's handle, through which the values can still be taken once that is closed.
     _device: _core.Context
+    _column: Column | _dlpack.Loan
+    _lending = threading.Lock()
 
     def __init__(self, values: Values, *, context: Context | None = None) -> None:
         self._context = _keys.context_for(context, values)
@@ -63,6 +67,24 @@ class Array(OnDevice):
         array._shape = (len(column),) if shape is None else shape
         return array
 
+    def _values(self) -> Column:
+        held = self._column
+        return held if isinstance(held, Column) else held.read(self._device)
+
+    def _own_values(self) -> Column:
+        """For a kernel, whose writes a tensor would see at no certain time."""
+        if isinstance(self._column, Column):
+            return self._column
+        with self._lending:
+            self._column = self._values()
+            return self._column
+
+    def _lent(self, card: int) -> _dlpack.Loan:
+        with self._lending:
+            if isinstance(self._column, Column):
+                self._column = _dlpack.Loan(self._device, self._column, card, self._shape)
+            return self._column
+
     @property
     def context(self) -> Context:
         return self._context
@@ -82,10 +104,15 @@ class Array(OnDevice):
             raise WrongTypeError("an Array of one value has no length; take numpy.asarray of it")
         return self._shape[0]
 
+    def __bool__(self) -> bool:
+        if math.prod(self._shape) != 1:
+            raise UsageError("only an Array of one value is true or false; take numpy.asarray")
+        return bool(np.asarray(self))
+
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
             raise UsageError("an Array is on the device, so NumPy can only have a copy of it")
-        values = _to_numpy.values(self._device, self._column)
+        values = _to_numpy.values(self._device, self._values())
         if type(values) is not np.ndarray:
             # NumPy would drop the mask.
             values = np.array(values.tolist(), object)
@@ -105,7 +132,9 @@ class Array(OnDevice):
     ) -> Any:
         # All work on the values ends first, so any stream may use them.
         device, column = self._device, self._column
-        if column.type.kind not in "biuf" or column.has_nulls(device):
+        if column.type.kind not in "biuf" or (
+            isinstance(column, Column) and column.has_nulls(device)
+        ):
             raise ExportError("a tensor holds no strings, times or nulls; take numpy.asarray")
         own, host = self.__dlpack_device__(), (_dlpack.CPU, 0)
         kind, card = wanted = own if dl_device is None else dl_device
@@ -116,15 +145,17 @@ class Array(OnDevice):
             raise ExportError("the Array's memory cannot be shared there; allow a copy")
         if wanted == host:
             return np.asarray(self).__dlpack__(max_version=max_version)
-        if copy and shared:
-            column = concatenate(device, [column])
-        return _dlpack.lend(device, column, card, self._shape).__dlpack__(max_version=max_version)
+        if shared and not copy:
+            loan = self._lent(card)
+        else:
+            loan = _dlpack.Loan(device, concatenate(device, [self._values()]), card, self._shape)
+        return loan.tensor.__dlpack__(max_version=max_version)
 
     def __eq__(self, other: object) -> NoReturn:
         raise WrongTypeError("an Array cannot be compared; take numpy.asarray of it first")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        values = _to_numpy.masked(self._device, self._column)
+        values = _to_numpy.masked(self._device, self._values())
         return Array, (values,), (str(self._column.type), self._shape)
 
     def __setstate__(self, state: tuple[str, tuple[int, ...]]) -> None:
@@ -132,7 +163,7 @@ class Array(OnDevice):
         name, self._shape = state
         type_ = parse(name) or self._column.type
         if type_.is_text and not self._column.type.is_text:
-            untyped = replace(self._column, type=UNKNOWN)
+            untyped = replace(self._values(), type=UNKNOWN)
             self._column = given_type(self._device, untyped, type_)
         self._column.type = type_
 

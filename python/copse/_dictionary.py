@@ -22,7 +22,8 @@ from ._types import UNKNOWN, Type, stored, widened
 class Dictionary(Container[_core.Dictionary]):
     """Numbers keys from 0 on, by first appearance. Codes never change.
 
-    A key has up to 16 columns of any types, strings included. The first `insert` fixes them.
+    A key has up to 16 columns of any types, strings included. The first `insert` fixes them, and
+    if no context is given, chooses that as any other call does.
 
     Parameters
     ----------
@@ -45,29 +46,28 @@ class Dictionary(Container[_core.Dictionary]):
     _typing = threading.Lock()
 
     def __init__(self, *, context: Context | None = None) -> None:
-        self._context = _context.chosen(context)
+        self._given, self._context = context, _context.chosen(context)
         # It stands in until the types are known.
         self._inner = _core.Dictionary.of_types(self._context._handle, [Scalar.uint32])
 
     @classmethod
     def _of(cls, context: Context, columns: Sequence[Column]) -> Self:
         dictionary = object.__new__(cls)
-        dictionary._context = context
-        dictionary._adopt_types([column.type for column in columns])
+        dictionary._adopt_types(context, [column.type for column in columns])
         dictionary._insert(columns)
         return dictionary
 
-    def _adopt_types(self, types: Sequence[Type]) -> None:
+    def _adopt_types(self, context: Context, types: Sequence[Type]) -> None:
         scalars = [stored(widened(type_)) for type_ in types]
-        inner = _core.Dictionary.of_types(self._context._handle, scalars)
+        inner = _core.Dictionary.of_types(context._handle, scalars)
         inner.reserve(self._reserved)
         with self._typing:
             if not self._types:
-                self._inner, self._types = inner, types
+                self._context, self._inner, self._types = context, inner, types
 
     def _restore(self, saved: Saved, columns: list[list[Column]]) -> None:
         parts = [part for column in columns for part in column]
-        self._adopt_types([part.type for part in parts])
+        self._adopt_types(self._context, [part.type for part in parts])
         self._insert(parts)
         if len(self) != len(parts[0]):
             raise UsageError("a dictionary has each key once, but it repeats one")
@@ -93,7 +93,8 @@ class Dictionary(Container[_core.Dictionary]):
         if self._types:
             return self._read(values, "the key")
         width = len(values) if isinstance(values, tuple) else 1
-        return _keys.read(self._context, values, "the key", any_shape=True, width=width)
+        context = _keys.context_for(self._given, values)
+        return _keys.read(context, values, "the key", any_shape=True, width=width)
 
     def _insert(self, columns: Sequence[Column]) -> Data:
         device = self._context._handle
@@ -111,14 +112,14 @@ class Dictionary(Container[_core.Dictionary]):
         if not self._types and UNKNOWN in types:
             return self._find(key)
         if not self._types:
-            self._adopt_types(types)
+            self._adopt_types(key.context, types)
         _keys.check_width(key, "the key", len(self._types), "the Dictionary's key")
         return give_rows(key, self._insert(key.columns), key.shape)
 
     def _codes(self, columns: Sequence[Column]) -> Data:
-        device = self._context._handle
         if not self._types:
             return Data.of_numbers(np.full(4 * len(columns[0]), 255, np.uint8), Scalar.uint32)
+        device = self._context._handle
         parts = [convert(device, [one], [widened(own)]) for one, own in zip(columns, self._types)]
         codes = self._open.find([part.data for part in parts])
         return fill(device, codes, either(device, (part.missed for part in parts)), NO_ROW)

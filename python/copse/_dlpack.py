@@ -1,8 +1,9 @@
 """Tensors of other libraries, which come and go through DLPack."""
 
+import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any, Final
 
@@ -47,6 +48,18 @@ def _refusals_of(tensor: Any) -> Iterator[None]:
         ) from cause
 
 
+@contextmanager
+def _exportable(tensor: Any) -> Iterator[Any]:
+    """PyTorch exports only from its current card, without gradients, and ignores a lazy sign."""
+    torch = sys.modules.get("torch")
+    with _refusals_of(tensor):
+        if torch is None or not isinstance(tensor, torch.Tensor):
+            yield tensor
+            return
+        with torch.cuda.device(tensor.device) if tensor.is_cuda else nullcontext():
+            yield tensor.detach().resolve_neg()
+
+
 @cache
 def _warn_once(subject: str, reason: str) -> None:
     warnings.warn(f"{subject} go through the host, which is slow: {reason}", RuntimeWarning, 2)
@@ -82,16 +95,25 @@ def on_host(tensor: Any) -> NDArray[Any]:
     if kind not in _ON_HOST:
         reason = why_no_cuda() if kind in _ON_CARD else "only CUDA's memory can be shared"
         _warn_once(f"Copse's columns from DLPack's device type {int(kind)}", reason)
-    with _refusals_of(tensor):
-        return np.from_dlpack(tensor) if kind in _ON_HOST else np.from_dlpack(tensor, device="cpu")
+    with _exportable(tensor) as plain:
+        if kind not in _ON_HOST:
+            return np.from_dlpack(plain, device="cpu")
+        if str(getattr(plain, "dtype", "")).endswith("bfloat16"):
+            return _from_bfloat(_core.Tensor.of_capsule(plain.__dlpack__()).host_bits())
+        return np.from_dlpack(plain)
+
+
+def _from_bfloat(bits: NDArray[np.uint16]) -> NDArray[np.float32]:
+    wide = bits.astype(np.uint32)
+    wide <<= 16
+    return wide.view(np.float32)
 
 
 @cache
 def _short_floats(code: int) -> Data:
     """The ``float32`` that each 16 bits stand for."""
-    bits = np.arange(2**16, dtype=np.uint32)
-    floats = (bits << 16).view("f4") if code == _BFLOAT else bits.astype("u2").view("f2")
-    return _from_numpy.numbers(floats).data
+    bits = np.arange(2**16, dtype=np.uint16)
+    return _from_numpy.numbers(_from_bfloat(bits) if code == _BFLOAT else bits.view("f2")).data
 
 
 def _copied(device: Context, tensor: _core.Tensor, type_: Scalar, width: int) -> Data:
@@ -107,12 +129,12 @@ def _copied(device: Context, tensor: _core.Tensor, type_: Scalar, width: int) ->
 def read(device: Context, given: Any, card: int) -> tuple[Column, tuple[int, ...]]:
     """A copy on the device, in C order."""
     check_sharing(device, card)
-    with _refusals_of(given):
+    with _exportable(given) as plain:
         try:
-            capsule = given.__dlpack__(stream=_DEFAULT_STREAM, max_version=(1, 0))
+            capsule = plain.__dlpack__(stream=_DEFAULT_STREAM, max_version=(1, 0))
         except TypeError:
             # The protocol's own way to tell a producer from before version 1.
-            capsule = given.__dlpack__(stream=_DEFAULT_STREAM)
+            capsule = plain.__dlpack__(stream=_DEFAULT_STREAM)
         tensor = _core.Tensor.of_capsule(capsule)
     shape = tuple(size for size, _ in tensor.axes)
     if tensor.type in ((_CODES["f"], 16, 1), (_BFLOAT, 16, 1)):
@@ -126,8 +148,14 @@ def read(device: Context, given: Any, card: int) -> tuple[Column, tuple[int, ...
     return Column(_copied(device, tensor, stored(type_), type_.dtype.itemsize), type_), shape
 
 
-def lend(device: Context, column: Column, card: int, shape: tuple[int, ...]) -> Any:
-    """What has DLPack's interface for the column, which moves into shared memory if it can."""
-    code = _CODES[column.type.kind]
-    tensor, column.held = _core.lend_to_cuda(device, column.data, card, shape, code)
-    return tensor
+class Loan:
+    """A column's memory, or a copy of it, which from now on is CUDA's."""
+
+    def __init__(self, device: Context, column: Column, card: int, shape: tuple[int, ...]) -> None:
+        self.type = column.type
+        self.tensor = _core.lend_to_cuda(device, column.data, card, shape, _CODES[self.type.kind])
+
+    def read(self, device: Context) -> Column:
+        """A copy, with all that the consumers have written."""
+        tensor, type_ = _core.Tensor.of_capsule(self.tensor.__dlpack__()), self.type
+        return Column(_copied(device, tensor, stored(type_), type_.dtype.itemsize), type_)

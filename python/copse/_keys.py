@@ -2,6 +2,7 @@
 
 import datetime
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
@@ -19,14 +20,17 @@ Values: TypeAlias = Any
 _SCALARS = (int, float, str, bytes, np.generic, datetime.date, datetime.timedelta, type(None))
 
 
-class OnDevice:
+class OnDevice(ABC):
     """What `Array` shows the rest of the package."""
 
-    _column: Column
     _context: Context
     _shape: tuple[int, ...]
     #: The CUDA card that its values came from.
     _card: int | None
+
+    @abstractmethod
+    def _values(self) -> Column:
+        """For reading."""
 
 
 @dataclass(slots=True)
@@ -91,7 +95,7 @@ def _read_column(
     if isinstance(values, OnDevice):
         if values._context is not context:
             raise UsageError("this Array belongs to another Context; copy it with numpy.asarray")
-        return _from_numpy.with_missing(device, values._column, bool(nan_is_null)), values._shape
+        return _from_numpy.with_missing(device, values._values(), bool(nan_is_null)), values._shape
     if is_pandas(values):
         from . import _from_pandas
 

@@ -41,7 +41,7 @@ class Kernel:
         if isinstance(given, Searchable):
             return given._open
         if isinstance(given, Array):
-            column = given._column
+            column = given._own_values()
             if column.type.is_text or column.has_nulls(self._context._handle):
                 raise WrongTypeError(
                     f"{where}: a kernel takes no strings, and no nulls; fill those in first"

@@ -33,29 +33,34 @@ shared_column copy_runs(const borrowed_tensor& self, locked_context& owner, scal
   });
 }
 
-/// With the column that now has the memory.
-auto lend(locked_context& owner, shared_column numbers, int card,
+/// For 16-bit elements that NumPy has no type for.
+auto host_bits(const borrowed_tensor& self) {
+  const auto& array = self.array;
+  if (array.itemsize() != sizeof(std::uint16_t) || array.device_type() == nb::device::cuda::value) {
+    throw usage_error("this is no tensor of 16-bit elements on the host");
+  }
+  const std::vector<std::size_t> shape(array.shape_ptr(), array.shape_ptr() + array.ndim());
+  return nb::ndarray<nb::numpy, const std::uint16_t>(array.data(), shape.size(), shape.data(), {},
+                                                     array.stride_ptr());
+}
+
+auto lend(locked_context& owner, const shared_column& numbers, int card,
           const std::vector<std::size_t>& shape, std::uint8_t type_code) {
   check_numbers(numbers.view, "elements");
   if (numbers.view.device == nullptr) {
     throw usage_error("only a column on the device can be lent to CUDA");
   }
-  // No other call may use the memory during CUDA's turn.
+  // Calls that read the column end first.
   cuda_loan loan =
       call<call_kind::writing_at_once>(owner, [&] { return lend_to_cuda(numbers.view, card); });
-  if (loan.moved) {
-    numbers = shared_column(std::move(*loan.moved), numbers.view.type);
-  }
   using share = std::shared_ptr<const void>;
   const nb::capsule holder(new share(std::move(loan.memory)),
                            [](void* held) noexcept { delete static_cast<share*>(held); });
   const nb::dlpack::dtype type{type_code,
                                static_cast<std::uint8_t>(8 * bytes_of(numbers.view.type)), 1};
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  const nb::ndarray<nb::array_api> tensor(reinterpret_cast<void*>(loan.start), shape.size(),
-                                          shape.data(), holder, nullptr, type,
-                                          nb::device::cuda::value, card);
-  return std::pair(tensor, std::move(numbers));
+  return nb::ndarray<nb::array_api>(reinterpret_cast<void*>(loan.start), shape.size(), shape.data(),
+                                    holder, nullptr, type, nb::device::cuda::value, card);
 }
 
 shared_column strided(locked_context& owner, const shared_column& numbers, std::size_t first,
@@ -101,7 +106,8 @@ void bind_tensors(nb::module_& core) {
                      }
                      return axes;
                    })
-      .def("copy_runs", copy_runs);
+      .def("copy_runs", copy_runs)
+      .def("host_bits", host_bits, nb::rv_policy::reference_internal);
   core.def("lend_to_cuda", lend);
   core.def("strided", strided);
   core.def("why_no_cuda", [] { return asked_without_gil(cuda::why_unusable); });

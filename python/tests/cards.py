@@ -62,20 +62,22 @@ _rename_capsule = _python_function("PyCapsule_SetName", c_int32, ctypes.py_objec
 class StandInTensor:
     """`layout` is a host array with the same type, shape and strides."""
 
+    kind = 2
+
     def __init__(self, card, address, layout, offset=0):
         self.card, self.address, self.layout, self.offset = card, address, layout, offset
         self.dtype, self.code = layout.dtype, _CODES[layout.dtype.kind]
         self.streams, self._lent = [], []
 
     def __dlpack_device__(self):
-        return 2, self.card
+        return self.kind, self.card
 
     def __dlpack__(self, *, stream=None):
         self.streams.append(stream)
         layout, sizes = self.layout, c_int64 * self.layout.ndim
         strides = sizes(*(stride // layout.itemsize for stride in layout.strides))
         fields = layout.ndim, self.code, 8 * layout.itemsize, 1, sizes(*layout.shape), strides
-        self._lent.append(_Managed(self.address, (2, self.card), *fields, self.offset))
+        self._lent.append(_Managed(self.address, (self.kind, self.card), *fields, self.offset))
         return _new_capsule(ctypes.addressof(self._lent[-1]), _NAME, None)
 
 

@@ -3,6 +3,7 @@
 import gc
 import os
 import pickle
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import copse
-from cards import JAX, CuPy, PyTorch, StandIn, opened
+from cards import JAX, CuPy, PyTorch, StandIn, StandInTensor, opened
 from samples import NUMBERS, listed
 
 pytestmark = pytest.mark.posed
@@ -21,6 +22,7 @@ RANDOM = np.random.default_rng(16)
 KEYS, QUERIES, MORE = RANDOM.integers(60, size=(3, 40))
 # Answers to so many are written straight into shared memory.
 MANY = RANDOM.integers(60, size=300_000)
+TWICE = "kernel void twice(global long* values) { values[get_global_id(0)] *= 2; }"
 
 
 @pytest.fixture(scope="module", params=[StandIn, CuPy, PyTorch, JAX])
@@ -109,6 +111,10 @@ def test_bfloat16_is_read_as_float32(stand_in):
     tensor = stand_in.put((values >> 16).astype("u2"))
     tensor.code = 4
     assert_array_equal(copse.Array(tensor), values.view("f4"), strict=True)
+    bits = (values >> 16).astype("u2")[::-1]
+    on_host = StandInTensor(0, bits.ctypes.data, bits)
+    on_host.kind, on_host.code, on_host.dtype = 1, 4, "bfloat16"
+    assert_array_equal(copse.Array(on_host), values.view("f4")[::-1], strict=True)
 
 
 def test_nan_is_a_null_where_it_is_on_the_host(card):
@@ -144,6 +150,32 @@ def test_a_tensor_of_any_layout_gets_answers_in_its_shape(card, name):
 def test_a_tensor_of_one_value_is_a_key(card):
     table = copse.HashTable([7, 3])
     assert (card.put(np.array(3)) in table, card.put(np.array(4)) in table) == (True, False)
+    assert [bool(table.contains(card.put([key]))) for key in (3, 4)] == [True, False]
+    with pytest.raises(ValueError, match="only an Array of one value"):
+        bool(table.contains(card.put([3, 4])))
+
+
+def test_cupy_s_reversed_views_and_many_answers_at_once():
+    card = opened(CuPy)
+    table = MANY.reshape(-1, 100)
+    assert_array_equal(copse.Array(card.put(table, lambda whole: whole[::-1, 7])), table[::-1, 7])
+    held = [card.take(copse.Array(card.put([number]))) for number in range(1100)]
+    assert [int(tensor[0]) for tensor in held] == list(range(1100))
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_pytorch_s_own_kinds_of_tensor_are_read_as_their_values(device):
+    if device == "cuda":
+        opened(PyTorch)
+    torch = pytest.importorskip("torch", reason="PyTorch is not installed")
+    values = torch.tensor([3.0, 1, 2], device=device)
+    for tensor in [
+        values.bfloat16(),
+        values.clone().requires_grad_(),
+        values[:1].expand(5),
+        torch.complex(values, values).conj().imag,
+    ]:
+        assert listed(copse.Array(tensor)) == tensor.tolist()
 
 
 @given(st.lists(st.tuples(st.integers(0, 6), st.integers(-90, 90)), max_size=4), st.booleans())
@@ -200,13 +232,23 @@ def test_a_copy_is_made_on_request(stand_in):
 
 def test_a_kernel_s_writes_have_ended_when_its_array_is_taken(card):
     values = copse.Array(card.put(MANY))
-    program = copse.Program(
-        "kernel void twice(global long* values) { values[get_global_id(0)] *= 2; }",
-        context=values.context,
-    )
+    program = copse.Program(TWICE, context=values.context)
     for factor in (2, 4):
         program.twice(len(values), values)
         assert_array_equal(fetched(card, values), factor * MANY)
+
+
+def test_an_array_has_what_a_consumer_writes_until_a_kernel_takes_it(card):
+    values = copse.Array(card.put(MANY))
+    tensor = card.take(values)
+    for step, read in enumerate([np.asarray, copse.Array, lambda x: pickle.loads(pickle.dumps(x))]):
+        source = card.put(MANY + step + 1)
+        card.copy_slowly(tensor, source)
+        assert_array_equal(read(values), MANY + step + 1)
+    source = card.put(MANY)
+    card.copy_slowly(tensor, source)
+    copse.Program(TWICE, context=values.context).twice(len(values), values)
+    assert_array_equal([fetched(card, values), card.get(tensor)], [2 * MANY, MANY])
 
 
 def test_an_answer_outlives_its_context(card):
@@ -244,6 +286,32 @@ def test_threads_share_an_index_and_an_answer(card):
 
     with ThreadPoolExecutor(4) as threads:
         assert_array_equal(list(threads.map(work, range(16))), [MANY] * 16)
+
+
+def test_threads_that_take_an_array_at_once_get_the_same_memory(card):
+    with ThreadPoolExecutor(4) as threads:
+        for _ in range(10):
+            tensors = list(threads.map(card.take, [copse.Array(card.put(MANY))] * 4))
+            assert len(set(map(card.address, tensors))) == 1
+
+
+def test_a_dictionary_goes_where_its_first_keys_are(card):
+    keys, seen = copse.Array(card.put(KEYS), context=copse.Context()), copse.Dictionary()
+    assert listed(seen.find(keys)) == [-1] * len(KEYS)
+    assert_array_equal(fetched(card, seen.insert(keys)), copse.factorize(KEYS)[0])
+    assert seen.context is keys.context
+
+
+def test_a_forked_child_may_drop_a_shared_answer(stand_in):
+    answer = copse.searchsorted(KEYS, stand_in.put(MANY))
+    spin = "kernel void spin(global long* out) { for (volatile int i = 0; i < 1 << 28; ++i) {} }"
+    copse.Program(spin, context=answer.context).spin(1, copse.Array([0], context=answer.context))
+    if os.fork() == 0:
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.alarm(20)
+        del answer
+        os._exit(0)
+    assert os.wait()[1] == 0
 
 
 def test_a_context_leaves_no_descriptor_open(card):

@@ -3,11 +3,13 @@
 #include <array>
 
 #include <CL/cl_ext.h>
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <copse/error.hpp>
 
 #include "runtime/context_state.hpp"
+#include "runtime/fork_guard.hpp"
 
 namespace copse::detail {
 
@@ -37,12 +39,18 @@ cuda_buffer::cuda_buffer(context_state& state, std::size_t bytes)
       acquire_(state.device().native, "clEnqueueAcquireExternalMemObjectsKHR"),
       release_(state.device().native, "clEnqueueReleaseExternalMemObjectsKHR"),
       memory_(card_of(state.device().native).value(), bytes) {
+  // Linking to it would make all of Copse need a loader of OpenCL 3.0.
+  const auto create = reinterpret_cast<decltype(&clCreateBufferWithProperties)>(
+      dlsym(RTLD_DEFAULT, "clCreateBufferWithProperties"));
+  if (create == nullptr) {
+    throw no_device("libOpenCL is older than OpenCL 3.0; install a newer one");
+  }
   const int descriptor = memory_.exported();
   const std::array<cl_mem_properties, 3> properties{CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR,
                                                     static_cast<cl_mem_properties>(descriptor), 0};
   cl_int status = CL_SUCCESS;
-  buffer_() = clCreateBufferWithProperties(state.native()(), properties.data(), CL_MEM_READ_WRITE,
-                                           memory_.bytes(), nullptr, &status);
+  buffer_() = create(state.native()(), properties.data(), CL_MEM_READ_WRITE, memory_.bytes(),
+                     nullptr, &status);
   if (status != CL_SUCCESS) {
     // Otherwise it belongs to the driver.
     close(descriptor);
@@ -51,18 +59,28 @@ cuda_buffer::cuda_buffer(context_state& state, std::size_t bytes)
   acquire_(state_, native());
 }
 
-cuda_buffer::~cuda_buffer() { state_.queue().finish(); }
-
-void cuda_buffer::give_cuda_a_turn(const std::function<void()>& work) const {
-  release_(state_, native());
-  try {
-    state_.finish();
-    work();
-  } catch (...) {
-    acquire_(state_, native());
-    throw;
+cuda_buffer::~cuda_buffer() {
+  if (forked()) {
+    buffer_() = nullptr;
+  } else {
+    state_.queue().finish();
   }
-  acquire_(state_, native());
+}
+
+void cuda_buffer::leave_to_cuda() const {
+  if (!cuda_has_it_) {
+    release_(state_, native());
+    cuda_has_it_ = true;
+  }
+  state_.finish();
+}
+
+void cuda_buffer::take_back() const {
+  if (cuda_has_it_) {
+    cuda::wait(memory_.card());
+    acquire_(state_, native());
+    cuda_has_it_ = false;
+  }
 }
 
 }  // namespace copse::detail

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <optional>
 
 #include "memory/cuda_driver.hpp"
@@ -14,7 +13,7 @@ std::optional<int> card_of(cl_device_id device);
 
 class context_state;
 
-/// A plain buffer whose memory CUDA sees too. Between calls it is OpenCL's turn.
+/// A plain buffer whose memory CUDA sees too. They take turns, and OpenCL has the first.
 class cuda_buffer {
  public:
   /// CUDA makes such memory in multiples of this.
@@ -29,8 +28,10 @@ class cuda_buffer {
   [[nodiscard]] cl_mem native() const noexcept { return buffer_(); }
   [[nodiscard]] const cuda::memory& memory() const noexcept { return memory_; }
 
-  /// Waits for the context's work, and runs `work`, which must end all that it starts in CUDA.
-  void give_cuda_a_turn(const std::function<void()>& work) const;
+  /// Waits for the context's work.
+  void leave_to_cuda() const;
+  /// Waits for the card's work, unless it is OpenCL's turn already.
+  void take_back() const;
 
  private:
   struct handover {
@@ -47,6 +48,7 @@ class cuda_buffer {
   handover release_;
   cuda::memory memory_;
   cl::Buffer buffer_;
+  mutable bool cuda_has_it_ = false;
 };
 
 }  // namespace copse::detail

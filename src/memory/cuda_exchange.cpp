@@ -20,14 +20,17 @@ buffer shared_buffer(const context& device, std::size_t element_bytes, std::size
   const auto memory = std::make_shared<allocation>(
       device, allocation_bytes(device, size, element_bytes), placement::with_cuda);
   // A consumer may let go of a tensor while its own work on it is still queued.
-  cuda::wait(memory->storage()->with_cuda->memory().card());
+  memory->storage()->with_cuda->take_back();
   return {memory, element_bytes, size};
 }
 
 buffer copy_on_card(const context& device, const cuda::runs& source, std::size_t element_bytes) {
   buffer copy = shared_buffer(device, element_bytes, source.bytes() / element_bytes);
   const cuda_buffer& shared = *copy.memory()->storage()->with_cuda;
-  shared.give_cuda_a_turn([&] { cuda::copy_on_card(source, shared.memory().start()); });
+  shared.leave_to_cuda();
+  cuda::wait(source.card);
+  cuda::copy_on_card(source, shared.memory().start());
+  shared.take_back();
   return copy;
 }
 
@@ -41,9 +44,8 @@ std::string try_sharing(const context& device, int card) {
     region(word.memory()).upload(&answer, sizeof(answer));
     const cuda_buffer& shared = *word.memory()->storage()->with_cuda;
     std::uint64_t received = 0;
-    shared.give_cuda_a_turn([&] {
-      cuda::copy_to_host({card, shared.memory().start(), sizeof(sent)}, &received);
-    });
+    shared.leave_to_cuda();
+    cuda::copy_to_host({card, shared.memory().start(), sizeof(sent)}, &received);
     return received == ~sent ? "" : "its two drivers do not see each other's writes";
   } catch (const no_device& cause) {
     return cause.what();
@@ -114,17 +116,16 @@ cuda_loan lend_to_cuda(const column& elements, int card) {
     const auto on_host = std::make_unique_for_overwrite<std::byte[]>(bytes);
     whole.copy_out(elements.first, elements.size, on_host.get());
     const auto copy = std::make_shared<cuda::memory>(card, on_host.get(), bytes);
-    return {copy->start(), copy, std::nullopt};
+    return {copy->start(), copy};
   }
-  std::optional<buffer> moved;
   shared_block storage = whole.memory()->storage();
   if (!storage->with_cuda || elements.first != 0) {
-    moved = shared_buffer(whole.owner(), whole.element_bytes(), elements.size);
-    moved->copy_in(0, elements);
-    storage = moved->memory()->storage();
+    buffer copy = shared_buffer(whole.owner(), whole.element_bytes(), elements.size);
+    copy.copy_in(0, elements);
+    storage = copy.memory()->storage();
   }
-  storage->with_cuda->give_cuda_a_turn([] {});
-  return {storage->with_cuda->memory().start(), storage, std::move(moved)};
+  storage->with_cuda->leave_to_cuda();
+  return {storage->with_cuda->memory().start(), storage};
 }
 
 }  // namespace copse::detail

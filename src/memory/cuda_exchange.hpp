@@ -32,12 +32,10 @@ struct cuda_loan {
   cuda::address start;
   /// While this or later work in CUDA holds the memory, it is not reused.
   std::shared_ptr<const void> memory;
-  /// If the elements had to move to be shared, their new place.
-  std::optional<buffer> moved;
 };
 
-/// Shows CUDA the elements, or a copy of them, once all the context's work has ended. No other
-/// thread may use them meanwhile.
+/// Gives CUDA the elements, or a copy of them, once all the context's work has ended. From then on,
+/// read them only through the loan.
 cuda_loan lend_to_cuda(const column& elements, int card);
 
 }  // namespace copse::detail

@@ -3,6 +3,7 @@
 
 #include "external_memory.hpp"
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <string_view>
@@ -33,6 +34,23 @@ void CL_CALLBACK forget(cl_mem buffer, void* /*unused*/) {
   close(the<imports>().by_buffer.extract(buffer).mapped().descriptor);
 }
 
+using handover = cl_int(CL_API_CALL*)(cl_command_queue, cl_uint, const cl_mem*, cl_uint,
+                                      const cl_event*, cl_event*);
+
+template <bool Acquire>
+std::atomic<handover> real_handover;
+
+template <bool Acquire>
+cl_int CL_API_CALL really_hand_over(cl_command_queue queue, cl_uint count, const cl_mem* buffers,
+                                    cl_uint waits, const cl_event* wait_list, cl_event* done) {
+  const cl_int status =
+      real_handover<Acquire>.load()(queue, count, buffers, waits, wait_list, done);
+  if (status == CL_SUCCESS && done != nullptr) {
+    made(*done, "an event");
+  }
+  return status;
+}
+
 template <bool Acquire>
 cl_int CL_API_CALL hand_over(cl_command_queue queue, cl_uint /*one*/, const cl_mem* buffer,
                              cl_uint waits, const cl_event* wait_list, cl_event* done) {
@@ -58,6 +76,18 @@ cl_int CL_API_CALL hand_over(cl_command_queue queue, cl_uint /*one*/, const cl_m
              : CL_OUT_OF_RESOURCES;
 }
 
+template <bool Acquire>
+void* handover_for(void* real) {
+  if (has_stand_in_for_cuda()) {
+    return reinterpret_cast<void*>(hand_over<Acquire>);
+  }
+  if (real == nullptr) {
+    return nullptr;
+  }
+  real_handover<Acquire> = reinterpret_cast<handover>(real);
+  return reinterpret_cast<void*>(really_hand_over<Acquire>);
+}
+
 }  // namespace
 
 bool has_stand_in_for_cuda() { return dlsym(RTLD_DEFAULT, "stand_in_holdings") != nullptr; }
@@ -67,11 +97,12 @@ bool has_stand_in_for_cuda() { return dlsym(RTLD_DEFAULT, "stand_in_holdings") !
 using namespace copse::test::strict;
 
 void* clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char* name) {
-  if (has_stand_in_for_cuda() && std::string_view(name).ends_with("ExternalMemObjectsKHR")) {
-    const bool acquires = std::string_view(name).starts_with("clEnqueueAcquire");
-    return reinterpret_cast<void*>(acquires ? hand_over<true> : hand_over<false>);
+  void* real = REAL(clGetExtensionFunctionAddressForPlatform)(platform, name);
+  if (!std::string_view(name).ends_with("ExternalMemObjectsKHR")) {
+    return real;
   }
-  return REAL(clGetExtensionFunctionAddressForPlatform)(platform, name);
+  return std::string_view(name).starts_with("clEnqueueAcquire") ? handover_for<true>(real)
+                                                                : handover_for<false>(real);
 }
 
 cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties* properties,
