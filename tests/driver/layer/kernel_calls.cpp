@@ -25,10 +25,11 @@ std::string name_of(cl_kernel kernel) {
 std::string title_of(cl_kernel kernel) { return "kernel '" + name_of(kernel) + "'"; }
 
 bool points_to_numbers(std::string_view type) {
-  // A driver names a typedef as it is written, so the library's are here too.
+  // A driver names a typedef as it is written, so the library's are here too. It takes columns of
+  // any type as `void`, and the padding of a pair may hold half of an old address.
   constexpr auto numbers = std::to_array<std::string_view>(
       {"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float",
-       "double", "unsigned", "copse_row", "copse_u", "copse_word_", "flag", "unit"});
+       "double", "unsigned", "copse_row", "copse_u", "copse_word_", "flag", "unit", "void"});
   return std::ranges::count(numbers, type.substr(0, type.find_first_of("0123456789* "))) != 0;
 }
 
