@@ -55,7 +55,7 @@ region asof_sweep::closest(bool later, bool exact) const {
   kernels["note_passed"](ndrange{parts}.local(1), left.times.elements, rows_of(left), right.codes,
                          right.times.elements, rows_of(right), std::uint32_t{exact}, pitch, latest);
   kernels["carry_passed"](at_least(pitch), pitch, parts, latest);
-  const region found = region::scratch(device, left.times.size, sizeof(row));
+  region found = region::scratch(device, left.times.size, sizeof(row));
   kernels["sweep"](ndrange{parts}.local(1), left.codes, left.times.elements, rows_of(left),
                    right.codes, right.times.elements, rows_of(right), std::uint32_t{exact}, pitch,
                    latest, found);

@@ -92,7 +92,7 @@ void code_table::find(const records& batch, const region& codes) const {
                           kept.form, batch.data, batch.offsets, batch.form, batch.size, codes);
 }
 
-void code_table::insert(const records& batch, const region& codes, first_rows wanted,
+void code_table::insert(const records& batch, const region& codes, first_occurrences wanted,
                         bool& written) {
   const bool estimated = make_room_for(batch);
   written = true;
@@ -157,7 +157,7 @@ void code_table::rebuild(std::size_t size, std::size_t rows) {
   }
 }
 
-bool code_table::try_insert(const records& batch, const region& codes, first_rows wanted) {
+bool code_table::try_insert(const records& batch, const region& codes, first_occurrences wanted) {
   const library_program program = kernels();
   const region slots(slots_);
   const table_shape before = shape();

@@ -17,7 +17,7 @@ inline constexpr std::size_t max_dictionary_keys = 3'000'000'000;
 using sketch = std::array<std::uint32_t, 1024>;
 
 /// Where a batch's new keys first occur, counting its rows from `base`.
-struct first_rows {
+struct first_occurrences {
   /// By code, or null if that is not wanted.
   buffer* rows;
   row base;
@@ -36,7 +36,7 @@ class code_table {
   /// Only enqueues.
   void find(const records& batch, const region& codes) const;
   /// For a batch of up to 2^30. Sets `written` before it changes memory that a copy may share.
-  void insert(const records& batch, const region& codes, first_rows wanted, bool& written);
+  void insert(const records& batch, const region& codes, first_occurrences wanted, bool& written);
   void reserve(std::size_t size);
   /// Allocates nothing on the device.
   void restore() const;
@@ -63,7 +63,8 @@ class code_table {
   /// New slots, for `size` keys and batches of `rows`.
   void rebuild(std::size_t size, std::size_t rows);
   /// Gives false if the table is too small, which then needs a rebuild.
-  [[nodiscard]] bool try_insert(const records& batch, const region& codes, first_rows wanted);
+  [[nodiscard]] bool try_insert(const records& batch, const region& codes,
+                                first_occurrences wanted);
 
   std::size_t word_bytes_;
   key_store keys_;
