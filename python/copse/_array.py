@@ -145,10 +145,12 @@ class Array(OnDevice):
             raise ExportError("the Array's memory cannot be shared there; allow a copy")
         if wanted == host:
             return np.asarray(self).__dlpack__(max_version=max_version)
-        if shared and not copy:
-            loan = self._lent(card)
-        else:
+        if not shared:
+            loan = _dlpack.Loan(device, self._values(), card, self._shape)
+        elif copy:
             loan = _dlpack.Loan(device, concatenate(device, [self._values()]), card, self._shape)
+        else:
+            loan = self._lent(card)
         return loan.tensor.__dlpack__(max_version=max_version)
 
     def __eq__(self, other: object) -> NoReturn:

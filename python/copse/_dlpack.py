@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from . import _core, _from_numpy, _strides
 from ._columns import Column, as_rows
-from ._core import Context, Data, Scalar
+from ._core import Context, Data
 from ._errors import WrongTypeError
 from ._types import Type, stored
 
@@ -116,14 +116,15 @@ def _short_floats(code: int) -> Data:
     return _from_numpy.numbers(_from_bfloat(bits) if code == _BFLOAT else bits.view("f2")).data
 
 
-def _copied(device: Context, tensor: _core.Tensor, type_: Scalar, width: int) -> Data:
+def _copied(device: Context, tensor: _core.Tensor, type_: Type) -> Column:
+    scalar, width = stored(type_), type_.dtype.itemsize
     runs = _strides.runs_of(tensor.axes, _LARGEST_PITCH_BYTES // width)
     data = tensor.copy_runs(
-        device, type_, runs.first * width, runs.length * width, runs.number, runs.pitch * width
+        device, scalar, runs.first * width, runs.length * width, runs.number, runs.pitch * width
     )
-    if _strides.is_contiguous(runs.axes):
-        return data
-    return _core.strided(device, data, _strides.reach_back(runs.axes), runs.axes)
+    if not _strides.is_contiguous(runs.axes):
+        data = _core.strided(device, data, _strides.reach_back(runs.axes), runs.axes)
+    return Column(data, type_)
 
 
 def read(device: Context, given: Any, card: int) -> tuple[Column, tuple[int, ...]]:
@@ -138,14 +139,14 @@ def read(device: Context, given: Any, card: int) -> tuple[Column, tuple[int, ...
         tensor = _core.Tensor.of_capsule(capsule)
     shape = tuple(size for size, _ in tensor.axes)
     if tensor.type in ((_CODES["f"], 16, 1), (_BFLOAT, 16, 1)):
-        bits, _ = as_rows(device, _copied(device, tensor, Scalar.uint16, 2))
+        bits, _ = as_rows(device, _copied(device, tensor, Type(np.dtype("u2"))).data)
         floats = _core.gather(device, _short_floats(tensor.type[0]), bits)
         return Column(floats, Type(np.dtype("f4"))), shape
     type_ = _TYPES.get(tensor.type)
     if type_ is None:
         name = getattr(given, "dtype", "that type")
         raise WrongTypeError(f"a tensor of {name} is not supported; give real numbers")
-    return Column(_copied(device, tensor, stored(type_), type_.dtype.itemsize), type_), shape
+    return _copied(device, tensor, type_), shape
 
 
 class Loan:
@@ -157,5 +158,4 @@ class Loan:
 
     def read(self, device: Context) -> Column:
         """A copy, with all that the consumers have written."""
-        tensor, type_ = _core.Tensor.of_capsule(self.tensor.__dlpack__()), self.type
-        return Column(_copied(device, tensor, stored(type_), type_.dtype.itemsize), type_)
+        return _copied(device, _core.Tensor.of_capsule(self.tensor.__dlpack__()), self.type)

@@ -28,7 +28,6 @@ buffer copy_on_card(const context& device, const cuda::runs& source, std::size_t
   buffer copy = shared_buffer(device, element_bytes, source.bytes() / element_bytes);
   const cuda_buffer& shared = *copy.memory()->storage()->with_cuda;
   shared.leave_to_cuda();
-  cuda::wait(source.card);
   cuda::copy_on_card(source, shared.memory().start());
   shared.take_back();
   return copy;
@@ -89,16 +88,17 @@ std::string why_unshared(const context& device, int card) {
 
 buffer copy_from_cuda(const context& device, const cuda::runs& source, std::size_t element_bytes) {
   const std::size_t size = source.bytes() / element_bytes;
-  if (size != 0 && shares(device, source.card)) {
+  if (size == 0) {
+    return {device, element_bytes, size};
+  }
+  cuda::wait(source.card);
+  if (shares(device, source.card)) {
     return copy_on_card(device, source, element_bytes);
   }
   buffer copy(device, element_bytes, size);
-  if (size != 0) {
-    const auto on_host = std::make_unique_for_overwrite<std::byte[]>(source.bytes());
-    cuda::wait(source.card);
-    cuda::copy_to_host(source, on_host.get());
-    copy.copy_in(0, {on_host.get(), nullptr, size});
-  }
+  const auto on_host = std::make_unique_for_overwrite<std::byte[]>(source.bytes());
+  cuda::copy_to_host(source, on_host.get());
+  copy.copy_in(0, {on_host.get(), nullptr, size});
   return copy;
 }
 

@@ -44,10 +44,6 @@ std::uint64_t largest_distance(const void* tolerance, scalar type) {
   return is_floating(type) ? bits & ~sign : bits;
 }
 
-std::uint32_t time_type(const timed_codes& side) {
-  return static_cast<std::uint32_t>(side.times.type.first);
-}
-
 library_program asof_kernels(const context& device) { return {device, {"relational/asof.cl"}}; }
 
 /// As `asof_sweep`, for any order and device.
@@ -81,8 +77,8 @@ class asof_search {
     const std::size_t count = side.times.size;
     buffer keys(device, bytes_of(type_), count);
     asof_kernels(device)["form_keys"](
-        at_least(count), side.codes, side.times.elements, count, time_type(side), step,
-        std::uint32_t{type_.second != scalar::none}, region(keys.memory()));
+        at_least(count), side.codes, side.times.elements, count, number_of(side.times.type.first),
+        step, std::uint32_t{type_.second != scalar::none}, region(keys.memory()));
     return keys;
   }
 
@@ -128,7 +124,7 @@ buffer match_times(const context& device, const timed_rows& left, const timed_ro
   const std::size_t count = left.times.size;
   buffer rows(device, sizeof(row), count);
   asof_kernels(device)["choose_rows"](at_least(count), asked.codes, asked.times.elements, count,
-                                      offered.codes, offered.times.elements, time_type(asked),
+                                      offered.codes, offered.times.elements, number_of(type.first),
                                       earlier, later, std::uint32_t{rule.exact}, tolerance,
                                       region(rows.memory()));
   return rows;

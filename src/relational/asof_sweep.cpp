@@ -4,6 +4,7 @@
 
 #include "launch/library_program.hpp"
 #include "runtime/arithmetic.hpp"
+#include "runtime/key_type.hpp"
 
 namespace copse::detail {
 namespace {
@@ -16,8 +17,7 @@ constexpr std::size_t parts_per_core = 4;
 library_program sweep_kernels(const timed_codes& side, bool mirrored) {
   return {side.codes.owner(),
           {"relational/asof_sweep.cl"},
-          {{"FIXED_TYPE", static_cast<std::size_t>(side.times.type.first)},
-           {"MIRRORED", mirrored ? 1U : 0U}}};
+          {{"FIXED_TYPE", number_of(side.times.type.first)}, {"MIRRORED", mirrored ? 1U : 0U}}};
 }
 
 std::uint32_t rows_of(const timed_codes& side) {
