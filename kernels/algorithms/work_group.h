@@ -13,12 +13,8 @@
 #define SHARE_UNROLL COPSE_UNROLL
 #endif
 
-#define SUM_ROW 16
-#define SUM_ROWS ((ITEMS + SUM_ROW - 1) / SUM_ROW)
-
 typedef struct {
-  ulong values[ITEMS];
-  ulong rows[SUM_ROWS];
+  ulong totals[ITEMS];
 } sum_space;
 
 // A file that sums anything but integers defines this first.
@@ -26,34 +22,23 @@ typedef struct {
 #define GROUP_SUM(a, b, type) ((a) + (b))
 #endif
 
-// Sums the first `count` of a row in pairs, which keeps the error of floats small.
-COPSE_FUNCTION ulong sum_of_row(const local ulong* row, uint count, uint type) {
-  ulong sums[SUM_ROW];
-  COPSE_UNROLL for (uint i = 0; i < SUM_ROW; ++i) { sums[i] = i < count ? row[i] : 0; }
-  COPSE_UNROLL for (uint step = SUM_ROW / 2; step != 0; step /= 2) {
-    COPSE_UNROLL for (uint i = 0; i < step; ++i) {
-      sums[i] = GROUP_SUM(sums[i], sums[i + step], type);
-    }
-  }
-  return sums[0];
-}
-
 // The sum of the values of the earlier work-items. All must call it, and pass a barrier before they
-// use the same space again.
+// use the same space again. Each step joins four blocks, whose last work-items hold their totals;
+// so few steps keep the error of floats small.
 COPSE_FUNCTION ulong typed_sum_before(local sum_space* space, ulong value, uint type) {
-  if (ITEMS == 1) {
-    return 0;
-  }
   const uint item = get_local_id(0);
-  const uint row = item / SUM_ROW;
-  space->values[item] = value;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  const ulong in_row = sum_of_row(space->values + row * SUM_ROW, item % SUM_ROW, type);
-  if (item % SUM_ROW == SUM_ROW - 1) {
-    space->rows[row] = GROUP_SUM(in_row, value, type);
+  ulong before = 0;
+  COPSE_UNROLL for (uint block = 1; block < ITEMS; block *= 4) {
+    if (item % block == block - 1) {
+      space->totals[item] = GROUP_SUM(before, value, type);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const uint earlier = item / block % 4;
+    const local ulong* first = space->totals + item / block / 4 * 4 * block + block - 1;
+    const ulong two = GROUP_SUM(earlier > 0 ? first[0] : 0, earlier > 1 ? first[block] : 0, type);
+    before = GROUP_SUM(two, GROUP_SUM(earlier > 2 ? first[2 * block] : 0, before, type), type);
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  return GROUP_SUM(sum_of_row(space->rows, row % SUM_ROW, type), in_row, type);
+  return before;
 }
 
 COPSE_FUNCTION ulong sum_before(local sum_space* space, ulong value) {
