@@ -5,6 +5,8 @@
 typedef uchar unit;
 #elif UNIT_BYTES == 4
 typedef uint unit;
+#elif UNIT_BYTES == 8
+typedef ulong unit;
 #else
 typedef uint4 unit;
 #endif
@@ -29,6 +31,8 @@ kernel void gather(const global unit* values, ulong size, const global uint* row
     out[i] = shuffle(as_uchar16(short_fallback), (uchar2)((uchar)part)).x;
 #elif UNIT_BYTES == 4
     out[i] = shuffle(short_fallback, (uint2)((uint)part)).x;
+#elif UNIT_BYTES == 8
+    out[i] = as_ulong(short_fallback.xy);
 #else
     out[i] = short_fallback;
 #endif

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <numeric>
 
 #include "launch/library_program.hpp"
 
@@ -10,7 +11,7 @@ namespace {
 
 /// The widest load that divides the element.
 std::size_t unit_bytes(std::size_t element_bytes) {
-  return element_bytes % 16 == 0 ? 16 : element_bytes % 4 == 0 ? 4 : 1;
+  return element_bytes % 4 == 0 ? std::gcd(element_bytes, sizeof(cl_uint4)) : 1;
 }
 
 std::uint32_t units_in(std::size_t element_bytes) {
