@@ -10,6 +10,12 @@ kernel void find_bad_offsets(const global ulong* offsets, ulong count, ulong byt
   }
 }
 
+kernel void find_uneven(const global ulong* offsets, ulong count, ulong step, global uint* uneven) {
+  if (COPSE_ITEM < count && offsets[COPSE_ITEM] != COPSE_ITEM * step && *uneven == 0) {
+    atomic_or(uneven, 1);
+  }
+}
+
 // `by` may wrap around.
 kernel void shift_offsets(const global ulong* offsets, ulong count, ulong by, global ulong* shifted,
                           ulong first) {

@@ -1,6 +1,9 @@
 #include "column/offsets.hpp"
 
+#include <algorithm>
+#include <future>
 #include <span>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -8,12 +11,16 @@
 #include <copse/key.hpp>
 
 #include "launch/library_program.hpp"
+#include "memory/copy_crew.hpp"
+#include "runtime/arithmetic.hpp"
 
 namespace copse::detail {
 namespace {
 
 // As in find_bad_offsets.
 constexpr std::size_t block_offsets = std::size_t{1} << 31;
+// Enough offsets to pay for starting a thread.
+constexpr std::size_t least_share = std::size_t{1} << 19;
 
 [[noreturn]] void refuse_offset(std::size_t position, std::uint64_t offset, std::size_t limit,
                                 offset_names names) {
@@ -41,6 +48,25 @@ void check_on_device(column offsets, std::size_t limit, offset_names names) {
   }
 }
 
+/// One thread would take longer than the strings take to cross the bus.
+void check_on_host(std::span<const std::uint64_t> given, std::size_t limit, offset_names names) {
+  const std::size_t share =
+      std::max(least_share, divide_up(given.size(), threads_for(given.size_bytes())));
+  const auto check_from = [=](std::size_t first) {
+    for (std::size_t i = first, end = std::min(first + share, given.size()); i < end; ++i) {
+      if (given[i] > limit || (i != 0 && given[i] < given[i - 1])) {
+        refuse_offset(i, given[i], limit, names);
+      }
+    }
+  };
+  std::vector<std::future<void>> others;
+  for (std::size_t first = share; first < given.size(); first += share) {
+    others.push_back(std::async(check_from, first));
+  }
+  check_from(0);
+  std::ranges::for_each(others, &std::future<void>::get);
+}
+
 }  // namespace
 
 void check_offsets(column offsets, std::size_t limit, offset_names names) {
@@ -51,12 +77,14 @@ void check_offsets(column offsets, std::size_t limit, offset_names names) {
   if (offsets.device != nullptr) {
     return check_on_device(offsets, limit, names);
   }
-  const std::span given(static_cast<const std::uint64_t*>(offsets.host), offsets.size);
-  for (std::size_t i = 0; i < given.size(); ++i) {
-    if (given[i] > limit || (i != 0 && given[i] < given[i - 1])) {
-      refuse_offset(i, given[i], limit, names);
-    }
-  }
+  check_on_host({static_cast<const std::uint64_t*>(offsets.host), offsets.size}, limit, names);
+}
+
+bool are_multiples(const region& offsets, std::size_t count, std::uint64_t step) {
+  const region uneven = region::zeroed(offsets.owner(), 1, sizeof(std::uint32_t));
+  library_program(offsets.owner(), {"column/offsets.cl"})["find_uneven"](at_least(count), offsets,
+                                                                         count, step, uneven);
+  return uneven.element<std::uint32_t>() == 0;
 }
 
 void shift_offsets(const region& offsets, std::size_t count, std::uint64_t by, const region& target,

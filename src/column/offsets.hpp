@@ -21,6 +21,9 @@ inline constexpr offset_names string_offsets{"strings", "bytes"};
 /// `limit`. Blocks if they are on the device.
 void check_offsets(column offsets, std::size_t limit, offset_names names);
 
+/// Whether each of `count` offsets is its position times `step`. Blocks.
+bool are_multiples(const region& offsets, std::size_t count, std::uint64_t step);
+
 /// Writes `count` offsets, each with `by` added, to `target` from the position `first` on.
 void shift_offsets(const region& offsets, std::size_t count, std::uint64_t by, const region& target,
                    std::size_t first);

@@ -58,6 +58,14 @@ TEST_CASE("offsets that decrease or pass the bytes are refused, from the host an
   refuses({0, 4, 5}, "offset 2", "passes their 4 bytes");
   refuses({~std::uint64_t{0}}, "offset 0", "passes");
   refuses({}, "one more offset", "none");
+  // Several threads share so many, and the first fault is named wherever it lies.
+  std::vector<std::uint64_t> many(std::size_t{1} << 20, 2);
+  many.back() = 5;
+  refuses(many, "offset 1048575 ", "passes");
+  many[many.size() / 2] = 1;
+  refuses(many, "offset 524288 ", "less than the one before");
+  many[7] = 0;
+  refuses(many, "offset 7 ", "less than the one before");
 }
 
 TEST_CASE("a kernel of your own takes the two arrays of strings") {
