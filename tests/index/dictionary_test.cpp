@@ -225,6 +225,37 @@ TEST_CASE("a batch with more rows than the slots can number widens them") {
   CHECK(gather(seen.insert(keys), {0, last - 2, last - 1, last}, 0) == row_list{1, 2, 0, 2});
 }
 
+TEST_CASE("a long batch of few keys numbers them in order, also those that come late") {
+  const context device(test_device().native(), test_device().native_queue());
+  detail::tuning_of<detail::dictionary_tuning>(device).estimate_scale = GENERATE(1.0, 0.01);
+  // All its rows can be numbered at first, but not once its start has added keys.
+  row_list keys((1 << 25) - 100);
+  std::ranges::generate(keys, [next = row{0}]() mutable { return next++ % 3000; });
+  keys[keys.size() / 2] = 3000;
+  keys.back() = 3001;
+  dictionary<row> seen(device);
+  CHECK((seen.insert(array<row>(device, keys)).to_vector() == keys));
+  CHECK((seen.keys().to_vector() == counted(3002)));
+  seen.verify();
+}
+
+TEST_CASE("strings are found while they have one length, and when they no longer have") {
+  for (const auto& [first, second] : {std::pair<texts, texts>{{"abc", "def"}, {"gh", "ijkl"}},
+                                      {{"ab", "cdef"}, {"abc", "def"}},
+                                      {{"abc", "def"}, {"ghi", "jkl"}},
+                                      {{"abc", "def"}, {"ab", "cd"}},
+                                      {{"", ""}, {"a", "b"}}}) {
+    CAPTURE(first, second);
+    dictionary<std::string> seen(test_device());
+    const row_list codes = seen.insert(first);
+    CHECK(seen.find(first) == codes);
+    CHECK(seen.find(second) == row_list{npos, npos});
+    CHECK(seen.insert(second) == counted(2, codes.back() + 1));
+    CHECK(seen.find(first) == codes);
+    CHECK(seen.find(second) == counted(2, codes.back() + 1));
+  }
+}
+
 TEST_CASE("many threads search one dictionary") {
   dictionary<std::string, row> seen(test_device());
   const texts names(2000, "name");

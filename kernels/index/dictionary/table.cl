@@ -4,6 +4,7 @@
 //
 // A number below `size` is a code. During an insert, `size + i` stands for row i of the batch, and
 // the least row with each key wins its slot. The winners then get the next codes in order.
+#include <algorithms/select.h>
 #include <algorithms/work_group.h>
 #include <column/prefetch.h>
 #include <column/text.h>
@@ -52,43 +53,54 @@ COPSE_FUNCTION ulong hash_of(any_key key) {
 
 #else
 
+// Most keys end within so many words, which are read once, and together.
+#define HEAD 3
+
 typedef struct {
   const global ulong* characters;
   ulong at;
   ulong length;
+  ulong head[HEAD];
 } any_key;
 
 COPSE_FUNCTION any_key key_at(const global void* data, const global ulong* offsets, uint form,
                               ulong i) {
-  const any_key key = {(const global ulong*)data, offsets ? offsets[i] : i * form,
-                       offsets ? offsets[i + 1] - offsets[i] : form};
+  any_key key = {(const global ulong*)data, offsets ? offsets[i] : i * form,
+                 offsets ? offsets[i + 1] - offsets[i] : form};
+  const uint skipped = (uint)key.at % 8;
+  const uint taken = (uint)min(key.length, 8UL * HEAD);
+  ulong words[HEAD + 1];
+  COPSE_UNROLL for (uint k = 0; k <= HEAD; ++k) {
+    words[k] = taken != 0 && 8 * k < skipped + taken ? key.characters[key.at / 8 + k] : 0;
+  }
+  COPSE_UNROLL for (uint k = 0; k < HEAD; ++k) {
+    const ulong bytes = words[k] >> 8 * skipped | words[k + 1] << 1 << (63 - 8 * skipped);
+    const uint left = sub_sat(taken, 8 * k);
+    key.head[k] = left < 8 ? bytes & ~(~0UL << 8 * left) : bytes;
+  }
   return key;
 }
 
 #define REQUEST_KEY(name, i) request_line((const global uchar*)name##_data + KEY(name, i).at)
 
-// The first words are read together, since most keys end within them.
 COPSE_FUNCTION bool same(any_key a, any_key b) {
-  if (a.length != b.length) {
-    return false;
-  }
-  ulong differing = 0;
-  COPSE_UNROLL for (ulong done = 0; done < 24; done += 8) {
-    const ulong left = sub_sat(a.length, done);
-    differing |=
-        bytes_at(a.characters, a.at + done, left) ^ bytes_at(b.characters, b.at + done, left);
-  }
-  const ulong rest = sub_sat(a.length, 24UL);
+  ulong differing = a.length ^ b.length;
+  COPSE_UNROLL for (uint k = 0; k < HEAD; ++k) { differing |= a.head[k] ^ b.head[k]; }
+  const ulong rest = sub_sat(a.length, 8UL * HEAD);
   return differing == 0 &&
-         common_length(a.characters, a.at + 24, b.characters, b.at + 24, rest) == rest;
+         common_length(a.characters, a.at + 8 * HEAD, b.characters, b.at + 8 * HEAD, rest) == rest;
+}
+
+COPSE_FUNCTION ulong stirred(ulong hash, ulong bytes) {
+  hash = (hash ^ bytes) * 0x9E3779B97F4A7C15UL;
+  return (hash ^ hash >> 32) * 0xFF51AFD7ED558CCDUL;
 }
 
 COPSE_FUNCTION ulong hash_of(any_key key) {
   ulong hash = key.length * 0xC4CEB9FE1A85EC53UL;
-  for (ulong done = 0; done < key.length; done += 8) {
-    hash =
-        (hash ^ bytes_at(key.characters, key.at + done, key.length - done)) * 0x9E3779B97F4A7C15UL;
-    hash = (hash ^ hash >> 32) * 0xFF51AFD7ED558CCDUL;
+  COPSE_UNROLL for (uint k = 0; k < HEAD; ++k) { hash = stirred(hash, key.head[k]); }
+  for (ulong done = 8 * HEAD; done < key.length; done += 8) {
+    hash = stirred(hash, bytes_at(key.characters, key.at + done, key.length - done));
   }
   return copse_mix(hash);
 }
@@ -144,8 +156,8 @@ COPSE_FUNCTION uint rows_from(ulong first, ulong count) {
 
 // The hashes of `rows` keys from `first` on. A CPU overlaps cache misses only within a short
 // stretch of code, so it also asks for all their slots, and then for the keys that those stand for.
-COPSE_FUNCTION void look_ahead(const volatile global uint* slots, table_shape shape, KEYS(kept),
-                               KEYS(batch), ulong first, uint rows, private ulong* hashes) {
+COPSE_FUNCTION void look_ahead(const global uint* slots, table_shape shape, KEYS(kept), KEYS(batch),
+                               ulong first, uint rows, private ulong* hashes) {
   for (uint k = 0; k < rows; ++k) {
     hashes[k] = hash_of(KEY(batch, first + k));
   }
@@ -154,7 +166,7 @@ COPSE_FUNCTION void look_ahead(const volatile global uint* slots, table_shape sh
     return;
   }
   for (uint k = 0; k < rows; ++k) {
-    request_line((const global uint*)slots + home_of(hashes[k], shape));
+    request_line(slots + home_of(hashes[k], shape));
   }
   for (uint k = 0; k < rows; ++k) {
     const uint home = home_of(hashes[k], shape);
@@ -204,10 +216,11 @@ kernel void find_codes(const global uint* restrict slots, table_shape shape, KEY
   }
 }
 
-COPSE_FUNCTION void claim_slot(volatile global uint* slots, table_shape shape, KEYS(kept),
-                               KEYS(batch), ulong i, ulong hash, uint most_probes,
-                               volatile global uint* crowded, global uint* restrict codes,
-                               global uchar* flags) {
+// A look at a slot may be stale, since it comes from the nearest cache: then it shows no claim or a
+// later row's, and an atomic finds that out. Fresh looks at a small table would queue.
+COPSE_FUNCTION void claim_slot(global uint* slots, table_shape shape, KEYS(kept), KEYS(batch),
+                               ulong i, ulong hash, uint most_probes, volatile global uint* crowded,
+                               global uint* restrict codes, global uchar* flags) {
   const any_key key = KEY(batch, i);
   const uint claim = tag_of(hash, shape) | (shape.size + (uint)i);
   uint slot = home_of(hash, shape);
@@ -246,8 +259,8 @@ COPSE_FUNCTION void claim_slot(volatile global uint* slots, table_shape shape, K
 // All `flags` come as FIRST. A row whose key has a code gets it, and KNOWN. Any other gets its
 // key's slot, and loses FIRST unless it is the least. If a probe is longer than `most_probes`, the
 // table is too small: `crowded` is set, and the result is of no use.
-kernel void claim_slots(volatile global uint* slots, table_shape shape, KEYS(kept), KEYS(batch),
-                        ulong count, uint most_probes, volatile global uint* crowded,
+kernel void claim_slots(global uint* slots, table_shape shape, KEYS(kept), KEYS(batch), ulong count,
+                        uint most_probes, volatile global uint* crowded,
                         global uint* restrict codes, global uchar* flags) {
   const ulong first = COPSE_ITEM * SHARE;
   if (first >= count) {
@@ -262,8 +275,8 @@ kernel void claim_slots(volatile global uint* slots, table_shape shape, KEYS(kep
   }
 }
 
-// Gives the `rows` that won their codes. Keeps their keys too, unless those have offsets, and
-// their numbers from `base` on, if `firsts` is not null.
+// Gives the `rows` that won their codes, and their slots too unless those are null. Keeps their
+// keys, unless those have offsets, and their numbers from `base` on, if `firsts` is not null.
 kernel void number_firsts(global uint* restrict slots, table_shape shape, KEYS(batch),
                           const global uint* restrict rows, ulong count,
                           global uint* restrict codes, global void* restrict kept, uint base,
@@ -273,22 +286,38 @@ kernel void number_firsts(global uint* restrict slots, table_shape shape, KEYS(b
   }
   const uint row = rows[COPSE_ITEM];
   const uint code = shape.size + (uint)COPSE_ITEM;
-  const uint slot = codes[row];
+  if (slots) {
+    atomic_sub(slots + codes[row], row - (uint)COPSE_ITEM);
+  }
   codes[row] = code;
   if (firsts) {
     firsts[code] = base + row;
   }
 #if COPSE_BITS != 0
-  const any_key key = KEY(batch, row);
-  ((global COPSE_WORD*)kept)[code] = key;
-  slots[slot] = tag_of(hash_of(key), shape) | code;
+  ((global COPSE_WORD*)kept)[code] = KEY(batch, row);
 #else
-  slots[slot] = (slots[slot] & ~shape.mask) | code;
   const ulong words = batch_offsets ? 0 : batch_form / 4;
   for (uint k = 0; k < words; ++k) {
     ((global uint*)kept)[code * words + k] = ((const global uint*)batch_data)[row * words + k];
   }
 #endif
+}
+
+// Gives every claimed slot its code, from the selection of the rows that won. A work-item takes
+// four, so that their reads wait together.
+kernel void number_slots(global uint4* restrict slots, table_shape shape,
+                         const global ulong* restrict marks, const global ulong* restrict starts) {
+  if (COPSE_ITEM >= shape.capacity / 4) {
+    return;
+  }
+  uint held[4];
+  vstore4(slots[COPSE_ITEM], 0, held);
+  COPSE_UNROLL for (uint k = 0; k < 4; ++k) {
+    const bool claimed = held[k] != EMPTY && (held[k] & shape.mask) >= shape.size;
+    const uint row = claimed ? (held[k] & shape.mask) - shape.size : 0;
+    held[k] -= row - (uint)marked_before(marks, starts, row);
+  }
+  slots[COPSE_ITEM] = vload4(0, held);
 }
 
 // A work-item takes four rows, so that their reads wait together.

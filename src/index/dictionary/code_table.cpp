@@ -27,6 +27,9 @@ constexpr std::size_t least_numbers = std::size_t{1} << 24;
 // In a table that is three quarters full, a probe of this length is as good as impossible.
 constexpr std::uint32_t longest_probe = 2048;
 
+// A sweep passes over so many slots in the time of one write to a random slot.
+constexpr std::size_t slots_per_write = 16;
+
 constexpr std::uint8_t first_flag = 1;
 constexpr std::uint8_t known_flag = 2;
 
@@ -62,6 +65,14 @@ double distinct_hashes(const sketch& ranks) {
   return estimate < 2.5 * count && empty != 0 ? count * std::log(count / empty) : estimate;
 }
 
+/// If a long batch has few keys, its first rows show nearly all. Once those have codes, the other
+/// rows find them side by side in the cache, and need no second pass.
+std::size_t rows_in_advance(std::size_t rows, std::size_t known, std::size_t expected) {
+  constexpr std::size_t long_batch = std::size_t{1} << 20;
+  const std::size_t enough = 24 * expected;
+  return rows >= long_batch && enough <= rows / 4 && expected > 2 * known ? enough : 0;
+}
+
 }  // namespace
 
 code_table::code_table(const context& device, const record_layout& layout)
@@ -87,18 +98,28 @@ library_program code_table::kernels() const {
 }
 
 void code_table::find(const records& batch, const region& codes) const {
-  const records kept = keys_.all();
+  const records kept = keys_.searched();
   kernels()["find_codes"](over_rows(batch), region(slots_), shape(), kept.data, kept.offsets,
                           kept.form, batch.data, batch.offsets, batch.form, batch.size, codes);
 }
 
 void code_table::insert(const records& batch, const region& codes, first_occurrences wanted,
                         bool& written) {
-  const bool estimated = make_room_for(batch);
+  // Room for all of a smaller batch wastes little.
+  const bool estimated = keys_.size() + batch.size > room() && batch.size > keys_.size() / 2;
+  const std::size_t expected = estimated ? estimate_size_with(batch) : keys_.size() + batch.size;
+  records start = batch;
+  start.size = rows_in_advance(batch.size, keys_.size(), expected);
+  const std::size_t rows = start.size + batch.size;
+  if (expected > room() || keys_.size() + rows >= mask_) {
+    rebuild(std::max(expected, reserved_), rows);
+  }
   written = true;
-  // Four times as much again and again, since the batch may be far larger than its keys.
-  while (!try_insert(batch, codes, wanted)) {
-    rebuild(std::min(keys_.size() + batch.size, 4 * room()), batch.size);
+  for (const records& part : {start, batch}) {
+    // Four times as much again and again, since the batch may be far larger than its keys.
+    while (part.size != 0 && !try_insert(part, codes, wanted)) {
+      rebuild(std::min(keys_.size() + batch.size, 4 * room()), rows);
+    }
   }
   sketched_ = estimated ? keys_.size() : sketched_;
   const std::size_t size = std::max(keys_.size(), reserved_);
@@ -129,24 +150,14 @@ std::size_t code_table::estimate_size_with(const records& batch) {
   return std::clamp(static_cast<std::size_t>(estimate), keys_.size(), keys_.size() + batch.size);
 }
 
-bool code_table::make_room_for(const records& batch) {
-  const std::size_t most = keys_.size() + batch.size;
-  // Room for all of a smaller batch wastes little.
-  const bool estimates = most > room() && batch.size > keys_.size() / 2;
-  const std::size_t size = estimates ? estimate_size_with(batch) : most;
-  if (size > room() || most >= mask_) {
-    rebuild(std::max(size, reserved_), batch.size);
-  }
-  return estimates;
-}
-
 void code_table::rebuild(std::size_t size, std::size_t rows) {
   const records kept = keys_.all();
   const context& device = kept.data.owner();
   const std::size_t fullest = std::min<std::size_t>(divide_up(size, 3) * 4, npos);
   const std::size_t largest =
       std::clamp<std::size_t>(device.device().max_allocation / slot_bytes, fullest, npos);
-  const std::size_t capacity = std::max(std::min(2 * size, largest), fewest_slots);
+  const std::size_t capacity =
+      std::max(std::min(round_up(2 * size, 4), largest / 4 * 4), fewest_slots);
   const std::size_t numbers = std::max({kept.size + rows + 1, 2 * capacity, least_numbers});
   slots_ = std::make_shared<allocation>(device, capacity * slot_bytes, placement::by_use);
   mask_ = static_cast<std::uint32_t>(std::min<std::size_t>(std::bit_ceil(numbers + 1) - 1, npos));
@@ -161,7 +172,7 @@ bool code_table::try_insert(const records& batch, const region& codes, first_occ
   const library_program program = kernels();
   const region slots(slots_);
   const table_shape before = shape();
-  const records kept = keys_.all();
+  const records kept = keys_.searched();
   // Keys with one hash could make any probe long, so there is no limit where all would fit.
   const bool sure = kept.size + batch.size <= room();
   const region crowded = region::zeroed(owner(), 1, sizeof(std::uint32_t));
@@ -173,7 +184,7 @@ bool code_table::try_insert(const records& batch, const region& codes, first_occ
   const selection firsts(flags, batch.size, 1, first_flag);
   if (!sure && crowded.element<std::uint32_t>() != 0) {
     // Its slots are at their largest.
-    check_key_count(before.capacity == npos ? room() : 0);
+    check_key_count(before.capacity == npos / 4 * 4 ? room() : 0);
     return false;
   }
   if (firsts.size() == 0) {
@@ -187,11 +198,19 @@ bool code_table::try_insert(const records& batch, const region& codes, first_occ
   if (wanted.rows != nullptr) {
     wanted.rows->resize(keys_.size());
   }
-  program["number_firsts"](
-      at_least(firsts.size()), slots, before, batch.data, batch.offsets, batch.form, rows,
-      firsts.size(), codes, keys_.all().data, wanted.base,
-      wanted.rows != nullptr ? region(wanted.rows->memory()) : region(owner()));
-  if (firsts.size() != batch.size) {
+  // If every row has won, the slots' numbers are the codes already.
+  const bool all_new = firsts.size() == batch.size;
+  const bool sweeps = firsts.size() >= before.capacity / slots_per_write;
+  const region none(owner());
+  program["number_firsts"](at_least(firsts.size()), all_new || sweeps ? none : slots, before,
+                           batch.data, batch.offsets, batch.form, rows, firsts.size(), codes,
+                           keys_.all().data, wanted.base,
+                           wanted.rows != nullptr ? region(wanted.rows->memory()) : none);
+  if (!all_new && sweeps) {
+    program["number_slots"](at_least(before.capacity / 4), slots, before, firsts.marks(),
+                            firsts.starts());
+  }
+  if (!all_new) {
     program["fetch_codes"](at_least(divide_up(batch.size, 4)), slots, before, flags, batch.size,
                            codes);
   }

@@ -58,8 +58,6 @@ class code_table {
   [[nodiscard]] std::size_t room() const noexcept;
   /// Adds the batch, and the keys that it has not seen, to the sketch.
   [[nodiscard]] std::size_t estimate_size_with(const records& batch);
-  /// Gives whether that took an estimate.
-  bool make_room_for(const records& batch);
   /// New slots, for `size` keys and batches of `rows`.
   void rebuild(std::size_t size, std::size_t rows);
   /// Gives false if the table is too small, which then needs a rebuild.

@@ -50,6 +50,12 @@ records key_store::all() const {
           offsets_.memory ? region(offsets_.memory) : region(data_.memory->owner()), form_};
 }
 
+records key_store::searched() const {
+  return even_ ? records{size_, region(data_.memory), region(data_.memory->owner()),
+                         static_cast<std::uint32_t>(data_.used / size_)}
+               : all();
+}
+
 void key_store::reserve(std::size_t size) {
   part& fixed = offsets_.memory ? offsets_ : data_;
   const std::size_t bytes =
@@ -65,6 +71,9 @@ void key_store::append(const records& batch, const region& rows, std::size_t cou
     const text_buffers added =
         gather_text({{scalar::text}, batch.size, batch.offsets, batch.data}, rows, count);
     const std::size_t end = data_.used;
+    const std::size_t length = size_ == 0 ? added.characters.size() / count : end / size_;
+    even_ = (even_ || size_ == 0) && length < npos && added.characters.size() == count * length &&
+            are_multiples(region(added.offsets.memory()), count, length);
     data_.extend(added.characters.size(), spare / 4 * 3);
     offsets_.extend(count * sizeof(std::uint64_t), spare / 4);
     region(data_.memory)

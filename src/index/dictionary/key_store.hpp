@@ -17,10 +17,13 @@ class key_store {
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   [[nodiscard]] std::size_t bytes() const noexcept;
   [[nodiscard]] records all() const;
+  /// The same, without offsets if the strings have one length, which spares a search a cache miss.
+  [[nodiscard]] records searched() const;
 
   /// Makes room for so many records, but not for their strings.
   void reserve(std::size_t size);
-  /// Adds those at `count` rows. If they have no offsets, it leaves them for the caller to write.
+  /// Adds those at `count` rows, at least one. If they have no offsets, it leaves them for the
+  /// caller to write.
   void append(const records& batch, const region& rows, std::size_t count);
   /// With memory of its own, and no room to spare.
   [[nodiscard]] key_store clone() const;
@@ -42,6 +45,8 @@ class key_store {
   part data_;
   /// Without memory, unless the records' lengths vary.
   part offsets_;
+  /// Whether they have offsets, and yet one length so far.
+  bool even_ = false;
 };
 
 }  // namespace copse::detail
