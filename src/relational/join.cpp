@@ -80,17 +80,19 @@ region grouped_right_rows(const shared_codes& coded) {
 /// Where each right key is there once, a left row's code is its partner. Leaves room for `more`.
 pair_buffers pair_with_distinct(const shared_codes& coded, bool keeps_unmatched, std::size_t more) {
   const coded_side& left = coded.left;
-  if (keeps_unmatched) {
+  const std::optional<selection> matched =
+      keeps_unmatched ? std::nullopt
+                      : std::optional(partnered(left, coded.right, coded.groups, true));
+  if (!matched || matched->size() == left.size()) {
     pair_buffers pairs = room_for_pairs(left.codes.owner(), left.size() + more);
     count_up(region(pairs.left.memory()), left.size());
     region(pairs.right.memory()).copy_from(left.memory(), left.size() * sizeof(row));
     return pairs;
   }
-  const selection matched = partnered(left, coded.right, coded.groups, true);
-  pair_buffers pairs = room_for_pairs(left.codes.owner(), matched.size() + more);
+  pair_buffers pairs = room_for_pairs(left.codes.owner(), matched->size() + more);
   const region rows(pairs.left.memory());
-  matched.list(rows);
-  gatherer(left.memory(), left.size(), sizeof(row), nullptr)(rows, matched.size(),
+  matched->list(rows);
+  gatherer(left.memory(), left.size(), sizeof(row), nullptr)(rows, matched->size(),
                                                              region(pairs.right.memory()));
   return pairs;
 }

@@ -6,10 +6,35 @@
 
 #include <copse/detail/any_dictionary.hpp>
 #include <copse/error.hpp>
+#include <copse/hash_table.hpp>
 
 #include "column/checks.hpp"
+#include "index/search_tuning.hpp"
+#include "runtime/key_type.hpp"
 
 namespace copse::detail {
+namespace {
+
+// With so many searches for each key, a second table pays for its build.
+constexpr std::size_t searches_per_key = 3;
+
+/// Beyond the cache, a dictionary's search has two misses. A hash table's has one, which the
+/// grouping of a large batch then saves too.
+void find_codes(const any_dictionary& seen, std::span<const typed_column> key,
+                const typed_output& codes) {
+  const context& device = seen.owner();
+  if (key.size() != 1 || is_text(key[0].type) || key[0].device == nullptr ||
+      key[0].size < searches_per_key * seen.size() ||
+      seen.bytes() <= tuning_of<search_tuning>(device).cache_bytes) {
+    return seen.find(key, codes);
+  }
+  const buffer keys = seen.keys(0).elements;
+  any_index(device, hash_table_descriptor, {{nullptr, &keys, keys.size()}, key[0].type},
+            std::nullopt)
+      .answer(query::find, key, codes);
+}
+
+}  // namespace
 
 shared_codes code_keys(const context& device, std::span<const typed_column> left,
                        std::span<const typed_column> right) {
@@ -36,7 +61,7 @@ shared_codes code_keys(const context& device, std::span<const typed_column> left
   };
   any_dictionary seen(device, types);
   seen.insert(numbers_left ? left : right, into(numbers_left ? coded.left : coded.right));
-  seen.find(numbers_left ? right : left, into(numbers_left ? coded.right : coded.left));
+  find_codes(seen, numbers_left ? right : left, into(numbers_left ? coded.right : coded.left));
   coded.groups = seen.size();
   return coded;
 }

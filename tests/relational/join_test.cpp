@@ -4,6 +4,7 @@
 
 #include "column/draws.hpp"
 #include "harness/catch.hpp"
+#include "harness/launch_count.hpp"
 #include "runtime/refusal.hpp"
 
 namespace copse::test::draws {
@@ -71,6 +72,26 @@ TEMPLATE_TEST_CASE("every kind of join gives the pairs of nested loops, whicheve
       }
     }
   }
+}
+
+TEMPLATE_TEST_CASE("many keys on the device meet a side beyond the cache with the same pairs", "",
+                   std::int64_t, float) {
+  const scoped_tuning tuned;
+  tuned.search().cache_bytes = 0;
+  generator random(20);
+  auto many = column_of<TestType>(790, 120, random);
+  const std::vector<TestType> few(many.begin() + 700, many.end());
+  many.resize(700);
+  const auto same = [&](row a, row b) { return comparable(many[a]) == comparable(few[b]); };
+  const launch_count dictionary_searches("find_codes");
+  for (const how kind : all_hows) {
+    CAPTURE(kind);
+    CHECK((downloaded(join(test_device(), uploaded(many), few, kind)) ==
+           nested_loops(700, 90, kind, same)));
+    CHECK((join(test_device(), few, uploaded(many), kind) ==
+           nested_loops(90, 700, kind, [&](row a, row b) { return same(b, a); })));
+  }
+  CHECK(dictionary_searches() == 0);
 }
 
 TEST_CASE("a join's key may have several columns, wherever they lie") {
