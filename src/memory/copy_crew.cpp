@@ -3,10 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <cstring>
 #include <thread>
-
-#include <copse/key.hpp>
 
 #include "runtime/arithmetic.hpp"
 #include "runtime/context_state.hpp"
@@ -23,12 +20,8 @@ constexpr std::size_t bytes_per_thread = std::size_t{64} << 10;
 constexpr std::size_t chunk_bytes = std::size_t{64} << 10;
 // Waking a thread takes about as long as a copy, so a helper stays awake between two.
 constexpr std::chrono::microseconds patience{500};
-
-void widen(void* target, const void* source, std::size_t count) {
-  const auto* rows = static_cast<const row*>(source);
-  std::transform(rows, rows + count, static_cast<std::int64_t*>(target),
-                 [](row one) { return std::int64_t{one + 1} - 1; });
-}
+// A smaller result may still be in the cache when it is used.
+constexpr std::size_t least_uncached_bytes = std::size_t{16} << 20;
 
 }  // namespace
 
@@ -52,6 +45,7 @@ void copy_crew::announce(Change change) {
 void copy_crew::run(const context& device, std::size_t bytes, delivery form,
                     const std::function<void(copy_crew&)>& lead) {
   copy_crew crew;
+  crew.large_ = bytes >= least_uncached_bytes;
   const std::thread::id leader = std::this_thread::get_id();
   // A CPU needs its cores for its own part of the work, unless this is the greater part.
   const bool alone = device.device().kind == device_kind::cpu && form == delivery::as_they_are;
@@ -69,6 +63,16 @@ void copy_crew::run(const context& device, std::size_t bytes, delivery form,
     }
     dismiss();
   });
+}
+
+void copy_crew::stage(void* piece, const void* source, std::size_t bytes) {
+  uncached_ = false;
+  copy(piece, source, bytes, delivery::as_they_are);
+}
+
+void copy_crew::unstage(void* target, const void* piece, std::size_t bytes, delivery form) {
+  uncached_ = large_;
+  copy(target, piece, bytes, form);
 }
 
 void copy_crew::copy(void* target, const void* source, std::size_t bytes, delivery form) {
@@ -90,11 +94,8 @@ bool copy_crew::take_chunk() {
     if (taken_.compare_exchange_weak(chunk, chunk + 1)) {
       const std::size_t offset = (chunk - first_chunk_) * chunk_bytes;
       const std::size_t bytes = std::min(chunk_bytes, bytes_ - offset);
-      if (form_ == delivery::widened) {
-        widen(target_ + 2 * offset, source_ + offset, bytes / sizeof(row));
-      } else {
-        std::memcpy(target_ + offset, source_ + offset, bytes);
-      }
+      (uncached_ ? deliver_uncached : deliver)(target_ + delivered_bytes(offset, form_),
+                                               source_ + offset, bytes, form_);
       ++done_;
       return true;
     }

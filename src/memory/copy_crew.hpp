@@ -8,19 +8,9 @@
 
 #include <copse/context.hpp>
 
+#include "memory/delivery.hpp"
+
 namespace copse::detail {
-
-/// What becomes of elements on their way to the host.
-enum class delivery {
-  as_they_are,
-  /// Rows become signed 64-bit numbers, with -1 for `npos`.
-  widened
-};
-
-/// How many bytes arrive for so many that were sent.
-constexpr std::size_t delivered_bytes(std::size_t bytes, delivery form) {
-  return form == delivery::widened ? 2 * bytes : bytes;
-}
 
 /// Threads that share a series of copies in host memory. One thread alone cannot keep a bus busy,
 /// but drivers serve one thread at a time; so one leads, and the others only copy.
@@ -30,16 +20,20 @@ class copy_crew {
   static void run(const context& device, std::size_t bytes, delivery form,
                   const std::function<void(copy_crew&)>& lead);
 
-  /// For the leader. As `std::memcpy`.
-  void copy(void* target, const void* source, std::size_t bytes,
-            delivery form = delivery::as_they_are);
+  /// These two are for the leader. Pieces are used again, and so are best kept in the cache.
+  void stage(void* piece, const void* source, std::size_t bytes);
+  void unstage(void* target, const void* piece, std::size_t bytes, delivery form);
 
  private:
+  void copy(void* target, const void* source, std::size_t bytes, delivery form);
   /// Copies a chunk, if any is left.
   bool take_chunk();
   void help();
   template <class Change>
   void announce(Change change);
+
+  /// Whether the copies are more in all than a cache would keep.
+  bool large_ = false;
 
   /// The copy at hand. It changes only while every chunk is done.
   std::byte* target_ = nullptr;
@@ -47,6 +41,7 @@ class copy_crew {
   std::size_t bytes_ = 0;
   std::size_t first_chunk_ = 0;
   delivery form_ = delivery::as_they_are;
+  bool uncached_ = false;
 
   /// Chunks are numbered across all the copies.
   std::atomic<std::size_t> offered_ = 0;

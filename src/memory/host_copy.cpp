@@ -60,7 +60,7 @@ class copy_flight {
 
   void start(copy_crew& crew, std::size_t first, std::size_t bytes) {
     if (job_.way == copy_direction::to_device) {
-      crew.copy(piece_.data(), job_.host + first, bytes);
+      crew.stage(piece_.data(), job_.host + first, bytes);
     }
     copied_ = job_.enqueue(piece_.data(), first, bytes);
     check(clFlush(job_.device.native_queue()), "clFlush");
@@ -69,7 +69,7 @@ class copy_flight {
   void finish(copy_crew& crew, std::size_t first, std::size_t bytes) {
     state_of(job_.device).await(std::exchange(copied_, {}), job_.call());
     if (job_.way == copy_direction::to_host) {
-      crew.copy(job_.host + delivered_bytes(first, job_.form), piece_.data(), bytes, job_.form);
+      crew.unstage(job_.host + delivered_bytes(first, job_.form), piece_.data(), bytes, job_.form);
     }
   }
 

@@ -110,7 +110,7 @@ class batch_flight {
     const cl::CommandQueue& queue = lane_->queue();
     for (std::size_t column = 0; column < inputs_.size(); ++column) {
       const std::size_t bytes = count * batch_.inputs[column].element_bytes;
-      crew.copy(pinned_[column].data(), batch_.input_at(column, first), bytes);
+      crew.stage(pinned_[column].data(), batch_.input_at(column, first), bytes);
       check(queue.enqueueWriteBuffer(lane_->column(column, bytes), CL_FALSE, 0, bytes,
                                      pinned_[column].data(), nullptr, &copies_.emplace_back()),
             "clEnqueueWriteBuffer");
@@ -132,8 +132,8 @@ class batch_flight {
     }
     copies_.clear();
     kernel_.wait();
-    crew.copy(batch_.output_at(first), pinned_.back().data(), count * batch_.output.element_bytes,
-              batch_.form);
+    crew.unstage(batch_.output_at(first), pinned_.back().data(),
+                 count * batch_.output.element_bytes, batch_.form);
   }
 
  private:

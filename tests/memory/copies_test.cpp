@@ -9,6 +9,7 @@
 
 #include "harness/catch.hpp"
 #include "harness/test_device.hpp"
+#include "memory/delivery.hpp"
 #include "runtime/number_kernels.hpp"
 
 namespace copse::test {
@@ -29,6 +30,24 @@ TEST_CASE("copies in pieces keep every byte, at the seams of pieces and of pages
     CHECK((copy.to_vector() == whole));
     CHECK(std::ranges::equal(copy.read(), whole));
     CHECK((copy.to_vector() == whole));
+  }
+}
+
+TEST_CASE("stores that go past the cache give the same bytes, at any alignment and length") {
+  using detail::delivery;
+  const std::vector<row> rows{7, npos, 0x80000000, npos - 1, 0, npos, 5, 6, 1, npos, 2};
+  const auto* source = reinterpret_cast<const std::byte*>(rows.data());
+  for (const delivery form : {delivery::as_they_are, delivery::widened}) {
+    const std::size_t step = form == delivery::widened ? sizeof(row) : 1;
+    for (std::size_t first = 0; first < 16; first += detail::delivered_bytes(step, form)) {
+      for (std::size_t bytes = 0; bytes <= rows.size() * sizeof(row); bytes += step) {
+        std::vector<std::byte> plain(128, std::byte{9});
+        std::vector<std::byte> uncached = plain;
+        detail::deliver(&plain[first], source, bytes, form);
+        detail::deliver_uncached(&uncached[first], source, bytes, form);
+        REQUIRE((uncached == plain));
+      }
+    }
   }
 }
 
