@@ -20,6 +20,19 @@ struct borrowed_tensor {
   nb::ndarray<nb::ro> array;
 };
 
+/// The size and the stride of each. CuPy 14 divides a negative stride as an unsigned number, which
+/// is right again in bytes.
+auto axes_of(const borrowed_tensor& self) {
+  const auto& array = self.array;
+  const std::size_t width = std::max<std::size_t>(array.itemsize(), 1);
+  std::vector<std::pair<std::size_t, std::int64_t>> axes;
+  for (std::size_t i = 0; i < array.ndim(); ++i) {
+    const auto bytes = static_cast<std::int64_t>(static_cast<std::size_t>(array.stride(i)) * width);
+    axes.emplace_back(array.shape(i), bytes / static_cast<std::int64_t>(width));
+  }
+  return axes;
+}
+
 /// The places are in bytes, from the tensor's first element.
 shared_column copy_runs(const borrowed_tensor& self, locked_context& owner, scalar type,
                         std::int64_t first, std::size_t run_bytes, std::size_t count,
@@ -98,14 +111,7 @@ void bind_tensors(nb::module_& core) {
                      const nb::dlpack::dtype type = self.array.dtype();
                      return std::tuple(type.code, type.bits, type.lanes);
                    })
-      .def_prop_ro("axes",
-                   [](held self) {
-                     std::vector<std::pair<std::size_t, std::int64_t>> axes;
-                     for (std::size_t i = 0; i < self.array.ndim(); ++i) {
-                       axes.emplace_back(self.array.shape(i), self.array.stride(i));
-                     }
-                     return axes;
-                   })
+      .def_prop_ro("axes", axes_of)
       .def("copy_runs", copy_runs)
       .def("host_bits", host_bits, nb::rv_policy::reference_internal);
   core.def("lend_to_cuda", lend);

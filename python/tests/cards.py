@@ -63,6 +63,8 @@ class StandInTensor:
     """`layout` is a host array with the same type, shape and strides."""
 
     kind = 2
+    #: Whether it divides its strides as unsigned numbers, as CuPy 14 does.
+    wraps = False
 
     def __init__(self, card, address, layout, offset=0):
         self.card, self.address, self.layout, self.offset = card, address, layout, offset
@@ -75,7 +77,8 @@ class StandInTensor:
     def __dlpack__(self, *, stream=None):
         self.streams.append(stream)
         layout, sizes = self.layout, c_int64 * self.layout.ndim
-        strides = sizes(*(stride // layout.itemsize for stride in layout.strides))
+        steps = [stride % 2**64 if self.wraps else stride for stride in layout.strides]
+        strides = sizes(*(step // layout.itemsize for step in steps))
         fields = layout.ndim, self.code, 8 * layout.itemsize, 1, sizes(*layout.shape), strides
         self._lent.append(_Managed(self.address, (self.kind, self.card), *fields, self.offset))
         return _new_capsule(ctypes.addressof(self._lent[-1]), _NAME, None)

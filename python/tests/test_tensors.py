@@ -155,6 +155,13 @@ def test_a_tensor_of_one_value_is_a_key(card):
         bool(table.contains(card.put([3, 4])))
 
 
+@pytest.mark.parametrize("dtype", ["u1", "i2", "f4", "i8"])
+def test_a_negative_stride_that_was_divided_as_unsigned_is_followed(stand_in, dtype):
+    tensor = stand_in.put(KEYS.astype(dtype), lambda whole: whole[::-3])
+    tensor.wraps = True
+    assert_array_equal(copse.Array(tensor), KEYS[::-3])
+
+
 def test_cupy_s_reversed_views_and_many_answers_at_once():
     card = opened(CuPy)
     table = MANY.reshape(-1, 100)
