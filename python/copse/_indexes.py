@@ -66,6 +66,8 @@ class _Index(Searchable):
         self._build(columns[0], columns[1][0] if len(columns) == 2 else None)
 
     def _ask(self, query: Query, keys: Values, way: Rounding, otherwise: int) -> Answer:
+        if self._is_plain(keys):
+            return self._answer_plain(query, keys)
         return self._answer(query, self._read(keys, "keys"), way, otherwise)
 
     def _answer(self, query: Query, key: Key, way: Rounding, otherwise: int) -> Answer:
@@ -242,13 +244,18 @@ class SortedIndex(_OrderedIndex):
 
         return answer_each(key, answer)
 
+    def _bound(self, keys: Values, upper: bool) -> Answer:
+        if self._is_plain(keys):
+            return self._answer_plain(Query.upper_bound if upper else Query.lower_bound, keys)
+        return self._rank(self._read(keys, "keys"), upper, NO_ROW)
+
     def lower_bound(self, keys: Values) -> Answer:
         """For each key, the number of those that are less; -1 for a null."""
-        return self._rank(self._read(keys, "keys"), False, NO_ROW)
+        return self._bound(keys, False)
 
     def upper_bound(self, keys: Values) -> Answer:
         """For each key, the number of those that are not greater; -1 for a null."""
-        return self._rank(self._read(keys, "keys"), True, NO_ROW)
+        return self._bound(keys, True)
 
     def count(self, keys: Values) -> Answer:
         """For each key, the number of equal ones."""

@@ -2,16 +2,20 @@
 
 import builtins
 from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from . import _core
 from ._array import Answer, answer_directly, give_matches
-from ._columns import Column, Remainder
+from ._columns import Column, Remainder, bytes_of
 from ._container import Container, note_on
 from ._conversion import Converted, convert, is_ready
 from ._core import Data, Query, Rounding
 from ._errors import UsageError, WrongTypeError
 from ._keys import Key, Values
-from ._types import INT64, UNKNOWN, Type, widened
+from ._types import BOOL, INT64, UNKNOWN, Type, stored, widened
 
 
 class Searchable(Container[_core.Index]):
@@ -40,6 +44,24 @@ class Searchable(Container[_core.Index]):
             column.nulls is None and column.lies_on_host and is_ready(column, self._key_types[0])
             for column in columns
         )
+
+    def _is_plain(self, values: Values) -> bool:
+        """Whether it is a NumPy column of the keys' own numbers, which needs no reading."""
+        return (
+            type(values) is np.ndarray
+            and self._key_types == [(values.dtype, None)]
+            and values.dtype.kind in "iuf"
+            and values.ndim == 1
+            and values.flags.c_contiguous
+            and values.flags.aligned
+        )
+
+    def _answer_plain(self, query: Query, values: NDArray[Any]) -> Answer:
+        """For a small batch, the general way would add half to the time."""
+        out = np.empty(len(values), (BOOL if query is Query.contains else INT64).dtype)
+        data = Data.of_numbers(bytes_of(values), stored(self._key_types[0]))
+        self._open.answer_on_host(query, [data], bytes_of(out))
+        return out
 
     def _stream(self, query: Query, key: Key) -> Answer:
         data = [column.data for column in key.columns]
