@@ -59,14 +59,16 @@ def with_growth(run: Callable[[], Any]) -> tuple[Any, int]:
         done.set()
 
 
+def timed(run: Callable[[], Any]) -> tuple[Any, float]:
+    start = time.perf_counter()
+    return run(), time.perf_counter() - start
+
+
 def median_seconds(run: Callable[[], Any], budget: float) -> float:
     """Of 3 to 501 calls, or of fewer if they take ten times the budget."""
     times: list[float] = []
     while len(times) < 501 and sum(times) <= (10 * budget if len(times) < 3 else budget):
-        start = time.perf_counter()
-        answer = run()
-        times.append(time.perf_counter() - start)
-        del answer
+        times.append(timed(run)[1])
     return statistics.median(times)
 
 
@@ -80,9 +82,14 @@ def measure(job: Job, rows: int, options: argparse.Namespace) -> Result:
     growth -= with_answer - resident_bytes()
     seconds = {}
     for name, way in ways.items():
-        if name != "Copse" and not np.array_equal(way.normal(way.run()), expected, equal_nan=True):
-            sys.exit(f"On {rows:,} rows, the answers of Copse and {name} differ.")
-        seconds[name] = median_seconds(way.run, options.seconds)
+        if name != "Copse":
+            answer, seconds[name] = timed(way.run)
+            if not np.array_equal(way.normal(answer), expected, equal_nan=True):
+                sys.exit(f"On {rows:,} rows, the answers of Copse and {name} differ.")
+            del answer
+        # These two have nothing to warm up that would show in a call of seconds.
+        if name not in ("NumPy", "pandas") or seconds[name] < 3:
+            seconds[name] = median_seconds(way.run, options.seconds)
     return Result(rows, seconds, max(growth, 0))
 
 
