@@ -19,6 +19,8 @@ try:
 except ImportError as cause:
     raise WrongTypeError("Polars and Arrow columns need pyarrow: pip install pyarrow") from cause
 
+_SAMPLED_VIEWS = 4096
+
 _TEXT = {
     pa.string(): STR,
     pa.large_string(): STR,
@@ -46,7 +48,8 @@ def _text(device: Context, chunk: pa.Array) -> Data:
         views = _elements(chunk, "u4,V12")
         buffers = [Data.of_numbers(_bytes(one), Scalar.uint8) for one in chunk.buffers()[2:]]
         # A slice has all the buffers of the whole.
-        if 2 * views["f0"].sum() < sum(map(len, buffers)):
+        step = len(views) // _SAMPLED_VIEWS + 1
+        if 2 * step * views["f0"][::step].sum() < sum(map(len, buffers)):
             return _text(device, chunk.cast(pa.large_binary()))
         return _core.resolve_views(device, Data.of_numbers(bytes_of(views), Scalar.uint8), buffers)
     large = chunk.type in (pa.large_string(), pa.large_binary())

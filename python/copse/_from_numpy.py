@@ -1,5 +1,6 @@
 """Reads NumPy's arrays of any dtype and layout."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,17 @@ from ._errors import UsageError, WrongTypeError
 from ._types import BYTES, STR, Type, stored, usable
 
 
+def _exactly(array: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
+    if dtype.kind not in "Mm" or np.datetime_data(array.dtype)[0] == "generic":
+        return array.astype(dtype)
+    # NumPy tells of some overflows, since 2.5.
+    with suppress(OverflowError):
+        converted = array.astype(dtype)
+        if np.array_equal(converted.astype(array.dtype), array, equal_nan=True):
+            return converted
+    raise UsageError(f"some of these {array.dtype} are out of the range of {dtype}")
+
+
 def numbers(array: NDArray[Any], zone: str | None = None) -> Column:
     """Of one dimension. Where the library can read it, it stays where it lies."""
     dtype = usable(array.dtype)
@@ -19,10 +31,7 @@ def numbers(array: NDArray[Any], zone: str | None = None) -> Column:
     if dtype != array.dtype:
         if array.dtype == np.dtype("m8") and not np.isnat(array).all():
             raise WrongTypeError("a timedelta64 needs a unit")
-        source, array = array, array.astype(dtype)
-        if dtype.kind in "Mm" and np.datetime_data(source.dtype)[0] != "generic":
-            if not np.array_equal(array.astype(source.dtype), source, equal_nan=True):
-                raise UsageError(f"some of these {source.dtype} are out of the range of {dtype}")
+        source, array = array, _exactly(array, dtype)
     if not (array.flags.c_contiguous and array.flags.aligned):
         array = array.copy()
     type_ = Type(dtype, zone)

@@ -15,7 +15,7 @@ from ._context import Context
 from ._conversion import common_type, convert, try_common_type
 from ._core import Data, Direction, How, Rounding
 from ._errors import UsageError, WrongTypeError, check_choice
-from ._keys import Values
+from ._keys import Key, Values
 from ._numbering import check_room, numbered_alike
 from ._types import UNKNOWN, Type, check_comparable, tick, usable, widened
 
@@ -51,6 +51,19 @@ def _matchable(
     return [check_room(side) for side in data]
 
 
+def match_keys(
+    context: Context, left: Values, right: Values, how: str, nulls_equal: bool
+) -> tuple[Key, Data, Data]:
+    """The left key, and the rows of each side."""
+    device = context._handle
+    keys = _keys.read(context, left, "left"), _keys.read(context, right, "right")
+    _keys.check_width(keys[1], "right", len(keys[0].columns), "left")
+    lefts, rights = _matchable(
+        device, [key.columns for key in keys], list(map(len, keys)), nulls_equal
+    )
+    return keys[0], *_core.join(device, lefts, rights, How[how])
+
+
 def join(
     left: Values,
     right: Values,
@@ -84,16 +97,10 @@ def join(
     """
     check_choice("how", how, How.__members__)
     context = _keys.context_for(context, left, right)
-    device = context._handle
-    keys = _keys.read(context, left, "left"), _keys.read(context, right, "right")
-    _keys.check_width(keys[1], "right", len(keys[0].columns), "left")
-    lefts, rights = _matchable(
-        device, [key.columns for key in keys], list(map(len, keys)), nulls_equal
-    )
-    left_rows, right_rows = _core.join(device, lefts, rights, How[how])
+    key, left_rows, right_rows = match_keys(context, left, right, how, nulls_equal)
     if how in ("semi", "anti"):
-        return give_rows(keys[0], left_rows)
-    return give_rows(keys[0], left_rows), give_rows(keys[0], right_rows)
+        return give_rows(key, left_rows)
+    return give_rows(key, left_rows), give_rows(key, right_rows)
 
 
 def _distance(tolerance: Any, type_: Type) -> float | Fraction:
@@ -108,7 +115,8 @@ def _distance(tolerance: Any, type_: Type) -> float | Fraction:
             unit, count = Type(np.dtype("m8[us]")), span // datetime.timedelta.resolution
         else:
             unit = Type(usable(span.dtype))
-            count = int(span.astype(unit.dtype).astype(np.int64))
+            name, multiple = np.datetime_data(span.dtype)
+            count = int(span.astype(np.int64)) * multiple * (12 if name == "Y" else 1)
         check_comparable(unit, Type(np.dtype(type_.dtype.str.replace("M8", "m8"))))
         distance = Fraction(count * tick(unit), tick(type_))
     elif isinstance(tolerance, int | float | np.integer | np.floating) and not isinstance(
@@ -168,7 +176,8 @@ def match_times(
     exact: bool,
     tolerance: Any,
     nulls_equal: bool,
-) -> Answer:
+) -> tuple[Key, Data]:
+    """The left times, and a right row for each."""
     check_choice("direction", direction, Direction.__members__)
     if (by[0] is None) != (by[1] is None):
         raise UsageError("give both left_by and right_by, or neither")
@@ -192,9 +201,7 @@ def match_times(
         device, groups, [len(left), len(right)], nulls_equal, [left.nulls, right.nulls]
     )
     limit = _tolerance_bits(tolerance if typed else None, left.type)
-    return give_rows(
-        asked, _core.asof_join(device, lefts, left.data, rights, right.data, way, exact, limit)
-    )
+    return asked, _core.asof_join(device, lefts, left.data, rights, right.data, way, exact, limit)
 
 
 def asof_join(
@@ -236,7 +243,7 @@ def asof_join(
     array([ 0, -1,  2])
     """
     context = _keys.context_for(context, left, right, left_by, right_by)
-    return match_times(
+    key, rows = match_times(
         context,
         (left, right),
         (left_by, right_by),
@@ -245,3 +252,4 @@ def asof_join(
         tolerance,
         False,
     )
+    return give_rows(key, rows)

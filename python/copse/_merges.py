@@ -7,12 +7,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from . import _context, _keys, _to_numpy
-from ._columns import concatenate
+from . import _context, _from_numpy, _keys, _to_numpy
+from ._columns import as_rows, concatenate
 from ._context import Context
 from ._conversion import common_type
 from ._errors import MissingColumnError, UsageError, WrongTypeError, check_choice
-from ._joins import join, match_times
+from ._joins import match_keys, match_times
+from ._rows import Rows
 from ._tables import Library, Named, Pandas, Table, library_of
 from ._types import UNKNOWN
 
@@ -74,10 +75,9 @@ def _side_by_side(left: Named, right: Named, suffixes: Sequence[str | None]) -> 
     return columns
 
 
-def _both_keys(library: Library, context: Context | None, left: Any, right: Any) -> Any:
+def _both_keys(library: Library, context: Context, left: Any, right: Any) -> Any:
     """End to end. The libraries would round or refuse numbers and times of two types."""
     if library.type_of(left) != library.type_of(right):
-        context = _context.chosen(context)
         device = context._handle
         pair = [_keys.read_one(context, one, "the key") for one in (left, right)]
         if not any(one.type.is_text or one.type == UNKNOWN for one in pair):
@@ -138,23 +138,23 @@ def merge(
     if not left_names:
         raise UsageError("there is no column to join on; name some in on, or left_on and right_on")
     keys = _pick(lefts, left_names, "left"), _pick(rights, right_names, "right")
+    context = _context.chosen(context)
+    device, step = context._handle, -1 if how == "right" else 1
     with _naming(left_names + right_names):
-        if how == "right":
-            right_rows, left_rows = join(
-                keys[1], keys[0], "left", library.nulls_equal, context=context
-            )
-        else:
-            left_rows, right_rows = join(*keys, how, library.nulls_equal, context=context)
+        first, second = keys[::step]
+        kind = "left" if how == "right" else how
+        pairs = match_keys(context, first, second, kind, library.nulls_equal)[1:]
+    left_rows, right_rows = (Rows(device, rows) for rows in pairs[::step])
 
     # A key of one name on both sides is one column, from the right where the left has no row.
     merged = {
         name: key for name, other, key in zip(left_names, right_names, keys[1]) if name == other
     }
     take_left, take_right = library.taker(left_rows), library.taker(right_rows)
-    fills = how in ("right", "outer") and bool(left_rows.min(initial=0) < 0)
-    take_key = (
-        library.taker(np.where(left_rows < 0, right_rows + len(left), left_rows)) if fills else None
-    )
+    take_key = None
+    if merged and left_rows.has_gaps:
+        either = np.where(left_rows.on_host < 0, right_rows.on_host + len(left), left_rows.on_host)
+        take_key = library.taker(Rows(device, as_rows(device, _from_numpy.numbers(either).data)[0]))
     lefts = [
         (
             name,
@@ -234,9 +234,10 @@ def merge_asof(
         left_time = right_time = [name for name in dict(lefts) if name in dict(rights)]
     left_names, right_names = _names_on_each_side("by", by, left_by, right_by)
     _check_as_many("by", left_names, right_names)
+    context = _context.chosen(context)
     with _naming(left_time + right_time + left_names + right_names):
         rows = match_times(
-            _context.chosen(context),
+            context,
             (
                 _times_of(left, lefts, left_time, left_index, "left"),
                 _times_of(right, rights, right_time, right_index, "right"),
@@ -246,10 +247,10 @@ def merge_asof(
             allow_exact_matches,
             tolerance,
             library.nulls_equal,
-        )
+        )[1]
     pairs = [*zip(left_time, right_time), *zip(left_names, right_names)]
     merged = {name for name, other in pairs if name == other}
-    take = library.taker(rows)
+    take = library.taker(Rows(context._handle, rows))
     rights = [(name, take(column)) for name, column in rights if name not in merged]
     columns = _side_by_side(lefts, rights, suffixes)
     table = library.table(columns) if columns else left.copy()

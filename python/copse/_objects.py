@@ -52,11 +52,13 @@ def _times(items: NDArray[np.object_], kind: str) -> NDArray[Any]:
     items[exact] = list(map(methodcaller("to_numpy"), items[exact]))
     try:
         times = items.astype(f"{kind}8")
+        # Before NumPy 2.5, a unit that is too fine for an item makes it wrap silently.
+        wrapped = items.astype(f"{kind}8[D]") != times.astype(f"{kind}8[D]")
     except TypeError as cause:
         raise WrongTypeError(f"these times have no unit in common: {cause}") from None
-    # A unit that is too fine for an item makes it wrap silently.
+    except OverflowError as cause:
+        raise UsageError(f"NumPy cannot hold these times in one unit: {cause}") from None
     days = np.fromiter(map(getattr, items, ["days"] * len(items), [0] * len(items)), np.int64)
-    wrapped = items.astype(f"{kind}8[D]") != times.astype(f"{kind}8[D]")
     if wrapped[~np.isnat(times)].any() or np.abs(days).max() >= 2**63 // (86400 * 10**6):
         raise UsageError(f"{times.dtype} is needed for some of these times, but cannot hold all")
     return times

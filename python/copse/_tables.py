@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from . import _to_numpy
 from ._errors import WrongTypeError
+from ._rows import Rows
 
 Table: TypeAlias = Any
 Named: TypeAlias = list[tuple[Hashable, Any]]
@@ -26,8 +27,8 @@ class Library(ABC):
     def columns(self, table: Table) -> Named: ...
 
     @abstractmethod
-    def taker(self, rows: NDArray[np.int64]) -> Callable[[Any], Any]:
-        """What fetches a column by these rows, with a null for -1."""
+    def taker(self, rows: Rows) -> Callable[[Any], Any]:
+        """What fetches a column by these rows, with a null in each gap."""
 
     def type_of(self, column: Any) -> object:
         return column.dtype
@@ -50,14 +51,15 @@ class Pandas(Library):
     def columns(self, table: Table) -> Named:
         return list(table.reset_index(drop=True).items())
 
-    def taker(self, rows: NDArray[np.int64]) -> Callable[[Any], Any]:
-        missing = bool(rows.min(initial=0) < 0)
-
+    def taker(self, rows: Rows) -> Callable[[Any], Any]:
         def take(column: Any) -> Any:
-            if isinstance(column.dtype, np.dtype) and column.dtype.kind not in "Mm":
-                values = self.module.api.extensions.take(column.values, rows, allow_fill=missing)
+            if rows.device_fetches(column.dtype, len(column)):
+                values = rows.fetch(column.values)
+            elif isinstance(column.dtype, np.dtype) and column.dtype.kind not in "Mm":
+                extensions = self.module.api.extensions
+                values = extensions.take(column.values, rows.on_host, allow_fill=rows.has_gaps)
             else:
-                values = column.array.take(rows, allow_fill=missing)
+                values = column.array.take(rows.on_host, allow_fill=rows.has_gaps)
             return self.module.Series(values, dtype=values.dtype, copy=False)
 
         return take
@@ -84,8 +86,10 @@ class Polars(Library):
     def columns(self, table: Table) -> Named:
         return [(column.name, column) for column in table.get_columns()]
 
-    def taker(self, rows: NDArray[np.int64]) -> Callable[[Any], Any]:
-        positions = self.module.Series(rows).cast(self.module.get_index_type(), strict=False)
+    def taker(self, rows: Rows) -> Callable[[Any], Any]:
+        positions = self.module.Series(rows.on_host).cast(
+            self.module.get_index_type(), strict=False
+        )
         return lambda column: column.gather(positions)
 
     def column(self, values: NDArray[Any], zone: str | None) -> Any:
@@ -114,8 +118,8 @@ class Arrow(Library):
         }
         return column.cast(plain.get(column.type, column.type))
 
-    def taker(self, rows: NDArray[np.int64]) -> Callable[[Any], Any]:
-        positions = self.module.array(rows, mask=rows < 0)
+    def taker(self, rows: Rows) -> Callable[[Any], Any]:
+        positions = self.module.array(rows.on_host, mask=rows.on_host < 0)
         return lambda column: self._plain(column).take(positions).cast(column.type)
 
     def type_of(self, column: Any) -> object:

@@ -26,6 +26,7 @@ TABLE = pd.DataFrame({"k": [1], "v": [2]})
         (lambda: copse.unique([decimal.Decimal(1)]), TypeError, "Decimal"),
         (lambda: copse.unique([datetime.timedelta.max]), ValueError, "cannot hold"),
         (lambda: copse.unique(np.array([2**62], "M8[4s]")), ValueError, "out of the range"),
+        (lambda: copse.unique([np.timedelta64(1, u) for u in ("W", "as")]), ValueError, "one unit"),
         (lambda: copse.unique([np.timedelta64(1, unit) for unit in "MD"]), TypeError, "no unit"),
         (lambda: copse.Array([1]) != -1, TypeError, "numpy.asarray"),
         (lambda: copse.merge(TABLE, TABLE.astype(str), on="k"), TypeError, "'k'.*int64 cannot"),

@@ -127,3 +127,17 @@ def test_the_longest_timedelta_is_a_tolerance():
     times = np.array([0, 2**62], "M8[us]")
     assert listed(copse.asof_join(times, times[:1], tolerance=datetime.timedelta.max)) == [0, 0]
     assert listed(copse.asof_join([], [], tolerance=datetime.timedelta(1))) == []
+
+
+@pytest.mark.parametrize(
+    ("unit", "tolerance", "row"),
+    [
+        ("s", np.timedelta64(2**62, "4s"), 0),
+        ("s", np.timedelta64(3, "4s"), 0),
+        ("s", np.timedelta64(2, "4s"), -1),
+        ("M", np.timedelta64(1, "Y"), 0),
+    ],
+)
+def test_a_tolerance_in_a_multiple_of_a_unit_is_exact(unit, tolerance, row):
+    left, right = np.array([[12], [0]], f"m8[{unit}]")
+    assert copse.asof_join(left, right, tolerance=tolerance).tolist() == [row]

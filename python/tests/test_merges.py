@@ -90,6 +90,17 @@ def test_an_outer_merge_of_two_enums_has_strings():
     assert copse.merge(left, right, "outer")["k"].to_list() == ["a", "b"]
 
 
+@pytest.mark.parametrize("keys", [[4, 0, 4], [4, -1, 0]], ids=["matched", "gaps"])
+@pytest.mark.parametrize("size", [5, 500], ids=["most of the rows", "few of the rows"])
+def test_columns_of_every_dtype_are_fetched_as_pandas_does(keys, size):
+    dtypes = "? i1 u2 i4 u8 f2 f4 f8 g c8 M8[s] m8[ns] O".split()
+    right = pd.DataFrame({dtype: np.arange(size).astype(dtype) for dtype in dtypes})
+    right = right.assign(k=np.arange(size), odd=2**53 + np.arange(size)).iloc[::-1]
+    left = pd.DataFrame({"k": keys})
+    expected = pd.merge(left, right, "left")
+    assert_frame_equal(copse.merge(left, right, "left"), expected, check_exact=True)
+
+
 def test_keys_of_two_names_both_stay():
     left, right = pd.DataFrame({"a": [1, 2], 0: [3, 4]}), pd.DataFrame({"b": [2.0, 5.0], 0: [6, 7]})
     arguments = {"how": "outer", "left_on": "a", "right_on": "b", "suffixes": (None, "_r")}
