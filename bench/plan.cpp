@@ -110,6 +110,7 @@ std::vector<sweep> column_sweeps(std::size_t rows, bool on_cpu) {
       {.family = family::column,
        .entrants = {{dictionary, find}},
        .widths = {width::text},
+       .keys = {distribution::uniform, distribution::urls},
        .counts = {rows / 100 * 3},
        .batches = {rows / 10 * 3}},
       {.family = family::column,

@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from . import _context, _from_numpy, _keys, _to_numpy
-from ._columns import as_rows, concatenate
+from . import _context, _keys, _to_numpy
+from ._columns import concatenate
 from ._context import Context
 from ._conversion import common_type
 from ._errors import MissingColumnError, UsageError, WrongTypeError, check_choice
@@ -154,7 +154,7 @@ def merge(
     take_key = None
     if merged and left_rows.has_gaps:
         either = np.where(left_rows.on_host < 0, right_rows.on_host + len(left), left_rows.on_host)
-        take_key = library.taker(Rows(device, as_rows(device, _from_numpy.numbers(either).data)[0]))
+        take_key = library.taker(Rows(device, either))
     lefts = [
         (
             name,

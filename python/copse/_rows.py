@@ -1,5 +1,6 @@
 """The rows of a join, by which the columns of a table are fetched."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -18,33 +19,40 @@ _LEAST_SHARE = 1 / 16
 @dataclass
 class Rows:
     device: Context
-    data: Data
+    #: On the device; or on the host, where they may pass 32 bits, and have no gaps.
+    held: Data | NDArray[np.int64]
 
     @cached_property
     def on_host(self) -> NDArray[np.int64]:
-        return _to_numpy.rows(self.device, self.data)
+        return _to_numpy.rows(self.device, self.held) if isinstance(self.held, Data) else self.held
 
     @cached_property
     def has_gaps(self) -> bool:
         """Whether any is "none"."""
-        return _core.largest(self.device, self.data) == NO_ROW
+        return isinstance(self.held, Data) and _core.largest(self.device, self.held) == NO_ROW
 
-    def device_fetches(self, dtype: object, size: int) -> bool:
-        return (
-            isinstance(dtype, np.dtype)
-            and dtype.kind in ("iufMm" if self.has_gaps else "biufMm")
-            and dtype.itemsize <= 8
-            and len(self.data) >= size * _LEAST_SHARE
-        )
+    def fetched_on_device(self, values: NDArray[Any]) -> NDArray[Any] | None:
+        """Or None, if that cannot be done or does not pay.
 
-    def fetch(self, values: NDArray[Any]) -> NDArray[Any]:
-        """With NaN or NaT in the gaps, for which integers become ``float64``."""
+        Gaps get NaN or NaT, for which integers become ``float64``.
+        """
+        if (
+            isinstance(self.held, Data)
+            and len(self.held) >= len(values) * _LEAST_SHARE
+            and values.dtype.kind in ("iufMm" if self.has_gaps else "biufMm")
+            and values.itemsize <= 8
+        ):
+            with suppress(MemoryError):
+                return self._fetch(self.held, values)
+        return None
+
+    def _fetch(self, rows: Data, values: NDArray[Any]) -> NDArray[Any]:
         if self.has_gaps and values.dtype.kind in "iu":
             values = values.astype(np.float64)
         device, bits = self.device, f"u{values.itemsize}"
-        taken = _core.gather(device, _from_numpy.numbers(values.view(bits)).data, self.data)
+        taken = _core.gather(device, _from_numpy.numbers(values.view(bits)).data, rows)
         if self.has_gaps:
             none = np.array("NaN" if values.dtype.kind == "f" else "NaT", values.dtype)
-            gaps = _core.flag_equal(device, self.data, NO_ROW)
+            gaps = _core.flag_equal(device, rows, NO_ROW)
             taken = fill(device, taken, gaps, int(none.view(bits)))
         return _to_numpy.numbers(device, taken, values.dtype)

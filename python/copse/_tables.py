@@ -52,14 +52,17 @@ class Pandas(Library):
         return list(table.reset_index(drop=True).items())
 
     def taker(self, rows: Rows) -> Callable[[Any], Any]:
+        def values_of(column: Any) -> Any:
+            if isinstance(column.dtype, np.dtype):
+                if (fetched := rows.fetched_on_device(column.values)) is not None:
+                    return fetched
+                if column.dtype.kind not in "Mm":
+                    extensions = self.module.api.extensions
+                    return extensions.take(column.values, rows.on_host, allow_fill=rows.has_gaps)
+            return column.array.take(rows.on_host, allow_fill=rows.has_gaps)
+
         def take(column: Any) -> Any:
-            if rows.device_fetches(column.dtype, len(column)):
-                values = rows.fetch(column.values)
-            elif isinstance(column.dtype, np.dtype) and column.dtype.kind not in "Mm":
-                extensions = self.module.api.extensions
-                values = extensions.take(column.values, rows.on_host, allow_fill=rows.has_gaps)
-            else:
-                values = column.array.take(rows.on_host, allow_fill=rows.has_gaps)
+            values = values_of(column)
             return self.module.Series(values, dtype=values.dtype, copy=False)
 
         return take

@@ -101,6 +101,15 @@ def test_columns_of_every_dtype_are_fetched_as_pandas_does(keys, size):
     assert_frame_equal(copse.merge(left, right, "left"), expected, check_exact=True)
 
 
+@pytest.mark.posed
+def test_a_merged_column_may_be_larger_than_the_device_s_largest_allocation():
+    # The lesser device has 128 MiB, which the rows fit, and the values do not.
+    keys = np.zeros(4100, "i1")
+    values = np.arange(4100.0)
+    merged = copse.merge(pd.DataFrame({"k": keys}), pd.DataFrame({"k": keys, "v": values}))
+    assert (merged["v"].to_numpy().reshape(4100, -1) == values).all()
+
+
 def test_keys_of_two_names_both_stay():
     left, right = pd.DataFrame({"a": [1, 2], 0: [3, 4]}), pd.DataFrame({"b": [2.0, 5.0], 0: [6, 7]})
     arguments = {"how": "outer", "left_on": "a", "right_on": "b", "suffixes": (None, "_r")}

@@ -23,15 +23,20 @@ constexpr std::size_t searches_per_key = 3;
 void find_codes(const any_dictionary& seen, std::span<const typed_column> key,
                 const typed_output& codes) {
   const context& device = seen.owner();
-  if (key.size() != 1 || is_text(key[0].type) || key[0].device == nullptr ||
-      key[0].size < searches_per_key * seen.size() ||
-      seen.bytes() <= tuning_of<search_tuning>(device).cache_bytes) {
-    return seen.find(key, codes);
+  if (key.size() == 1 && !is_text(key[0].type) && key[0].device != nullptr &&
+      key[0].size >= searches_per_key * seen.size() &&
+      seen.bytes() > tuning_of<search_tuning>(device).cache_bytes) {
+    try {
+      const buffer keys = seen.keys(0).elements;
+      any_index(device, hash_table_descriptor, {{nullptr, &keys, keys.size()}, key[0].type},
+                std::nullopt)
+          .answer(query::find, key, codes);
+      return;
+    } catch (const out_of_memory&) {
+      // The dictionary needs no more memory.
+    }
   }
-  const buffer keys = seen.keys(0).elements;
-  any_index(device, hash_table_descriptor, {{nullptr, &keys, keys.size()}, key[0].type},
-            std::nullopt)
-      .answer(query::find, key, codes);
+  seen.find(key, codes);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Edits on a device that is nearly full.
+// Edits and joins on a device that is nearly full.
 
 #include <cstddef>
 #include <cstdint>
@@ -66,4 +66,16 @@ TEST_CASE("a map drops its dead values rather than run out of room", "[reliabili
     CHECK(pages.find(keys.back(), page{}).words[0] == round);
   }
   CHECK(pages.size() == keys.size());
+}
+
+TEST_CASE("a join does without the hash table that it has no room for", "[reliability]") {
+  const tight_device tight;
+  copse::detail::tuning_of<copse::detail::search_tuning>(tight.device).cache_bytes = 0;
+  // At 16 bytes a key, the table just passes the largest allocation.
+  const auto right = rows_from(1, 66'000);
+  std::vector<copse::row> left(3 * right.size(), 66'000);
+  left[5] = 0;
+  CHECK(copse::join(tight.device, copse::array<copse::row>(tight.device, left), right,
+                    copse::how::anti)
+            .left.to_vector() == std::vector<copse::row>{5});
 }
