@@ -11,26 +11,36 @@ typedef uint flag;
 typedef ulong flag;
 #endif
 
-// Marks the flags that have any bit of `mask`, 16 for each work-item.
-kernel void mark_flags(const global flag* restrict flags, ulong count, ulong mask,
-                       global ushort* restrict marks, ulong parts) {
-  const ulong part = COPSE_ITEM;
+COPSE_FUNCTION uint marks_of_sixteen(const global uint4* quads, flag mask) {
+#if FLAG_BYTES == 1
+  // Four at a time: the top bit of each byte that is not zero, and a product that lines those up.
+  const uint4 kept = quads[0] & mask * 0x01010101U;
+  const uint4 tops = (((kept & 0x7F7F7F7FU) + 0x7F7F7F7FU) | kept) & 0x80808080U;
+  const uint4 fours = tops * 0x00204081U >> 28;
+  return fours.x | fours.y << 4 | fours.z << 8 | fours.w << 12;
+#else
   union {
     uint4 quads[FLAG_BYTES];
     flag each[16];
   } own;
-  if (part * 16 + 16 <= count) {
-    COPSE_UNROLL for (uint q = 0; q < FLAG_BYTES; ++q) {
-      own.quads[q] = ((const global uint4*)flags)[part * FLAG_BYTES + q];
-    }
-  } else {
-    COPSE_UNROLL for (uint k = 0; k < 16; ++k) {
-      own.each[k] = part * 16 + k < count ? flags[part * 16 + k] : 0;
-    }
-  }
+  COPSE_UNROLL for (uint q = 0; q < FLAG_BYTES; ++q) { own.quads[q] = quads[q]; }
   uint bits = 0;
-  COPSE_UNROLL for (uint k = 0; k < 16; ++k) {
-    bits |= (own.each[k] & (flag)mask) != 0 ? 1U << k : 0;
+  COPSE_UNROLL for (uint k = 0; k < 16; ++k) { bits |= (own.each[k] & mask) != 0 ? 1U << k : 0; }
+  return bits;
+#endif
+}
+
+// Marks the flags that have any bit of `mask`, 16 for each work-item.
+kernel void mark_flags(const global flag* restrict flags, ulong count, ulong mask,
+                       global ushort* restrict marks, ulong parts) {
+  const ulong part = COPSE_ITEM;
+  uint bits = 0;
+  if (part * 16 + 16 <= count) {
+    bits = marks_of_sixteen((const global uint4*)flags + part * FLAG_BYTES, (flag)mask);
+  } else {
+    for (uint k = 0; part * 16 + k < count; ++k) {
+      bits |= (flags[part * 16 + k] & (flag)mask) != 0 ? 1U << k : 0;
+    }
   }
   if (part < parts) {
     marks[part] = (ushort)bits;
@@ -54,6 +64,18 @@ kernel void list_marked(const global ulong* restrict marks, const global ulong* 
     if (row < count && is_marked(marks, row)) {
       rows[marked_before(marks, starts, row)] = (uint)row;
     }
+  }
+}
+
+// The same for a CPU: a work-item takes a word, and visits only its marks.
+kernel void list_words(const global ulong* restrict marks, const global ulong* restrict starts,
+                       ulong words, global uint* restrict rows) {
+  if (COPSE_ITEM >= words) {
+    return;
+  }
+  global uint* next = rows + starts[COPSE_ITEM];
+  for (ulong left = marks[COPSE_ITEM]; left != 0; left &= left - 1) {
+    *next++ = (uint)(COPSE_ITEM * 64 + popcount(~left & (left - 1)));
   }
 }
 

@@ -36,7 +36,10 @@ selection::selection(const region& flags, std::size_t count, std::size_t flag_by
 
 void selection::list(const region& rows) const {
   const std::size_t team = std::min<std::size_t>(group_items(rows.owner().device()), 32);
-  if (size_ != 0) {
+  const std::size_t words = divide_up(count_, 64);
+  if (size_ != 0 && team == 1) {
+    kernels_["list_words"](at_least(words), marks_, starts_, words, rows);
+  } else if (size_ != 0) {
     kernels_["list_marked"](at_least(divide_up(count_, 8 * team) * team), marks_, starts_, count_,
                             static_cast<std::uint32_t>(team), rows);
   }
