@@ -22,28 +22,40 @@ typedef struct {
   uint size;
 } table_shape;
 
-// `form` is the codec of words, or the length of strings that have no offsets.
+// `form` is the codec of words, if it ENCODES any, or the length of strings that have no offsets.
 #define KEYS(name)                                                                      \
   const global void *restrict name##_data, const global ulong *restrict name##_offsets, \
       uint name##_form
 #define ALL_OF(name) name##_data, name##_offsets, name##_form
 #define KEY(name, i) key_at(ALL_OF(name), i)
+// Calls a function such as `key_at` on the key with that number, without a branch.
+#define NUMBERED(function, number)                               \
+  function((number) < shape.size ? kept_data : batch_data,       \
+           (number) < shape.size ? kept_offsets : batch_offsets, \
+           (number) < shape.size ? kept_form : batch_form,       \
+           (number) - ((number) < shape.size ? 0 : shape.size))
+
+#define INLINED COPSE_FUNCTION __attribute__((always_inline))
 
 #if COPSE_BITS != 0
 
 typedef COPSE_WORD any_key;
 
-COPSE_FUNCTION any_key key_at(const global void* data, const global ulong* offsets, uint form,
-                              ulong i) {
-  return COPSE_ENCODE(((const global COPSE_WORD*)data)[i], form);
+INLINED any_key key_at(const global void* data, const global ulong* offsets, uint form, ulong i) {
+  const COPSE_WORD word = ((const global COPSE_WORD*)data)[i];
+  return ENCODES ? COPSE_ENCODE(word, form) : word;
 }
 
-COPSE_FUNCTION bool same(any_key a, any_key b) { return COPSE_EQUAL(a, b); }
+INLINED bool same(any_key a, any_key b) { return COPSE_EQUAL(a, b); }
 
-#define REQUEST_KEY(name, i) request_line((const global COPSE_WORD*)name##_data + (i))
+// What `key_at` reads first.
+INLINED const global void* entry_at(const global void* data, const global ulong* offsets, uint form,
+                                    ulong i) {
+  return (const global COPSE_WORD*)data + i;
+}
 
 // The constant makes it unlike a hash table's, whose keys would crowd if they came in its order.
-COPSE_FUNCTION ulong hash_of(any_key key) {
+INLINED ulong hash_of(any_key key) {
 #if COPSE_BITS == 128
   return copse_mix(key.low + copse_mix(key.high + 0x9E3779B97F4A7C15UL));
 #else
@@ -63,8 +75,7 @@ typedef struct {
   ulong head[HEAD];
 } any_key;
 
-COPSE_FUNCTION any_key key_at(const global void* data, const global ulong* offsets, uint form,
-                              ulong i) {
+INLINED any_key key_at(const global void* data, const global ulong* offsets, uint form, ulong i) {
   any_key key = {(const global ulong*)data, offsets ? offsets[i] : i * form,
                  offsets ? offsets[i + 1] - offsets[i] : form};
   const uint skipped = (uint)key.at % 8;
@@ -81,9 +92,19 @@ COPSE_FUNCTION any_key key_at(const global void* data, const global ulong* offse
   return key;
 }
 
-#define REQUEST_KEY(name, i) request_line((const global uchar*)name##_data + KEY(name, i).at)
+INLINED const global void* entry_at(const global void* data, const global ulong* offsets, uint form,
+                                    ulong i) {
+  return offsets ? (const global uchar*)(offsets + i) : (const global uchar*)data + i * form;
+}
 
-COPSE_FUNCTION bool same(any_key a, any_key b) {
+INLINED void request_head(const global void* data, const global ulong* offsets, uint form,
+                          ulong i) {
+  const global uchar* start = (const global uchar*)data + (offsets ? offsets[i] : i * form);
+  request_line(start);
+  request_line(start + 8 * HEAD - 1);
+}
+
+INLINED bool same(any_key a, any_key b) {
   ulong differing = a.length ^ b.length;
   COPSE_UNROLL for (uint k = 0; k < HEAD; ++k) { differing |= a.head[k] ^ b.head[k]; }
   const ulong rest = sub_sat(a.length, 8UL * HEAD);
@@ -96,7 +117,7 @@ COPSE_FUNCTION ulong stirred(ulong hash, ulong bytes) {
   return (hash ^ hash >> 32) * 0xFF51AFD7ED558CCDUL;
 }
 
-COPSE_FUNCTION ulong hash_of(any_key key) {
+INLINED ulong hash_of(any_key key) {
   ulong hash = key.length * 0xC4CEB9FE1A85EC53UL;
   COPSE_UNROLL for (uint k = 0; k < HEAD; ++k) { hash = stirred(hash, key.head[k]); }
   for (ulong done = 8 * HEAD; done < key.length; done += 8) {
@@ -107,8 +128,9 @@ COPSE_FUNCTION ulong hash_of(any_key key) {
 
 #endif
 
+// PoCL would form `mul_hi` from four products.
 COPSE_FUNCTION uint home_of(ulong hash, table_shape shape) {
-  return mul_hi((uint)(hash >> 32), shape.capacity);
+  return (uint)((hash >> 32) * shape.capacity >> 32);
 }
 
 COPSE_FUNCTION uint tag_of(ulong hash, table_shape shape) { return (uint)hash & ~shape.mask; }
@@ -154,42 +176,65 @@ COPSE_FUNCTION uint rows_from(ulong first, ulong count) {
   return SHARE == 1 ? 1 : (uint)min(count - first, (ulong)SHARE);
 }
 
-// The hashes of `rows` keys from `first` on. A CPU overlaps cache misses only within a short
+// Where a search starts: at its home, or past slots of other keys.
+typedef struct {
+  uint tag;
+  uint slot;
+} probe;
+
+#if SHARE > 1
+// Passes up to three slots with other tags, without a branch for a CPU to mispredict.
+COPSE_FUNCTION uint past_others(const global uint* slots, table_shape shape, probe at) {
+  const uint home = min(at.slot, shape.capacity - 3);
+  uint other = home == at.slot;
+  COPSE_UNROLL for (uint k = 0; k < 3; ++k) {
+    const uint held = slots[home + k];
+    other &= (held != EMPTY) & ((held ^ at.tag) > shape.mask);
+    at.slot += other;
+  }
+  return at.slot == shape.capacity ? 0 : at.slot;
+}
+#endif
+
+// The probes of `rows` keys from `first` on. A CPU overlaps cache misses only within a short
 // stretch of code, so it also asks for all their slots, and then for the keys that those stand for.
-COPSE_FUNCTION void look_ahead(const global uint* slots, table_shape shape, KEYS(kept), KEYS(batch),
-                               ulong first, uint rows, private ulong* hashes) {
+INLINED void look_ahead(const global uint* slots, table_shape shape, KEYS(kept), KEYS(batch),
+                        ulong first, uint rows, private probe* probes) {
   for (uint k = 0; k < rows; ++k) {
-    hashes[k] = hash_of(KEY(batch, first + k));
+    const ulong hash = hash_of(KEY(batch, first + k));
+    probes[k].tag = tag_of(hash, shape);
+    probes[k].slot = home_of(hash, shape);
   }
 #if SHARE > 1
   if (shape.capacity <= CACHED_SLOTS) {
     return;
   }
   for (uint k = 0; k < rows; ++k) {
-    request_line(slots + home_of(hashes[k], shape));
+    request_line(slots + probes[k].slot);
+    request_line(slots + probes[k].slot + 3);
   }
+  uint numbers[SHARE];
   for (uint k = 0; k < rows; ++k) {
-    const uint home = home_of(hashes[k], shape);
-    const uint at_home = slots[home];
-    const uint after = slots[next_of(home, shape)];
-    const uint held = (at_home ^ (uint)hashes[k]) <= shape.mask ? at_home : after;
-    const uint number = held & shape.mask;
-    if (number < shape.size) {
-      REQUEST_KEY(kept, number);
-    } else if (held != EMPTY) {
-      REQUEST_KEY(batch, number - shape.size);
-    }
+    probes[k].slot = past_others(slots, shape, probes[k]);
+    const uint held = slots[probes[k].slot];
+    numbers[k] = held == EMPTY ? shape.size + (uint)first : held & shape.mask;
+    request_line(NUMBERED(entry_at, numbers[k]));
   }
+#if COPSE_BITS == 0
+  for (uint k = 0; k < rows; ++k) {
+    NUMBERED(request_head, numbers[k]);
+  }
+#endif
 #endif
 }
 
-COPSE_FUNCTION uint code_of(const global uint* restrict slots, table_shape shape, KEYS(kept),
-                            any_key key, ulong hash) {
-  uint slot = home_of(hash, shape);
+INLINED uint code_of(const global uint* restrict slots, table_shape shape, KEYS(kept), any_key key,
+                     probe start) {
+  uint slot = start.slot;
   uint held = slots[slot];
   for (;;) {
     // Apart from the comparing, so that a warp's members all compare at once.
-    while (held != EMPTY && (held & ~shape.mask) != tag_of(hash, shape)) {
+    while (held != EMPTY && (held & ~shape.mask) != start.tag) {
       slot = next_of(slot, shape);
       held = slots[slot];
     }
@@ -209,21 +254,21 @@ kernel void find_codes(const global uint* restrict slots, table_shape shape, KEY
     return;
   }
   const uint rows = rows_from(first, count);
-  ulong hashes[SHARE];
-  look_ahead(slots, shape, ALL_OF(kept), ALL_OF(batch), first, rows, hashes);
+  probe probes[SHARE];
+  look_ahead(slots, shape, ALL_OF(kept), ALL_OF(batch), first, rows, probes);
   for (uint k = 0; k < rows; ++k) {
-    codes[first + k] = code_of(slots, shape, ALL_OF(kept), KEY(batch, first + k), hashes[k]);
+    codes[first + k] = code_of(slots, shape, ALL_OF(kept), KEY(batch, first + k), probes[k]);
   }
 }
 
 // A look at a slot may be stale, since it comes from the nearest cache: then it shows no claim or a
 // later row's, and an atomic finds that out. Fresh looks at a small table would queue.
-COPSE_FUNCTION void claim_slot(global uint* slots, table_shape shape, KEYS(kept), KEYS(batch),
-                               ulong i, ulong hash, uint most_probes, volatile global uint* crowded,
-                               global uint* restrict codes, global uchar* flags) {
+INLINED void claim_slot(global uint* slots, table_shape shape, KEYS(kept), KEYS(batch), ulong i,
+                        probe start, uint most_probes, volatile global uint* crowded,
+                        global uint* restrict codes, global uchar* flags) {
   const any_key key = KEY(batch, i);
-  const uint claim = tag_of(hash, shape) | (shape.size + (uint)i);
-  uint slot = home_of(hash, shape);
+  const uint claim = start.tag | (shape.size + (uint)i);
+  uint slot = start.slot;
   uint held = EMPTY;
   for (uint probes = 1;; slot = next_of(slot, shape), ++probes) {
     for (;; slot = next_of(slot, shape), ++probes) {
@@ -234,9 +279,7 @@ COPSE_FUNCTION void claim_slot(global uint* slots, table_shape shape, KEYS(kept)
       }
     }
     const uint number = held & shape.mask;
-    if (held == EMPTY ||
-        ((held ^ claim) <= shape.mask &&
-         same(number < shape.size ? KEY(kept, number) : KEY(batch, number - shape.size), key))) {
+    if (held == EMPTY || ((held ^ claim) <= shape.mask && same(NUMBERED(key_at, number), key))) {
       break;
     }
     if (probes % 64 == 0 && (probes > most_probes || *crowded != 0)) {
@@ -267,10 +310,22 @@ kernel void claim_slots(global uint* slots, table_shape shape, KEYS(kept), KEYS(
     return;
   }
   const uint rows = rows_from(first, count);
-  ulong hashes[SHARE];
-  look_ahead(slots, shape, ALL_OF(kept), ALL_OF(batch), first, rows, hashes);
+  probe probes[SHARE];
+  look_ahead(slots, shape, ALL_OF(kept), ALL_OF(batch), first, rows, probes);
+  // On a CPU, a short loop settles the rows whose first slot has their code, and marks the rest.
+  ulong open = 0;
   for (uint k = 0; k < rows; ++k) {
-    claim_slot(slots, shape, ALL_OF(kept), ALL_OF(batch), first + k, hashes[k], most_probes,
+    const uint code = SHARE == 1 ? EMPTY : slots[probes[k].slot] ^ probes[k].tag;
+    if (code < shape.size && same(KEY(kept, code), KEY(batch, first + k))) {
+      codes[first + k] = code;
+      flags[first + k] = KNOWN;
+    } else {
+      open |= 1UL << k;
+    }
+  }
+  for (; open != 0; open &= open - 1) {
+    const uint k = SHARE == 1 ? 0 : (uint)popcount(~open & (open - 1));
+    claim_slot(slots, shape, ALL_OF(kept), ALL_OF(batch), first + k, probes[k], most_probes,
                crowded, codes, flags);
   }
 }
@@ -326,12 +381,12 @@ kernel void fetch_codes(const global uint* restrict slots, table_shape shape,
                         global uint* restrict codes) {
   const ulong first = COPSE_ITEM * 4;
   if (first + 4 <= count) {
-    const uchar4 own = ((const global uchar4*)flags)[COPSE_ITEM];
-    const uint4 at = ((global uint4*)codes)[COPSE_ITEM];
-    ((global uint4*)codes)[COPSE_ITEM] = (uint4)(own.x == 0 ? slots[at.x] & shape.mask : at.x,
-                                                 own.y == 0 ? slots[at.y] & shape.mask : at.y,
-                                                 own.z == 0 ? slots[at.z] & shape.mask : at.z,
-                                                 own.w == 0 ? slots[at.w] & shape.mask : at.w);
+    const int4 lost = convert_int4(((const global uchar4*)flags)[COPSE_ITEM]) == 0;
+    const uint4 own = ((global uint4*)codes)[COPSE_ITEM];
+    // The others read slot 0, which spares a CPU its branches.
+    const uint4 at = own & as_uint4(lost);
+    const uint4 held = (uint4)(slots[at.x], slots[at.y], slots[at.z], slots[at.w]);
+    ((global uint4*)codes)[COPSE_ITEM] = select(own, held & shape.mask, lost);
     return;
   }
   for (ulong i = first; i < count; ++i) {

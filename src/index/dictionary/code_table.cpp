@@ -11,6 +11,7 @@
 
 #include "algorithms/select.hpp"
 #include "algorithms/work_group.hpp"
+#include "column/words.hpp"
 #include "index/dictionary/tuning.hpp"
 #include "runtime/arithmetic.hpp"
 
@@ -33,7 +34,7 @@ constexpr std::size_t slots_per_write = 16;
 constexpr std::uint8_t first_flag = 1;
 constexpr std::uint8_t known_flag = 2;
 
-/// On a CPU, more misses than a core can overlap.
+/// On a CPU, more misses than a core can overlap, and no more than the bits of a word.
 std::size_t rows_per_item(const context& device) {
   return device.device().kind == device_kind::cpu ? 64 : 1;
 }
@@ -76,7 +77,9 @@ std::size_t rows_in_advance(std::size_t rows, std::size_t known, std::size_t exp
 }  // namespace
 
 code_table::code_table(const context& device, const record_layout& layout)
-    : word_bytes_(layout.word_bytes()), keys_(device, layout) {
+    : word_bytes_(layout.word_bytes()),
+      encodes_(layout.word_codec() != COPSE_VERBATIM),
+      keys_(device, layout) {
   rebuild(0, 0);
 }
 
@@ -91,6 +94,7 @@ library_program code_table::kernels() const {
   return {owner(),
           {"index/dictionary/table.cl"},
           {{"COPSE_BITS", word_bytes_ * 8},
+           {"ENCODES", encodes_ ? 1U : 0U},
            {"ITEMS", group_items(owner().device())},
            {"SHARE", rows_per_item(owner())},
            {"REGISTERS", sketch_.size()},

@@ -65,6 +65,7 @@ class code_table {
                                 first_occurrences wanted);
 
   std::size_t word_bytes_;
+  bool encodes_;
   key_store keys_;
   std::shared_ptr<allocation> slots_;
   std::uint32_t mask_ = 0;

@@ -7,6 +7,7 @@
 #include "column/words.hpp"
 #include "launch/library_program.hpp"
 #include "runtime/arithmetic.hpp"
+#include "runtime/key_type.hpp"
 
 namespace copse::detail {
 namespace {
@@ -60,6 +61,12 @@ std::size_t record_layout::word_bytes() const noexcept {
   return !has_text_ && fixed_bytes_ <= 16 && std::has_single_bit(fixed_bytes_) ? fixed_bytes_ : 0;
 }
 
+std::uint32_t record_layout::word_codec() const noexcept {
+  const key_type type = types_.front();
+  const bool integers = is_number(type) && !is_floating(type.first);
+  return types_.size() != 1 || has_text_ || integers ? COPSE_VERBATIM : needed_codec(type);
+}
+
 std::uint32_t record_layout::encoded_form() const noexcept {
   return word_bytes() != 0 ? COPSE_VERBATIM : fixed_bytes_;
 }
@@ -70,7 +77,7 @@ records record_layout::pack(std::span<const device_column> columns) const {
   const std::size_t size = first.size;
   if (columns.size() == 1) {
     return has_text_ ? records{size, first.characters, first.elements, 0}
-                     : records{size, first.elements, region(device), needed_codec(first.type)};
+                     : records{size, first.elements, region(device), word_codec()};
   }
 
   const library_program kernels = record_kernels(device);
@@ -124,8 +131,12 @@ column_buffers record_layout::unpack(const records& packed, std::size_t column) 
   // A pair may have padding.
   buffer keys = buffer::zeroed(device, bytes_of(type), size, sharing::coarse);
   if (types_.size() == 1) {
-    decode({packed.data, region(device), size, bytes_of(type)}, codec_of(type),
-           region(keys.memory()));
+    if (word_codec() == COPSE_VERBATIM) {
+      region(keys.memory()).copy_from(packed.data, size * bytes_of(type));
+    } else {
+      decode({packed.data, region(device), size, bytes_of(type)}, codec_of(type),
+             region(keys.memory()));
+    }
     return {std::move(keys), std::nullopt};
   }
   for (const number_field& field : fields_[column].numbers) {

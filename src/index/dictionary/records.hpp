@@ -33,6 +33,8 @@ class record_layout {
   [[nodiscard]] std::size_t fixed_bytes() const noexcept { return fixed_bytes_; }
   /// The size of a record that is a word, or else 0.
   [[nodiscard]] std::size_t word_bytes() const noexcept;
+  /// What makes equal keys equal words, which integers are already.
+  [[nodiscard]] std::uint32_t word_codec() const noexcept;
   /// Of records that are encoded.
   [[nodiscard]] std::uint32_t encoded_form() const noexcept;
 
