@@ -8,6 +8,7 @@
 #include "algorithms/gather_text.hpp"
 #include "column/checks.hpp"
 #include "column/concatenate.hpp"
+#include "memory/copy_crew.hpp"
 #include "runtime/key_type.hpp"
 
 namespace copse::python {
@@ -64,6 +65,14 @@ void copy_out(const context& device, const typed_column& source, const output_by
   const std::size_t width = bytes_of(source.type);
   if (source.size == 0) {
     return;
+  }
+  if (source.device != nullptr && device.device().kind == device_kind::cpu &&
+      threads_for(source.size * width) > 1) {
+    // The driver would copy on one thread.
+    const mapping shown = source.device->map(access::read, source.first, source.size);
+    return copy_crew::run(device, shown.bytes(), true, [&](copy_crew& crew) {
+      crew.unstage(target, shown.data(), shown.bytes(), form);
+    });
   }
   (source.device != nullptr ? region(source.device->memory()).from(source.first * width)
                             : region::of(device, source, width))

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "column/offsets.hpp"
+#include "memory/staging.hpp"
 #include "runtime/interruption.hpp"
 #include "runtime/key_type.hpp"
 #include "runtime/tuning.hpp"
@@ -89,6 +90,8 @@ void for_each_piece(
       std::min({most_piece_rows, rows_between_checks(device),
                 std::bit_floor(most_scratch / std::max<std::size_t>(scratch_bytes, 1))});
   const std::size_t size = columns.front().size;
+  // Two host columns may be the same memory, and one kernel may not get two buffers over it.
+  const bool in_place = std::ranges::count(columns, nullptr, &typed_column::device) == 1;
   for (std::size_t first = 0, count = 0; first < size; first += count) {
     if (first != 0 && needs_short_pieces(device)) {
       device.wait();
@@ -107,7 +110,12 @@ void for_each_piece(
     }
     std::vector<device_column> piece;
     for (const typed_column& one : columns) {
-      piece.push_back(on_device(device, rows_of(one, first, count)));
+      const typed_column part = rows_of(one, first, count);
+      piece.push_back(in_place && !is_text(one.type)
+                          ? device_column{one.type, count,
+                                          reach_column(device, part, bytes_of(one.type)),
+                                          region(device)}
+                          : on_device(device, part));
     }
     visit(first, piece);
   }

@@ -42,14 +42,12 @@ void copy_crew::announce(Change change) {
   news_.notify_all();
 }
 
-void copy_crew::run(const context& device, std::size_t bytes, delivery form,
+void copy_crew::run(const context& device, std::size_t bytes, bool shared,
                     const std::function<void(copy_crew&)>& lead) {
   copy_crew crew;
   crew.large_ = bytes >= least_uncached_bytes;
   const std::thread::id leader = std::this_thread::get_id();
-  // A CPU needs its cores for its own part of the work, unless this is the greater part.
-  const bool alone = device.device().kind == device_kind::cpu && form == delivery::as_they_are;
-  const std::size_t helpers = alone ? 0 : threads_for(bytes) - 1;
+  const std::size_t helpers = shared ? threads_for(bytes) - 1 : 0;
   state_of(device).part<worker_pool>().run(helpers, [&] {
     if (std::this_thread::get_id() != leader) {
       return crew.help();

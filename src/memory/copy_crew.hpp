@@ -16,8 +16,9 @@ namespace copse::detail {
 /// but drivers serve one thread at a time; so one leads, and the others only copy.
 class copy_crew {
  public:
-  /// Calls `lead` on this thread, with as many helpers as suit copies of `bytes` in all.
-  static void run(const context& device, std::size_t bytes, delivery form,
+  /// Calls `lead` on this thread, and if `shared`, with as many helpers as suit copies of `bytes`
+  /// in all.
+  static void run(const context& device, std::size_t bytes, bool shared,
                   const std::function<void(copy_crew&)>& lead);
 
   /// These two are for the leader. Pieces are used again, and so are best kept in the cache.

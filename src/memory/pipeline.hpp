@@ -36,7 +36,9 @@ void run_pipeline(const context& device, const Job& job, std::size_t count,
       std::min(round_up(divide_up(piece_bytes, element_bytes), sizeof(row)), count);
   const std::size_t pieces = divide_up(count, piece);
 
-  copy_crew::run(device, bytes, job.form, [&](copy_crew& crew) {
+  // A CPU needs its cores for its own part of the work, unless this is the greater part.
+  const bool shared = device.device().kind != device_kind::cpu || job.form == delivery::widened;
+  copy_crew::run(device, bytes, shared, [&](copy_crew& crew) {
     std::array<std::optional<Flight>, flight_count> flights;
     for (std::size_t turn = 0; turn < pieces + flight_count; ++turn) {
       allow_interruption();

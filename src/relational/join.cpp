@@ -78,7 +78,7 @@ region grouped_right_rows(const shared_codes& coded) {
 }
 
 /// Where each right key is there once, a left row's code is its partner. Leaves room for `more`.
-pair_buffers pair_with_distinct(const shared_codes& coded, bool keeps_unmatched, std::size_t more) {
+pair_buffers pair_with_distinct(shared_codes coded, bool keeps_unmatched, std::size_t more) {
   const coded_side& left = coded.left;
   const std::optional<selection> matched =
       keeps_unmatched ? std::nullopt
@@ -86,7 +86,11 @@ pair_buffers pair_with_distinct(const shared_codes& coded, bool keeps_unmatched,
   if (!matched || matched->size() == left.size()) {
     pair_buffers pairs = room_for_pairs(left.codes.owner(), left.size() + more);
     count_up(region(pairs.left.memory()), left.size());
-    region(pairs.right.memory()).copy_from(left.memory(), left.size() * sizeof(row));
+    if (more == 0) {
+      pairs.right = std::move(coded.left.codes);
+    } else {
+      region(pairs.right.memory()).copy_from(left.memory(), left.size() * sizeof(row));
+    }
     return pairs;
   }
   pair_buffers pairs = room_for_pairs(left.codes.owner(), matched->size() + more);
@@ -123,7 +127,7 @@ pair_buffers pair_with_groups(const shared_codes& coded, bool keeps_unmatched, s
 
 pair_buffers join_keys(const context& device, std::span<const typed_column> left,
                        std::span<const typed_column> right, how kind) {
-  const shared_codes coded = code_keys(device, left, right);
+  shared_codes coded = code_keys(device, left, right);
   if (kind == how::semi || kind == how::anti) {
     const selection kept = partnered(coded.left, coded.right, coded.groups, kind == how::semi);
     pair_buffers pairs{{device, sizeof(row), kept.size()}, {device, sizeof(row), 0}};
@@ -137,8 +141,8 @@ pair_buffers join_keys(const context& device, std::span<const typed_column> left
   }
   const std::size_t more = lonely ? lonely->size() : 0;
   const bool distinct = coded.right.complete && coded.groups == coded.right.size();
-  pair_buffers pairs =
-      (distinct ? pair_with_distinct : pair_with_groups)(coded, kind != how::inner, more);
+  pair_buffers pairs = distinct ? pair_with_distinct(std::move(coded), kind != how::inner, more)
+                                : pair_with_groups(coded, kind != how::inner, more);
   if (more != 0) {
     const std::size_t end = (pairs.left.size() - more) * sizeof(row);
     const region rows = region::scratch(device, more, sizeof(row));
