@@ -3,7 +3,6 @@
 import datetime
 import math
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -103,9 +102,9 @@ def join(
     return give_rows(key, left_rows), give_rows(key, right_rows)
 
 
-def _distance(tolerance: Any, type_: Type) -> float | Fraction:
-    """In the unit of the type."""
-    distance: float | Fraction
+def _distance(tolerance: Any, type_: Type) -> float:
+    """In the unit of the type; for times, rounded down."""
+    distance: float
     if type_.kind in "Mm":
         if not isinstance(tolerance, datetime.timedelta | np.timedelta64):
             raise WrongTypeError(f"the times are {type_}, so the tolerance must be a timedelta")
@@ -118,7 +117,7 @@ def _distance(tolerance: Any, type_: Type) -> float | Fraction:
             name, multiple = np.datetime_data(span.dtype)
             count = int(span.astype(np.int64)) * multiple * (12 if name == "Y" else 1)
         check_comparable(unit, Type(np.dtype(type_.dtype.str.replace("M8", "m8"))))
-        distance = Fraction(count * tick(unit), tick(type_))
+        distance = count * tick(unit) // tick(type_)
     elif isinstance(tolerance, int | float | np.integer | np.floating) and not isinstance(
         tolerance, np.timedelta64
     ):
