@@ -74,10 +74,12 @@ def built_index(given: Setting) -> dict[str, Way]:
 def isin(given: Setting) -> dict[str, Way]:
     keys = given.keys(0.2)
     known, queries = keys[: len(keys) // 2], given.drawn(keys)
+    # A series' own `is_in` runs on one core.
+    polars = pl.LazyFrame({"key": queries}).select(pl.col("key").is_in(pl.Series(known).implode()))
     return {
         "Copse": Way(lambda: copse.isin(queries, known)),
         "pandas": Way(partial(pd.Series(queries).isin, known)),
-        "Polars": Way(partial(pl.Series(queries).is_in, pl.Series(known).implode())),
+        "Polars": Way(polars.collect, lambda table: table["key"].to_numpy()),
         **given.on_cupy("isin", queries, known),
     }
 
@@ -123,7 +125,8 @@ def factorize(given: Setting) -> dict[str, Way]:
 def group_sum(given: Setting, few: bool) -> dict[str, Way]:
     keys = given.drawn(given.groups(few))
     values = given.random.integers(1000, size=given.rows)
-    polars = pl.DataFrame({"key": keys, "value": values})
+    # Its lazy engine is several times as fast as its eager one.
+    polars = pl.LazyFrame({"key": keys, "value": values}).group_by("key").sum()
     pandas = pd.DataFrame({"key": keys, "value": values})
 
     def ours() -> tuple[Integers, Integers]:
@@ -136,9 +139,7 @@ def group_sum(given: Setting, few: bool) -> dict[str, Way]:
             lambda: pandas.groupby("key", sort=False).sum(),
             lambda sums: sums.sort_index().reset_index().to_numpy().T,
         ),
-        "Polars": Way(
-            lambda: polars.group_by("key").sum(), lambda sums: sums.sort("key").to_numpy().T
-        ),
+        "Polars": Way(polars.collect, lambda sums: sums.sort("key").to_numpy().T),
     }
 
 
