@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from . import _core, _keys
-from ._array import Answer, answer_each, give_rows
+from ._array import Answer, Array, answer_each, give_rows
 from ._columns import NO_ROW, Column, concatenate, given_type
 from ._context import Context
 from ._conversion import common_type
@@ -17,7 +17,7 @@ from ._errors import check_choice
 from ._indexes import HashTable, SortedIndex, checked_rows
 from ._keys import Values
 from ._numbering import Numbering, for_equality, sorted_rows
-from ._types import INT64, ROW, UNKNOWN
+from ._types import BOOL, INT64, ROW, UNKNOWN
 
 
 def _typed_like(device: _core.Context, columns: list[Column], others: list[Column]) -> list[Column]:
@@ -131,7 +131,8 @@ def isin(
             found = np.asarray(found)
             return np.logical_not(found, out=found) if invert else found
         if invert:
-            found._column.held = _core.flag_equal(device, found._column.data, 0)
+            others = _core.flag_equal(device, found._values().data, 0)
+            return Array._of(context, Column(others, BOOL), asked.card, asked.shape)
         return found
     seen = Dictionary._of(context, keys)
 

@@ -25,17 +25,23 @@ library_program join_kernels(const context& device) {
   return {device, {"relational/join.cl"}, {{"SHARE", pairs_per_item}}};
 }
 
-pair_buffers room_for_pairs(const context& device, std::uint64_t pairs) {
+/// One side's rows.
+buffer room_for_side(const context& device, std::uint64_t pairs) {
   try {
     if (pairs > device.device().memory / (2 * sizeof(row))) {
       throw out_of_memory(
           fmt::format("each takes 8 bytes, but {} has {} in all; join fewer rows at a time",
                       device.device().name, device.device().memory));
     }
-    return {{device, sizeof(row), pairs}, {device, sizeof(row), pairs}};
+    return {device, sizeof(row), pairs};
   } catch (const out_of_memory& cause) {
     throw out_of_memory(fmt::format("the join has {} pairs: {}", pairs, cause.what()));
   }
+}
+
+pair_buffers room_for_pairs(const context& device, std::uint64_t pairs) {
+  buffer left = room_for_side(device, pairs);
+  return {std::move(left), room_for_side(device, pairs)};
 }
 
 /// How many of the side's rows have each code.
@@ -84,14 +90,14 @@ pair_buffers pair_with_distinct(shared_codes coded, bool keeps_unmatched, std::s
       keeps_unmatched ? std::nullopt
                       : std::optional(partnered(left, coded.right, coded.groups, true));
   if (!matched || matched->size() == left.size()) {
-    pair_buffers pairs = room_for_pairs(left.codes.owner(), left.size() + more);
-    count_up(region(pairs.left.memory()), left.size());
+    buffer rows = room_for_side(left.codes.owner(), left.size() + more);
+    count_up(region(rows.memory()), left.size());
     if (more == 0) {
-      pairs.right = std::move(coded.left.codes);
-    } else {
-      region(pairs.right.memory()).copy_from(left.memory(), left.size() * sizeof(row));
+      return {std::move(rows), std::move(coded.left.codes)};
     }
-    return pairs;
+    buffer partners = room_for_side(rows.owner(), rows.size());
+    region(partners.memory()).copy_from(left.memory(), left.size() * sizeof(row));
+    return {std::move(rows), std::move(partners)};
   }
   pair_buffers pairs = room_for_pairs(left.codes.owner(), matched->size() + more);
   const region rows(pairs.left.memory());
