@@ -72,6 +72,7 @@ void copy_out(const context& device, const typed_column& source, const output_by
     const mapping shown = source.device->map(access::read, source.first, source.size);
     return copy_crew::run(device, shown.bytes(), true, [&](copy_crew& crew) {
       crew.unstage(target, shown.data(), shown.bytes(), form);
+      crew.finish(crew.queued());
     });
   }
   (source.device != nullptr ? region(source.device->memory()).from(source.first * width)

@@ -64,37 +64,57 @@ void copy_crew::run(const context& device, std::size_t bytes, bool shared,
 }
 
 void copy_crew::stage(void* piece, const void* source, std::size_t bytes) {
-  uncached_ = false;
-  copy(piece, source, bytes, delivery::as_they_are);
+  enqueue({static_cast<std::byte*>(piece), static_cast<const std::byte*>(source), bytes,
+           delivery::as_they_are, false});
 }
 
 void copy_crew::unstage(void* target, const void* piece, std::size_t bytes, delivery form) {
-  uncached_ = large_;
-  copy(target, piece, bytes, form);
+  enqueue(
+      {static_cast<std::byte*>(target), static_cast<const std::byte*>(piece), bytes, form, large_});
 }
 
-void copy_crew::copy(void* target, const void* source, std::size_t bytes, delivery form) {
-  form_ = form;
-  target_ = static_cast<std::byte*>(target);
-  source_ = static_cast<const std::byte*>(source);
-  bytes_ = bytes;
-  first_chunk_ = offered_;
-  announce([&] { offered_ += divide_up(bytes, chunk_bytes); });
-  while (done_ != offered_) {
-    if (!take_chunk()) {
-      std::this_thread::yield();
+void copy_crew::enqueue(const copy& next) {
+  if (queued_ == finished_ + slots_.size()) {
+    finish(finished_ + 1);
+  }
+  slot& place = slots_[queued_ % slots_.size()];
+  place.held = next;
+  place.first_chunk = place.offered;
+  announce([&] {
+    place.offered += divide_up(next.bytes, chunk_bytes);
+    ++queued_;
+  });
+}
+
+void copy_crew::finish(std::size_t copies) {
+  for (; finished_ < copies; ++finished_) {
+    const slot& place = slots_[finished_ % slots_.size()];
+    while (place.done != place.offered) {
+      if (!take_chunk()) {
+        std::this_thread::yield();
+      }
     }
   }
 }
 
+bool copy_crew::slot::take_chunk() {
+  for (std::size_t chunk = taken; chunk < offered;) {
+    if (taken.compare_exchange_weak(chunk, chunk + 1)) {
+      const std::size_t offset = (chunk - first_chunk) * chunk_bytes;
+      (held.uncached ? deliver_uncached : deliver)(
+          held.target + delivered_bytes(offset, held.form), held.source + offset,
+          std::min(chunk_bytes, held.bytes - offset), held.form);
+      ++done;
+      return true;
+    }
+  }
+  return false;
+}
+
 bool copy_crew::take_chunk() {
-  for (std::size_t chunk = taken_; chunk < offered_;) {
-    if (taken_.compare_exchange_weak(chunk, chunk + 1)) {
-      const std::size_t offset = (chunk - first_chunk_) * chunk_bytes;
-      const std::size_t bytes = std::min(chunk_bytes, bytes_ - offset);
-      (uncached_ ? deliver_uncached : deliver)(target_ + delivered_bytes(offset, form_),
-                                               source_ + offset, bytes, form_);
-      ++done_;
+  const std::size_t oldest = queued_;
+  for (std::size_t age = 0; age < slots_.size(); ++age) {
+    if (slots_[(oldest + age) % slots_.size()].take_chunk()) {
       return true;
     }
   }
@@ -104,13 +124,14 @@ bool copy_crew::take_chunk() {
 void copy_crew::help() {
   using clock = std::chrono::steady_clock;
   for (auto last_busy = clock::now(); !over_;) {
+    const std::size_t seen = queued_;
     if (take_chunk()) {
       last_busy = clock::now();
     } else if (clock::now() - last_busy < patience) {
       std::this_thread::yield();
     } else {
       std::unique_lock lock(mutex_);
-      news_.wait(lock, [&] { return over_ || taken_ < offered_; });
+      news_.wait(lock, [&] { return over_ || queued_ != seen; });
       last_busy = clock::now();
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <condition_variable>
 #include <cstddef>
@@ -12,42 +13,71 @@
 
 namespace copse::detail {
 
-/// Threads that share a series of copies in host memory. One thread alone cannot keep a bus busy,
-/// but drivers serve one thread at a time; so one leads, and the others only copy.
+/// Threads that share a queue of copies in host memory. One thread alone cannot keep a bus busy,
+/// but drivers serve one thread at a time; so one leads, and the others copy meanwhile.
 class copy_crew {
  public:
   /// Calls `lead` on this thread, and if `shared`, with as many helpers as suit copies of `bytes`
-  /// in all.
+  /// in all. It must finish the copies that it queues.
   static void run(const context& device, std::size_t bytes, bool shared,
                   const std::function<void(copy_crew&)>& lead);
 
-  /// These two are for the leader. Pieces are used again, and so are best kept in the cache.
+  /// These two queue a copy. Pieces are used again, and so are best kept in the cache.
   void stage(void* piece, const void* source, std::size_t bytes);
   void unstage(void* target, const void* piece, std::size_t bytes, delivery form);
 
+  /// How many copies have been queued so far.
+  [[nodiscard]] std::size_t queued() const { return queued_; }
+  /// Helps until the first so many are done.
+  void finish(std::size_t copies);
+
+  /// Finishes all copies at its end, which must come before that of their memory.
+  class finisher {
+   public:
+    explicit finisher(copy_crew& crew) : crew_(crew) {}
+    finisher(const finisher&) = delete;
+    finisher& operator=(const finisher&) = delete;
+    ~finisher() { crew_.finish(crew_.queued()); }
+
+   private:
+    copy_crew& crew_;
+  };
+
  private:
-  void copy(void* target, const void* source, std::size_t bytes, delivery form);
-  /// Copies a chunk, if any is left.
+  struct copy {
+    std::byte* target;
+    const std::byte* source;
+    std::size_t bytes;
+    delivery form;
+    bool uncached;
+  };
+
+  /// A place in the queue. Its chunks are numbered across all the copies that it has held.
+  struct alignas(64) slot {
+    /// These two change only while every chunk is done.
+    copy held{};
+    std::size_t first_chunk = 0;
+    std::atomic<std::size_t> offered = 0;
+    std::atomic<std::size_t> taken = 0;
+    std::atomic<std::size_t> done = 0;
+
+    /// Copies a chunk, if any is left.
+    bool take_chunk();
+  };
+
+  void enqueue(const copy& next);
+  /// From the oldest copy that has one left.
   bool take_chunk();
   void help();
   template <class Change>
   void announce(Change change);
 
+  std::array<slot, 8> slots_;
+  std::atomic<std::size_t> queued_ = 0;
+  /// Only the leader uses it.
+  std::size_t finished_ = 0;
   /// Whether the copies are more in all than a cache would keep.
   bool large_ = false;
-
-  /// The copy at hand. It changes only while every chunk is done.
-  std::byte* target_ = nullptr;
-  const std::byte* source_ = nullptr;
-  std::size_t bytes_ = 0;
-  std::size_t first_chunk_ = 0;
-  delivery form_ = delivery::as_they_are;
-  bool uncached_ = false;
-
-  /// Chunks are numbered across all the copies.
-  std::atomic<std::size_t> offered_ = 0;
-  std::atomic<std::size_t> taken_ = 0;
-  std::atomic<std::size_t> done_ = 0;
   std::atomic<bool> over_ = false;
   std::mutex mutex_;
   std::condition_variable news_;

@@ -58,15 +58,18 @@ class copy_flight {
     }
   }
 
-  void start(copy_crew& crew, std::size_t first, std::size_t bytes) {
+  void load(copy_crew& crew, std::size_t first, std::size_t bytes) {
     if (job_.way == copy_direction::to_device) {
       crew.stage(piece_.data(), job_.host + first, bytes);
     }
+  }
+
+  void send(std::size_t first, std::size_t bytes) {
     copied_ = job_.enqueue(piece_.data(), first, bytes);
     check(clFlush(job_.device.native_queue()), "clFlush");
   }
 
-  void finish(copy_crew& crew, std::size_t first, std::size_t bytes) {
+  void unload(copy_crew& crew, std::size_t first, std::size_t bytes) {
     state_of(job_.device).await(std::exchange(copied_, {}), job_.call());
     if (job_.way == copy_direction::to_host) {
       crew.unstage(job_.host + delivered_bytes(first, job_.form), piece_.data(), bytes, job_.form);

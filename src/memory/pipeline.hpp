@@ -16,13 +16,14 @@
 namespace copse::detail {
 
 /// Takes `count` elements, which is not 0, across the bus in pieces. A `Flight(job, piece)` carries
-/// one piece at a time: it has `start(crew, first, count)` and `finish(crew, first, count)`, and
-/// waits for its work when destroyed. A `Job` has the `form` of what reaches the host.
+/// one piece at a time: `load(crew, first, count)` queues its copies in, `send(first, count)` gives
+/// it to the driver, and `unload(crew, first, count)` waits for that and queues its copies out. It
+/// waits for the driver when destroyed. A `Job` has the `form` of what reaches the host.
 template <class Flight, class Job>
 void run_pipeline(const context& device, const Job& job, std::size_t count,
                   std::size_t element_bytes) {
-  // One for the host, and one for each direction of the bus.
-  constexpr std::size_t flight_count = 3;
+  // Two for the crew, which begins one as it ends another, and one for each direction of the bus.
+  constexpr std::size_t flight_count = 4;
   // The driver's work for one piece takes about as long as copying this much.
   constexpr std::size_t least_piece_bytes = std::size_t{1} << 20;
   // Lanes hold their memory for good, so they take only a small share of the device's.
@@ -40,17 +41,25 @@ void run_pipeline(const context& device, const Job& job, std::size_t count,
   const bool shared = device.device().kind != device_kind::cpu || job.form == delivery::widened;
   copy_crew::run(device, bytes, shared, [&](copy_crew& crew) {
     std::array<std::optional<Flight>, flight_count> flights;
+    const copy_crew::finisher before_the_flights_end(crew);
+    const auto flight = [&](std::size_t number) -> auto& { return flights[number % flight_count]; };
+    const auto size = [&](std::size_t number) { return std::min(piece, count - number * piece); };
     for (std::size_t turn = 0; turn < pieces + flight_count; ++turn) {
       allow_interruption();
-      std::optional<Flight>& flight = flights[turn % flight_count];
+      const std::size_t earlier_copies = crew.queued();
       if (turn >= flight_count) {
-        const std::size_t first = (turn - flight_count) * piece;
-        flight->finish(crew, first, std::min(piece, count - first));
+        const std::size_t landed = turn - flight_count;
+        flight(landed)->unload(crew, landed * piece, size(landed));
       } else if (turn < pieces) {
-        flight.emplace(job, piece);
+        flight(turn).emplace(job, piece);
       }
       if (turn < pieces) {
-        flight->start(crew, turn * piece, std::min(piece, count - turn * piece));
+        flight(turn)->load(crew, turn * piece, size(turn));
+      }
+      // A piece leaves a turn late, so that the crew has this turn's copies to do meanwhile.
+      if (turn > 0 && turn <= pieces) {
+        crew.finish(earlier_copies);
+        flight(turn - 1)->send((turn - 1) * piece, size(turn - 1));
       }
     }
   });

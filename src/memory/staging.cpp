@@ -106,11 +106,17 @@ class batch_flight {
     }
   }
 
-  void start(copy_crew& crew, std::size_t first, std::size_t count) {
+  void load(copy_crew& crew, std::size_t first, std::size_t count) {
+    for (std::size_t column = 0; column < inputs_.size(); ++column) {
+      crew.stage(pinned_[column].data(), batch_.input_at(column, first),
+                 count * batch_.inputs[column].element_bytes);
+    }
+  }
+
+  void send(std::size_t /*first*/, std::size_t count) {
     const cl::CommandQueue& queue = lane_->queue();
     for (std::size_t column = 0; column < inputs_.size(); ++column) {
       const std::size_t bytes = count * batch_.inputs[column].element_bytes;
-      crew.stage(pinned_[column].data(), batch_.input_at(column, first), bytes);
       check(queue.enqueueWriteBuffer(lane_->column(column, bytes), CL_FALSE, 0, bytes,
                                      pinned_[column].data(), nullptr, &copies_.emplace_back()),
             "clEnqueueWriteBuffer");
@@ -124,7 +130,7 @@ class batch_flight {
     check(queue.flush(), "clFlush");
   }
 
-  void finish(copy_crew& crew, std::size_t first, std::size_t count) {
+  void unload(copy_crew& crew, std::size_t first, std::size_t count) {
     context_state& state = state_of(batch_.device);
     state.await(copies_.back(), "clEnqueueReadBuffer");
     for (std::size_t column = 0; column < inputs_.size(); ++column) {

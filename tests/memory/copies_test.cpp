@@ -9,6 +9,7 @@
 
 #include "harness/catch.hpp"
 #include "harness/test_device.hpp"
+#include "memory/copy_crew.hpp"
 #include "memory/delivery.hpp"
 #include "runtime/number_kernels.hpp"
 
@@ -31,6 +32,24 @@ TEST_CASE("copies in pieces keep every byte, at the seams of pieces and of pages
     CHECK(std::ranges::equal(copy.read(), whole));
     CHECK((copy.to_vector() == whole));
   }
+}
+
+TEST_CASE("a crew finishes the copies that it is asked to, however many are queued") {
+  constexpr std::size_t copies = 30;
+  constexpr std::size_t each = 50'001;
+  const numbers source = counting(copies * each);
+  numbers target(source.size());
+  const std::size_t bytes = each * sizeof(source[0]);
+  detail::copy_crew::run(
+      test_device(), copies * bytes, GENERATE(false, true), [&](detail::copy_crew& crew) {
+        const detail::copy_crew::finisher finisher(crew);
+        for (std::size_t number = 0; number < copies; ++number) {
+          crew.stage(&target[number * each], &source[number * each], bytes);
+        }
+        crew.finish(copies - 2);
+        CHECK(std::equal(source.begin(), source.end() - 2 * each, target.begin()));
+      });
+  CHECK((target == source));
 }
 
 TEST_CASE("stores that go past the cache give the same bytes, at any alignment and length") {
