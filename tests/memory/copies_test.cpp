@@ -23,7 +23,7 @@ TEST_CASE("copies in pieces keep every byte, at the seams of pieces and of pages
   std::mt19937 random(5);
   std::vector<std::uint8_t> bytes(7'000'001);
   std::ranges::generate(bytes, [&] { return static_cast<std::uint8_t>(random()); });
-  for (const long size : {0L, 1L, 65'537L, 199'999L, 200'000L, 600'000L, 600'001L, 7'000'000L}) {
+  for (const long size : {0L, 1L, 65'537L, 199'999L, 200'000L, 800'000L, 800'001L, 7'000'000L}) {
     CAPTURE(size);
     const std::vector<std::uint8_t> whole(bytes.begin(), bytes.begin() + 1 + size);
     array<std::uint8_t> copy(test_device(), {bytes[0]});

@@ -91,7 +91,7 @@ void sweep_edit(const std::string& name, const content& after,
 void take_the_paths_of_a_gpu(const copse::context& device) {
   copse::detail::tuning& tuned = copse::detail::tuning_of(device);
   tuned.search_host_memory = false;
-  tuned.staging_bytes = grown * sizeof(key) / 3 + sizeof(key);
+  tuned.staging_bytes = grown * sizeof(key) / 5 + sizeof(key);
   auto& search = copse::detail::tuning_of<copse::detail::search_tuning>(device);
   search.group_queries = true;
   search.group_min_index_bytes = 0;
