@@ -52,7 +52,6 @@ foreach(folder runtime memory launch column algorithms io index relational relia
   list(JOIN sources "," filter)
   add_test(NAME ${folder} COMMAND copse-tests --filenames-as-tags ${filter})
   set_tests_properties(${folder} PROPERTIES ENVIRONMENT ${saving_sources})
-  # Both have the same limits, so that PoCL compiles their kernels once.
   foreach(posed lesser-device:nvidia,few-features amd-rules:amd)
     string(REPLACE ":" ";" posed ${posed})
     list(POP_FRONT posed name pose)
@@ -60,6 +59,8 @@ foreach(folder runtime memory launch column algorithms io index relational relia
     set_tests_properties(${folder}-on-${name} PROPERTIES LABELS posed
       ENVIRONMENT "COPSE_TEST_POSE=discrete,little-memory,small-groups,${pose};${saving_sources}")
   endforeach()
+  # Both have the same limits, so the second finds its kernels in PoCL's cache.
+  set_tests_properties(${folder}-on-amd-rules PROPERTIES DEPENDS ${folder}-on-lesser-device)
 endforeach()
 # The kernels whose shape follows the work-group, in the shape that real GPUs get.
 add_test(NAME algorithms-on-large-groups COMMAND copse-tests --filenames-as-tags
