@@ -22,10 +22,12 @@ Names: TypeAlias = Hashable | Sequence[Hashable] | None
 
 def _listed(names: Names) -> list[Hashable]:
     listed = [] if names is None else list(names) if isinstance(names, list | tuple) else [names]
-    if not all(isinstance(name, Hashable) for name in listed):
+    try:
+        hash(tuple(listed))
+    except TypeError:
         raise WrongTypeError(
             "keys are given by the names of columns; to join on values, use copse.join"
-        )
+        ) from None
     return listed
 
 
@@ -85,7 +87,7 @@ def _both_keys(library: Library, context: Context, left: Any, right: Any) -> Any
             step = -1 if pair[1].type.kind == "f" else 1
             both = concatenate(device, common_type(device, *pair[::step])[::step])
             zone = both.type.zone if pair[0].type.zone == pair[1].type.zone else "UTC"
-            return library.column(_to_numpy.masked(device, both), zone)
+            return library.column(_to_numpy.masked(device, both), zone, (left, right))
     return library.concatenate(left, right)
 
 

@@ -2,7 +2,8 @@
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -34,8 +35,8 @@ class Library(ABC):
         return column.dtype
 
     @abstractmethod
-    def column(self, values: NDArray[Any], zone: str | None) -> Any:
-        """Of numbers or times, with a null for each that is masked."""
+    def column(self, values: NDArray[Any], zone: str | None, sources: Sequence[Any]) -> Any:
+        """Of numbers or times that came from these columns, with a null for each that is masked."""
 
     @abstractmethod
     def concatenate(self, first: Any, second: Any) -> Any:
@@ -67,12 +68,21 @@ class Pandas(Library):
 
         return take
 
-    def column(self, values: NDArray[Any], zone: str | None) -> Any:
+    def column(self, values: NDArray[Any], zone: str | None, sources: Sequence[Any]) -> Any:
+        pandas = self.module
+        dtypes = [getattr(one.array, "categories", one).dtype for one in sources]
+        if any(isinstance(dtype, pandas.ArrowDtype) for dtype in dtypes):
+            column = Arrow(sys.modules["pyarrow"]).column(values, zone, ())
+            return pandas.Series(pandas.arrays.ArrowExtensionArray(column))
         values = _to_numpy.filled(values)
-        if isinstance(values, np.ma.MaskedArray):
-            return self.module.Series(self.module.array(values.data)).mask(values.mask)
-        column = self.module.Series(values)
-        return column.dt.tz_localize("UTC").dt.tz_convert(zone) if zone else column
+        if np.ma.isMaskedArray(values) or any(hasattr(dtype, "numpy_dtype") for dtype in dtypes):
+            return pandas.Series(pandas.array(np.asarray(values))).mask(np.ma.getmaskarray(values))
+        column = pandas.Series(values)
+        if zone is None:
+            return column
+        # A zone cannot be had back from its name.
+        own = zone if zone == "UTC" else getattr(dtypes[0], "tz", zone)
+        return column.dt.tz_localize("UTC").dt.tz_convert(own)
 
     def concatenate(self, first: Any, second: Any) -> Any:
         return self.module.concat(
@@ -95,8 +105,8 @@ class Polars(Library):
         )
         return lambda column: column.gather(positions)
 
-    def column(self, values: NDArray[Any], zone: str | None) -> Any:
-        return self.module.Series(Arrow(sys.modules["pyarrow"]).column(values, zone))
+    def column(self, values: NDArray[Any], zone: str | None, sources: Sequence[Any]) -> Any:
+        return self.module.Series(Arrow(sys.modules["pyarrow"]).column(values, zone, ()))
 
     def concatenate(self, first: Any, second: Any) -> Any:
         if first.dtype != second.dtype and self.module.Null not in (first.dtype, second.dtype):
@@ -112,33 +122,59 @@ class Arrow(Library):
     def columns(self, table: Table) -> Named:
         return list(zip(table.column_names, table.columns))
 
+    def _without_views(self, type_: Any) -> Any:
+        """pyarrow can neither take, decode nor promote views."""
+        arrow, types = self.module, self.module.types
+        fields = [type_.field(number) for number in range(type_.num_fields)]
+        fields = [field.with_type(self._without_views(field.type)) for field in fields]
+        if types.is_struct(type_):
+            return arrow.struct(fields)
+        if types.is_large_list(type_):
+            return arrow.large_list(*fields)
+        if types.is_list(type_) or types.is_fixed_size_list(type_):
+            return arrow.list_(*fields, getattr(type_, "list_size", -1))
+        if types.is_dictionary(type_):
+            values = self._without_views(type_.value_type)
+            return arrow.dictionary(type_.index_type, values, type_.ordered)
+        if types.is_string_view(type_):
+            return arrow.large_string()
+        return arrow.large_binary() if types.is_binary_view(type_) else type_
+
     def _plain(self, column: Any) -> Any:
-        """pyarrow can neither take nor promote views."""
-        arrow = self.module
-        plain = {
-            arrow.string_view(): arrow.large_string(),
-            arrow.binary_view(): arrow.large_binary(),
-        }
-        return column.cast(plain.get(column.type, column.type))
+        return column.cast(self._without_views(column.type))
 
     def taker(self, rows: Rows) -> Callable[[Any], Any]:
         positions = self.module.array(rows.on_host, mask=rows.on_host < 0)
-        return lambda column: self._plain(column).take(positions).cast(column.type)
+
+        def take(column: Any) -> Any:
+            try:
+                return self._plain(column).take(positions).cast(column.type)
+            except (self.module.ArrowInvalid, self.module.ArrowNotImplementedError) as cause:
+                raise WrongTypeError(
+                    f"pyarrow cannot fetch the rows of a column of {column.type} ({cause}); cast "
+                    "it, or leave it out"
+                ) from None
+
+        return take
 
     def type_of(self, column: Any) -> object:
         return column.type
 
-    def column(self, values: NDArray[Any], zone: str | None) -> Any:
+    def column(self, values: NDArray[Any], zone: str | None, sources: Sequence[Any]) -> Any:
         column = self.module.chunked_array([self.module.array(values)])
         return column.cast(self.module.timestamp(column.type.unit, zone)) if zone else column
 
     def concatenate(self, first: Any, second: Any) -> Any:
-        columns = [first, second]
-        if first.type != second.type:
-            types = [getattr(one.type, "value_type", one.type) for one in columns]
-            columns = [self._plain(one.cast(type_)) for one, type_ in zip(columns, types)]
-        tables = [self.module.table({"key": one}) for one in columns]
-        return self.module.concat_tables(tables, promote_options="permissive")["key"]
+        arrow = self.module
+        if first.type == second.type:
+            both = arrow.chunked_array(first.chunks + second.chunks, first.type)
+            # Two dictionaries may hold nulls, or more values than their codes can number.
+            with suppress(arrow.ArrowInvalid, arrow.ArrowNotImplementedError):
+                return self._plain(both).unify_dictionaries().cast(first.type)
+        columns = [self._plain(first), self._plain(second)]
+        decoded = [one.cast(getattr(one.type, "value_type", one.type)) for one in columns]
+        tables = [arrow.table({"key": one}) for one in decoded]
+        return arrow.concat_tables(tables, promote_options="permissive")["key"]
 
     def table(self, columns: Named) -> Table:
         return self.module.table([column for _, column in columns], [name for name, _ in columns])

@@ -1,3 +1,5 @@
+import datetime
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -88,6 +90,64 @@ def test_an_outer_merge_refuses_to_round_its_keys():
 def test_an_outer_merge_of_two_enums_has_strings():
     left, right = [pl.DataFrame({"k": [one]}, {"k": pl.Enum([one])}) for one in "ab"]
     assert copse.merge(left, right, "outer")["k"].to_list() == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "zone", ["dateutil/Europe/Oslo", datetime.timezone(datetime.timedelta(hours=1), "CET")], ids=str
+)
+@pytest.mark.parametrize("categorical", [False, True])
+def test_an_outer_merge_keeps_the_zone_of_two_units(zone, categorical):
+    times = pd.DataFrame({"k": pd.date_range("2024-07", periods=3, tz=zone, unit="ns")})
+    left = pd.DataFrame({"k": times["k"][:2].dt.as_unit("s")})
+    merged = copse.merge(left.astype("category") if categorical else left, times[1:], "outer")
+    assert_frame_equal(merged, times)
+    assert merged["k"].dt.hour.tolist() == [0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "both"),
+    [
+        ("Int64", "int64", "Int64"),
+        ("int32", "Float64", "Float64"),
+        ("int32[pyarrow]", "int64[pyarrow]", "int64[pyarrow]"),
+    ],
+)
+def test_an_outer_merge_keeps_pandas_nullable_types(left, right, both):
+    table = pd.DataFrame({"k": [1, 2, 3]})
+    merged = copse.merge(table[:2].astype(left), table[1:].astype(right), "outer")
+    assert_frame_equal(merged, table.astype(both))
+
+
+def coded(values, type_=None):
+    codes = np.arange(len(values), dtype="i1")
+    return pa.DictionaryArray.from_arrays(codes, pa.array(values, type_))
+
+
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [
+        (coded([f"a{i}" for i in range(100)]), coded([f"b{i}" for i in range(100)])),
+        (coded(range(100)), coded(range(100, 200))),
+        (coded(["a", None]), coded(["b"])),
+        (coded(["a"], pa.string_view()), pa.array(["b"])),
+        (coded(["a"], pa.string_view()), coded(["b"], pa.string_view())),
+    ],
+)
+def test_an_outer_merge_has_the_keys_of_both_dictionaries(left, right):
+    merged = copse.merge(pa.table({"k": left}), pa.table({"k": right}), "outer")
+    assert merged["k"].to_pylist() == left.to_pylist() + right.to_pylist()
+
+
+def test_nested_columns_of_views_are_fetched():
+    frame = pl.DataFrame({"k": [1, 2], "l": [["a"], []], "s": [{"t": [b"x"]}, {"t": None}]})
+    frame = frame.with_columns(
+        a=pl.Series([["p"], ["q"]], dtype=pl.Array(pl.String, 1)),
+        c=pl.Series(["u", "v"], dtype=pl.Categorical),
+    )
+    left, right = pa.table({"k": [2, 5, 1]}), pa.table(frame)
+    merged = copse.merge(left, right, "left")
+    assert merged.schema.types == right.schema.types
+    assert merged.to_pylist() == copse.merge(pl.DataFrame(left), frame, "left").to_dicts()
 
 
 @pytest.mark.parametrize("keys", [[4, 0, 4], [4, -1, 0]], ids=["matched", "gaps"])
