@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NoReturn, TypeAlias
 
@@ -104,6 +104,12 @@ class Array(OnDevice):
             raise WrongTypeError("an Array of one value has no length; take numpy.asarray of it")
         return self._shape[0]
 
+    def __iter__(self) -> Iterator[Any]:
+        """Over a copy on the host. Without it, pandas would take an `Array` for one value."""
+        if not self._shape:
+            raise WrongTypeError("an Array of one value has no elements; take numpy.asarray of it")
+        return iter(np.asarray(self))
+
     def __bool__(self) -> bool:
         if math.prod(self._shape) != 1:
             raise UsageError("only an Array of one value is true or false; take numpy.asarray")
@@ -155,6 +161,13 @@ class Array(OnDevice):
 
     def __eq__(self, other: object) -> NoReturn:
         raise WrongTypeError("an Array cannot be compared; take numpy.asarray of it first")
+
+    def __copy__(self) -> "Array":
+        column = concatenate(self._context._handle, [self._values()])
+        return Array._of(self._context, column, self._card, self._shape)
+
+    def __deepcopy__(self, memo: object) -> "Array":
+        return self.__copy__()
 
     def __reduce__(self) -> tuple[Any, ...]:
         values = _to_numpy.masked(self._device, self._values())

@@ -19,7 +19,7 @@ def codes_of(categorical: Any) -> Column:
 def read(device: Context, values: Any, nan_is_null: bool) -> Column:
     dtype = values.dtype
     if isinstance(dtype, np.dtype):
-        return _from_numpy.read(device, values.to_numpy(), nan_is_null)
+        return _from_numpy.read(device, values.to_numpy(), nan_is_null or dtype.kind == "O")
     array = getattr(values, "array", values)
     if isinstance(array, pd.Categorical):
         return decoded(device, read(device, array.categories, nan_is_null), codes_of(array))

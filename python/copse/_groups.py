@@ -75,7 +75,9 @@ def unique(
     numbering.sort(key.columns)
     values = give_values_at(key, numbering.firsts)
     if isinstance(ar, list) and key.columns[0].type.is_text and key.columns[0].nulls is None:
-        values = values.astype(key.columns[0].type.kind)
+        # NumPy's strings cannot end in a NUL.
+        strings = values.astype(key.columns[0].type.kind)
+        values = strings if np.array_equal(strings.astype(object), values) else values
     answers = [values]
     if return_index:
         answers.append(give_rows(key, numbering.firsts))
@@ -91,7 +93,9 @@ def _pandas_values_at(values: Any, rows: Answer) -> Answer:
     pandas = sys.modules["pandas"]
     if not isinstance(values, pandas.Series | pandas.Index):
         return values.take(rows)
-    return pandas.Index(values.array.take(rows), dtype=values.dtype)
+    # pandas has no index of float16.
+    dtype = np.float32 if values.dtype == np.float16 else values.dtype
+    return pandas.Index(values.array.take(rows), dtype=dtype)
 
 
 def factorize(

@@ -116,6 +116,8 @@ def _distance(tolerance: Any, type_: Type) -> float:
             unit = Type(usable(span.dtype))
             name, multiple = np.datetime_data(span.dtype)
             count = int(span.astype(np.int64)) * multiple * (12 if name == "Y" else 1)
+            if name == "generic" and count > 0:
+                raise WrongTypeError(f"the tolerance {span!r} needs a unit")
         check_comparable(unit, Type(np.dtype(type_.dtype.str.replace("M8", "m8"))))
         distance = count * tick(unit) // tick(type_)
     elif isinstance(tolerance, int | float | np.integer | np.floating) and not isinstance(

@@ -100,6 +100,10 @@ def _read_column(
         from . import _from_pandas
 
         column = _from_pandas.read(device, values, nan_is_null is not False)
+    elif hasattr(type(values), "columns"):
+        raise WrongTypeError(
+            f"a {type(values).__name__} is no column; give one of a table's, or a tuple of them"
+        )
     elif hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
         from . import _from_arrow
 
@@ -119,7 +123,7 @@ def _read_column(
             return _read_column(context, _dlpack.on_host(values), nan_is_null)
         column, shape = _dlpack.read(device, values, card)
         return _from_numpy.with_missing(device, column, bool(nan_is_null)), shape
-    elif hasattr(values, "__array__") and not hasattr(values, "columns"):
+    elif hasattr(values, "__array__"):
         return _read_column(context, np.asarray(values), nan_is_null)
     else:
         raise WrongTypeError(
@@ -134,7 +138,10 @@ def _read_objects(
     if isinstance(values, np.generic):
         return _read_column(context, np.asarray(values), nan_is_null)
     if isinstance(values, list) and values and isinstance(values[0], list):
-        array = np.array(values, object)
+        try:
+            array = np.array(values, object)
+        except ValueError:
+            raise UsageError("the items of this list differ in shape; give them one") from None
     else:
         items = [values] if _is_scalar(values) else values
         array = np.fromiter(items, object, len(items)).reshape(() if _is_scalar(values) else -1)

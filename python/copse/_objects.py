@@ -82,10 +82,12 @@ def as_array(items: NDArray[np.object_], classes: set[type]) -> tuple[NDArray[An
     if all_are(datetime.timedelta, np.timedelta64):
         return _times(items, "m"), None
     if all_are(datetime.date, np.datetime64):
-        zones = set(map(getattr, items, ["tzinfo"] * len(items), [None] * len(items)))
-        if zones == {None}:
+        zones = list(map(getattr, items, ["tzinfo"] * len(items), [None] * len(items)))
+        if not any(zones):
             return _times(items, "M"), None
-        return _instants(items), str(zones.pop()) if len(zones) == 1 else "UTC"
+        # Not every zone can be hashed.
+        names = set(map(str, zones))
+        return _instants(items), names.pop() if len(names) == 1 else "UTC"
     if np.timedelta64 not in classes and np.longdouble not in classes:
         if all_are(bool, np.bool_):
             return items.astype(np.bool_), None

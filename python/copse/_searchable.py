@@ -74,7 +74,9 @@ class Searchable(Container[_core.Index]):
         """As one key, with the low columns first."""
         low, high = self._read(lows, "lows"), self._read(highs, "highs")
         if low.shape != high.shape:
-            raise UsageError(f"{len(low)} lows came with {len(high)} highs; give as many of each")
+            raise UsageError(
+                f"lows has the shape {low.shape}, but highs {high.shape}; give as many of each"
+            )
         low.columns += high.columns
         return low
 

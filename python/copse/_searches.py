@@ -122,7 +122,13 @@ def isin(
     device = context._handle
     known = _keys.read(context, test_elements, "test_elements", any_shape=True, nan_is_null=True)
     width = len(known.columns)
-    asked = _keys.read(context, element, "element", any_shape=True, width=width, nan_is_null=False)
+    # Among floats, a NaN is missed without a flag. Among objects, it must not decide their type.
+    objects = isinstance(element, list | tuple | float) or (
+        isinstance(element, np.ndarray) and element.dtype == object
+    )
+    asked = _keys.read(
+        context, element, "element", any_shape=True, width=width, nan_is_null=objects
+    )
     _keys.check_width(asked, "element", width, "test_elements")
     keys = _typed_like(device, known.columns, asked.columns)
     if _is_one_number(keys):

@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike, NDArray
 from . import _core
 from ._columns import Column, bytes_of
 from ._core import Context, Data
+from ._errors import UsageError
 from ._types import BYTES, TEXT, UNKNOWN
 
 
@@ -28,10 +29,10 @@ def _strings(device: Context, column: Column) -> NDArray[np.object_]:
     parts = numbers(device, offsets, np.uint64), numbers(device, characters, np.uint8)
     try:
         texts = _core.unpack_strings(*parts, column.type != BYTES)
-    except UnicodeDecodeError:
+    except UnicodeDecodeError as cause:
         # Strings from C++ may be any bytes.
         if column.type != TEXT:
-            raise
+            raise UsageError(f"a string is not UTF-8 ({cause}); give the column as bytes") from None
         texts = _core.unpack_strings(*parts, False)
     return np.fromiter(texts, object, len(texts))
 

@@ -1,5 +1,6 @@
 """How columns come in, whatever the call."""
 
+import copy
 import datetime
 import pickle
 import tracemalloc
@@ -94,6 +95,51 @@ def test_days_are_the_same_however_they_are_held(column):
     days = np.array(["NaT", "2024-01-02"], "M8[ns]")
     assert listed(copse.join(column, days, "left")[1]) == [1, -1]
     assert listed(copse.join(column, days, "left", nulls_equal=True)[1]) == [1, 0]
+
+
+@pytest.mark.parametrize("zone", ["Europe/Oslo", "dateutil/Europe/Oslo", "dateutil/UTC", "+05:30"])
+def test_a_time_in_any_kind_of_zone_is_a_key(zone):
+    times = pd.date_range("2024", periods=3, tz=zone)
+    index = pickle.loads(pickle.dumps(copse.SortedIndex(times)))
+    assert index.find(times[1]) == index.find(times[1].to_pydatetime()) == 1
+    assert listed(index.find([times[2], times[0].tz_convert("Asia/Tokyo"), None])) == [2, 0, -1]
+
+
+@pytest.mark.parametrize("value", ["a", 2**60 + 1, datetime.date(2024, 1, 2)])
+@pytest.mark.parametrize("first", [0, 1], ids=["with a value", "alone"])
+def test_a_nan_among_objects_does_not_decide_their_type(value, first):
+    column = pd.Series([value, np.nan], dtype=object)[first:]
+    for one in (column, column.to_numpy(), column.tolist()):
+        assert listed(copse.isin(one, [value])) == [True, False][first:]
+        assert listed(copse.isin(one, [value], invert=True)) == [False, True][first:]
+    assert listed(copse.searchsorted([value], column)) == [0, 1][first:]
+
+
+def test_unique_keeps_the_nul_that_ends_a_string():
+    assert listed(copse.unique(["a\0", "a"])) == ["a", "a\0"]
+
+
+def test_a_series_of_float16_is_factorized_as_in_pandas():
+    column = pd.Series([1, 0, 1], dtype="float16")
+    pd.testing.assert_index_equal(copse.factorize(column)[1], pd.factorize(column)[1])
+
+
+@pytest.mark.parametrize("values", [[3, 1, 2], WORDS[:3]])
+def test_other_libraries_take_an_array_for_a_column(values):
+    array = copse.Array(values)
+    assert list(array) == pa.array(array).to_pylist() == values
+    assert pd.DataFrame({"k": [7, 8, 9]}).assign(v=array)["v"].dropna().tolist() == [
+        value for value in values if value is not None
+    ]
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+def test_a_copy_of_an_array_is_apart_from_it_in_the_same_context(duplicate):
+    array = copse.Array([3, 1], context=copse.Context())
+    twin = duplicate(array)
+    source = "kernel void clear(global long* values) { values[get_global_id(0)] = 0; }"
+    copse.Program(source, context=array.context).clear(2, twin)
+    assert (listed(array), listed(twin)) == ([3, 1], [0, 0])
 
 
 def test_a_list_keeps_what_numpy_would_round():

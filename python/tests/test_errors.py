@@ -12,6 +12,7 @@ import copse
 
 NAIVE = pd.DatetimeIndex(["2024-01-01"])
 TABLE = pd.DataFrame({"k": [1], "v": [2]})
+RUNS = pa.table({"k": [1], "runs": pa.RunEndEncodedArray.from_arrays([1], ["a"])})
 
 
 @pytest.mark.parametrize(
@@ -34,7 +35,12 @@ TABLE = pd.DataFrame({"k": [1], "v": [2]})
         (lambda: copse.unique(np.zeros(1, "i4,i4")), TypeError, "not supported"),
         (lambda: copse.unique(pa.array([[1]])), TypeError, "list"),
         (lambda: copse.unique(pl.Series([object()])), TypeError, "Object"),
-        (lambda: copse.unique(TABLE), TypeError, "not supported|no column"),
+        (lambda: copse.unique(TABLE), TypeError, "DataFrame is no column"),
+        (lambda: copse.unique(pl.from_pandas(TABLE)), TypeError, "DataFrame is no column"),
+        (lambda: copse.unique(pa.table(TABLE)), TypeError, "Table is no column"),
+        (lambda: copse.unique([[1, 2], np.zeros((2, 2))]), ValueError, "differ in shape"),
+        (lambda: copse.unique(pa.array([b"\xff"]).view(pa.string())), ValueError, "not UTF-8"),
+        (lambda: copse.BTree([1]).range([[1, 2]], [1, 2]), ValueError, r"\(1, 2\), but highs \(2,"),
         (lambda: copse.isin([1], {1}), TypeError, "set is no column"),
         (lambda: copse.SortedIndex(["a"]), TypeError, "Dictionary"),
         (lambda: copse.SortedIndex(([1], [2], [3])), ValueError, "Dictionary"),
@@ -52,9 +58,12 @@ TABLE = pd.DataFrame({"k": [1], "v": [2]})
         (lambda: copse.asof_join(["a"], ["a"]), TypeError, "numbers or times"),
         (lambda: copse.asof_join(NAIVE, NAIVE, tolerance=1), TypeError, "timedelta"),
         (lambda: copse.asof_join([1], [1], tolerance=datetime.timedelta(1)), TypeError, "number"),
+        (lambda: copse.asof_join(NAIVE, NAIVE, tolerance=np.timedelta64(5)), TypeError, "a unit"),
         (lambda: copse.group_by([1]).sum(["a"]), TypeError, "no sum of str"),
         (lambda: copse.group_by([1]).sum([1, 2]), ValueError, "1 keys came with 2 values"),
         (lambda: copse.merge(TABLE, TABLE, on="x"), KeyError, "left has no column 'x'"),
+        (lambda: copse.merge(TABLE, TABLE, on=pl.col("k")), TypeError, "names of columns"),
+        (lambda: copse.merge(pa.table(TABLE), RUNS), TypeError, "column of run_end_encoded"),
         (lambda: copse.merge(TABLE, TABLE, on="k", suffixes=("", "")), ValueError, "suffixes"),
         (lambda: copse.merge(TABLE, pl.from_pandas(TABLE)), TypeError, "right a polars.DataFrame"),
         (lambda: copse.merge(TABLE[["k"]], TABLE[["v"]]), ValueError, "no column to join on"),
