@@ -118,6 +118,9 @@ class Array(OnDevice):
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
             raise UsageError("an Array is on the device, so NumPy can only have a copy of it")
+        # pandas' iloc asks for this of a mask that is not NumPy's, and would take rows 0 and 1.
+        if self.dtype == np.bool_ and dtype is not None and np.dtype(dtype) == np.intp:
+            raise WrongTypeError("an Array of bool holds no positions; take numpy.asarray of it")
         values = _to_numpy.values(self._device, self._values())
         if type(values) is not np.ndarray:
             # NumPy would drop the mask.

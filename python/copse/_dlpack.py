@@ -96,11 +96,10 @@ def on_host(tensor: Any) -> NDArray[Any]:
         reason = why_no_cuda() if kind in _ON_CARD else "only CUDA's memory can be shared"
         _warn_once(f"Copse's columns from DLPack's device type {int(kind)}", reason)
     with _exportable(tensor) as plain:
-        if kind not in _ON_HOST:
-            return np.from_dlpack(plain, device="cpu")
-        if str(getattr(plain, "dtype", "")).endswith("bfloat16"):
-            return _from_bfloat(_core.Tensor.of_capsule(plain.__dlpack__()).host_bits())
-        return np.from_dlpack(plain)
+        if not str(getattr(plain, "dtype", "")).endswith("bfloat16"):
+            return np.from_dlpack(plain, device=None if kind in _ON_HOST else "cpu")
+        capsule = plain.__dlpack__() if kind in _ON_HOST else plain.__dlpack__(dl_device=(CPU, 0))
+        return _from_bfloat(_core.Tensor.of_capsule(capsule).host_bits())
 
 
 def _from_bfloat(bits: NDArray[np.uint16]) -> NDArray[np.float32]:

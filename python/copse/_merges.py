@@ -82,12 +82,15 @@ def _both_keys(library: Library, context: Context, left: Any, right: Any) -> Any
     if library.type_of(left) != library.type_of(right):
         device = context._handle
         pair = [_keys.read_one(context, one, "the key") for one in (left, right)]
-        if not any(one.type.is_text or one.type == UNKNOWN for one in pair):
+        typed = [side for side in (0, 1) if pair[side].type != UNKNOWN]
+        if typed and not pair[typed[0]].type.is_text:
             # Of two types that would do, the first is taken.
             step = -1 if pair[1].type.kind == "f" else 1
             both = concatenate(device, common_type(device, *pair[::step])[::step])
-            zone = both.type.zone if pair[0].type.zone == pair[1].type.zone else "UTC"
-            return library.column(_to_numpy.masked(device, both), zone, (left, right))
+            zones = {pair[side].type.zone for side in typed}
+            zone = zones.pop() if len(zones) == 1 else "UTC"
+            sources = [(left, right)[side] for side in typed]
+            return library.column(_to_numpy.masked(device, both), zone, sources)
     return library.concatenate(left, right)
 
 

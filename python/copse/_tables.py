@@ -3,7 +3,6 @@
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
-from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -81,7 +80,7 @@ class Pandas(Library):
         if zone is None:
             return column
         # A zone cannot be had back from its name.
-        own = zone if zone == "UTC" else getattr(dtypes[0], "tz", zone)
+        own = next((one.tz for one in dtypes if zone != "UTC" and hasattr(one, "tz")), "UTC")
         return column.dt.tz_localize("UTC").dt.tz_convert(own)
 
     def concatenate(self, first: Any, second: Any) -> Any:
@@ -118,6 +117,11 @@ class Polars(Library):
         return self.module.DataFrame(dict(columns))
 
 
+def _cast(column: Any, type_: Any) -> Any:
+    """pyarrow spoils some nested columns in a cast to their own type."""
+    return column if column.type == type_ else column.cast(type_)
+
+
 class Arrow(Library):
     def columns(self, table: Table) -> Named:
         return list(zip(table.column_names, table.columns))
@@ -140,15 +144,26 @@ class Arrow(Library):
             return arrow.large_string()
         return arrow.large_binary() if types.is_binary_view(type_) else type_
 
-    def _plain(self, column: Any) -> Any:
-        return column.cast(self._without_views(column.type))
+    def _takeable(self, column: Any) -> Any:
+        column = _cast(column, self._without_views(column.type))
+        try:
+            return column.unify_dictionaries()
+        except (self.module.ArrowInvalid, self.module.ArrowNotImplementedError):
+            # The chunks' dictionaries hold nulls, or more values than their codes can number.
+            return self._decoded(column)
+
+    def _decoded(self, column: Any) -> Any:
+        coded = self.module.types.is_dictionary(column.type)
+        return column.cast(column.type.value_type) if coded else column
 
     def taker(self, rows: Rows) -> Callable[[Any], Any]:
         positions = self.module.array(rows.on_host, mask=rows.on_host < 0)
 
         def take(column: Any) -> Any:
             try:
-                return self._plain(column).take(positions).cast(column.type)
+                taken = self._takeable(column).take(positions)
+                kept = taken.type == self._without_views(column.type)
+                return _cast(taken, column.type) if kept else taken
             except (self.module.ArrowInvalid, self.module.ArrowNotImplementedError) as cause:
                 raise WrongTypeError(
                     f"pyarrow cannot fetch the rows of a column of {column.type} ({cause}); cast "
@@ -165,16 +180,11 @@ class Arrow(Library):
         return column.cast(self.module.timestamp(column.type.unit, zone)) if zone else column
 
     def concatenate(self, first: Any, second: Any) -> Any:
-        arrow = self.module
-        if first.type == second.type:
-            both = arrow.chunked_array(first.chunks + second.chunks, first.type)
-            # Two dictionaries may hold nulls, or more values than their codes can number.
-            with suppress(arrow.ArrowInvalid, arrow.ArrowNotImplementedError):
-                return self._plain(both).unify_dictionaries().cast(first.type)
-        columns = [self._plain(first), self._plain(second)]
-        decoded = [one.cast(getattr(one.type, "value_type", one.type)) for one in columns]
-        tables = [arrow.table({"key": one}) for one in decoded]
-        return arrow.concat_tables(tables, promote_options="permissive")["key"]
+        columns = [first, second]
+        if first.type != second.type:
+            columns = [self._decoded(self._takeable(one)) for one in columns]
+        tables = [self.module.table({"key": one}) for one in columns]
+        return self.module.concat_tables(tables, promote_options="permissive")["key"]
 
     def table(self, columns: Named) -> Table:
         return self.module.table([column for _, column in columns], [name for name, _ in columns])

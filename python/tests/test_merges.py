@@ -95,11 +95,11 @@ def test_an_outer_merge_of_two_enums_has_strings():
 @pytest.mark.parametrize(
     "zone", ["dateutil/Europe/Oslo", datetime.timezone(datetime.timedelta(hours=1), "CET")], ids=str
 )
-@pytest.mark.parametrize("categorical", [False, True])
-def test_an_outer_merge_keeps_the_zone_of_two_units(zone, categorical):
+@pytest.mark.parametrize("dtype", [None, "category", object])
+def test_an_outer_merge_keeps_the_zone_of_two_units(zone, dtype):
     times = pd.DataFrame({"k": pd.date_range("2024-07", periods=3, tz=zone, unit="ns")})
     left = pd.DataFrame({"k": times["k"][:2].dt.as_unit("s")})
-    merged = copse.merge(left.astype("category") if categorical else left, times[1:], "outer")
+    merged = copse.merge(left.astype(dtype) if dtype else left, times[1:], "outer")
     assert_frame_equal(merged, times)
     assert merged["k"].dt.hour.tolist() == [0, 0, 0]
 
@@ -116,6 +116,18 @@ def test_an_outer_merge_keeps_pandas_nullable_types(left, right, both):
     table = pd.DataFrame({"k": [1, 2, 3]})
     merged = copse.merge(table[:2].astype(left), table[1:].astype(right), "outer")
     assert_frame_equal(merged, table.astype(both))
+
+
+@pytest.mark.parametrize("untyped", [object, "null[pyarrow]"])
+@pytest.mark.parametrize(
+    "keys", [[2**60 + 1, 2**60 + 2], pd.date_range("2024", periods=2, tz="dateutil/Asia/Tokyo")]
+)
+def test_an_outer_merge_with_only_nulls_keeps_the_other_keys(untyped, keys):
+    left = pd.DataFrame({"k": pd.Series([None], dtype=untyped)})
+    right = pd.DataFrame({"k": pd.Categorical([*keys, None])})
+    merged = copse.merge(left, right, "outer")["k"]
+    assert merged.isna().tolist() == [True, False, False]
+    assert list(map(str, merged[1:])) == list(map(str, keys))
 
 
 def coded(values, type_=None):
@@ -136,6 +148,23 @@ def coded(values, type_=None):
 def test_an_outer_merge_has_the_keys_of_both_dictionaries(left, right):
     merged = copse.merge(pa.table({"k": left}), pa.table({"k": right}), "outer")
     assert merged["k"].to_pylist() == left.to_pylist() + right.to_pylist()
+    if left.type == right.type:
+        table = pa.table({"k": range(len(merged)), "v": pa.chunked_array([left, right])})
+        assert copse.merge(table.select(["k"]), table)["v"].to_pylist() == merged["k"].to_pylist()
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pa.array([{"a": 1}, {"a": 2}], pa.struct([pa.field("a", pa.int64(), nullable=False)])),
+        pa.array([[None] * 3, [None]]),
+        pa.array([[{"a": 1, "n": None}] * 3, []]),
+    ],
+    ids=lambda column: str(column.type),
+)
+def test_a_nested_column_is_fetched_as_pyarrow_takes_it(column):
+    merged = copse.merge(pa.table({"k": [1, 5, 0]}), pa.table({"k": [0, 1], "v": column}), "left")
+    assert merged["v"].equals(pa.chunked_array([column.take([1, None, 0])]))
 
 
 def test_nested_columns_of_views_are_fetched():

@@ -403,6 +403,22 @@ def test_another_vendor_s_tensor_goes_through_the_host_with_one_warning(unwarned
     assert (len(seen), type(found), found.all()) == (1, np.ndarray, True)
 
 
+def test_another_vendor_s_bfloat16_is_read_as_float32(unwarned):
+    bits = np.array([0x4000, 0xBFC0], "u2")
+    on_host = StandInTensor(0, bits.ctypes.data, bits)
+    on_host.kind, on_host.code = 1, 4
+
+    class Short(Elsewhere):
+        dtype = "bfloat16"
+
+        def __dlpack__(self, *, dl_device=None):
+            assert dl_device == (1, 0)
+            return on_host.__dlpack__()
+
+    with pytest.warns(RuntimeWarning, match="go through the host"):
+        assert_array_equal(copse.unique(Short()), np.array([-1.5, 2], "f4"), strict=True)
+
+
 def test_without_cuda_an_array_is_lent_as_a_copy_on_the_host(run_python):
     script = """
         import numpy as np, pytest, copse
