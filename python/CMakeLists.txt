@@ -4,9 +4,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 find_package(fmt REQUIRED)
 
-nanobind_add_module(copse-python NB_SUPPRESS_WARNINGS NOMINSIZE
-  src/algorithms.cpp src/calls.cpp src/columns.cpp src/containers.cpp src/module.cpp
-  src/objects.cpp src/programs.cpp src/tensors.cpp)
+file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
+nanobind_add_module(copse-python NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
 # The project's warnings are not for nanobind's own sources.
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
 target_compile_options(nanobind-static PRIVATE -w)

@@ -10,6 +10,7 @@
 
 #include "runtime/context_state.hpp"
 #include "runtime/fork_guard.hpp"
+#include "runtime/vendor.hpp"
 
 namespace copse::detail {
 
@@ -21,8 +22,8 @@ std::optional<int> card_of(cl_device_id device) {
 
 cuda_buffer::handover::handover(cl_device_id device, const char* call)
     : name(call),
-      function(reinterpret_cast<decltype(function)>(clGetExtensionFunctionAddressForPlatform(
-          cl::Device(device, true).getInfo<CL_DEVICE_PLATFORM>(), call))) {
+      function(reinterpret_cast<decltype(function)>(
+          clGetExtensionFunctionAddressForPlatform(platform_of(device), call))) {
   if (function == nullptr) {
     throw no_device("its OpenCL driver lacks cl_khr_external_memory; a newer one has it");
   }

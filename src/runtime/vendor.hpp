@@ -10,6 +10,13 @@ inline cl_uint vendor_of(cl_device_id device) {
   return vendor;
 }
 
+/// CLHPP's answer has another type in its newer versions.
+inline cl_platform_id platform_of(cl_device_id device) {
+  cl_platform_id platform = nullptr;
+  clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, nullptr);
+  return platform;
+}
+
 inline bool made_by_nvidia(cl_device_id device) { return vendor_of(device) == 0x10DE; }
 inline bool made_by_amd(cl_device_id device) { return vendor_of(device) == 0x1002; }
 
