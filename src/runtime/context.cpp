@@ -8,6 +8,7 @@
 #include "runtime/discovery.hpp"
 #include "runtime/exit_wait.hpp"
 #include "runtime/fork_guard.hpp"
+#include "runtime/signal_shelter.hpp"
 
 namespace copse {
 namespace detail {
@@ -48,6 +49,7 @@ context::context(const device_info& device) {
   namespace cl = detail::cl;
   detail::require_usable(device);
   detail::claim_driver();
+  const detail::signal_shelter shelter;
   cl_int status = CL_SUCCESS;
   const cl::Context native(cl::Device(device.native, true), nullptr, nullptr, nullptr, &status);
   detail::check(status, "clCreateContext");

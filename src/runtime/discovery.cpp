@@ -9,7 +9,9 @@
 
 #include "runtime/clhpp.hpp"
 #include "runtime/fork_guard.hpp"
+#include "runtime/signal_shelter.hpp"
 #include "runtime/status.hpp"
+#include "runtime/vendor.hpp"
 
 namespace copse {
 namespace detail {
@@ -72,8 +74,7 @@ device_info describe_device(cl_device_id native) {
   device_info info;
   info.native = native;
   check(device.getInfo(CL_DEVICE_NAME, &info.name), "clGetDeviceInfo");
-  info.platform = cl::Platform(property<cl_platform_id>(device, CL_DEVICE_PLATFORM))
-                      .getInfo<CL_PLATFORM_NAME>();
+  info.platform = cl::Platform(platform_of(native)).getInfo<CL_PLATFORM_NAME>();
   info.version = property<std::string>(device, CL_DEVICE_VERSION);
   info.driver = property<std::string>(device, CL_DRIVER_VERSION);
 
@@ -121,6 +122,7 @@ std::string language_option(cl_device_id native) {
 std::vector<device_info> devices() {
   detail::claim_driver();
   const std::lock_guard lock(detail::discovery_mutex);
+  const detail::signal_shelter shelter;
   std::vector<device_info> found;
   for (const auto& platform : detail::all_platforms()) {
     // A platform without devices reports an error too.
