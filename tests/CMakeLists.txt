@@ -6,6 +6,7 @@ find_package(Threads REQUIRED)
 add_compile_options($<$<NOT:$<CONFIG:Debug>>:-O1>)
 
 add_subdirectory(driver/cuda)
+add_subdirectory(driver/icd)
 add_subdirectory(driver/layer)
 
 # Linking this gives a test program its main function, the shared context and the strict driver.

@@ -1,10 +1,27 @@
 """Devices, and the contexts that are opened on them."""
 
+import os
+import sys
 from dataclasses import dataclass
 from typing import NoReturn, Self
 
 from . import _core
 from ._errors import UsageError, WrongTypeError
+
+
+def _installations() -> list[bytes]:
+    """The folders whose packages this Python sees. pip and conda put a driver under one of them."""
+    packages = [
+        path
+        for path in sys.path
+        if isinstance(path, str) and path.endswith(("/site-packages", "/dist-packages"))
+    ]
+    # Each of those is PREFIX/lib/python3.N/site-packages.
+    prefixes = [sys.prefix, *(os.path.abspath(f"{path}/../../..") for path in packages)]
+    return [os.fsencode(prefix) for prefix in dict.fromkeys(prefixes)]
+
+
+_core.search_for_drivers_under(_installations())
 
 
 @dataclass(frozen=True)

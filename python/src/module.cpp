@@ -9,6 +9,7 @@
 #include <copse/version.hpp>
 
 #include "columns.hpp"
+#include "runtime/discovery.hpp"
 
 namespace copse::python {
 namespace {
@@ -56,6 +57,14 @@ void bind_contexts(nb::module_& core) {
                   })
       .def("device", [](const locked_context& self) { return fields_of(self.device.device()); })
       .def("wait", [](locked_context& self) { call(self, [&] { self.device.wait(); }); });
+  core.def("search_for_drivers_under", [](const std::vector<nb::bytes>& paths) {
+    std::vector<std::string> prefixes;
+    prefixes.reserve(paths.size());
+    for (const nb::bytes& path : paths) {
+      prefixes.emplace_back(path.c_str(), path.size());
+    }
+    detail::search_for_drivers_under(std::move(prefixes));
+  });
   core.def("devices", [] {
     std::vector<decltype(fields_of({}))> all;
     without_gil([&] {

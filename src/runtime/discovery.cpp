@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <climits>
 #include <mutex>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include <fmt/core.h>
 
 #include "runtime/clhpp.hpp"
+#include "runtime/driver_library.hpp"
+#include "runtime/driver_search.hpp"
 #include "runtime/fork_guard.hpp"
 #include "runtime/signal_shelter.hpp"
 #include "runtime/status.hpp"
@@ -20,6 +24,29 @@ namespace {
 /// A driver starts up when it is first asked for its devices. PoCL lets a second thread in before
 /// it is ready, which then finds no device, or crashes.
 std::mutex discovery_mutex;
+
+/// Under `discovery_mutex`. It is never destroyed, since a thread may list devices during the exit.
+struct search_state {
+  std::vector<std::string> prefixes;
+  std::optional<std::vector<opened_driver>> drivers;
+};
+
+search_state& search() {
+  static auto& state = *new search_state();
+  return state;
+}
+
+const std::vector<opened_driver>& searched_drivers() {
+  std::optional<std::vector<opened_driver>>& drivers = search().drivers;
+  if (!drivers) {
+    std::vector<opened_driver> opened;
+    for (const std::string& library : driver_libraries(search().prefixes)) {
+      opened.push_back(open_driver(library));
+    }
+    drivers = std::move(opened);
+  }
+  return *drivers;
+}
 
 /// A driver too old to know a property leaves it zero.
 template <class T>
@@ -50,18 +77,33 @@ std::string obstacle(const cl::Device& device, const device_info& info) {
   return {};
 }
 
-/// A loader without drivers reports an error, which means "none".
+/// The loader's come first, so that their devices have the same numbers whatever else is found.
 std::vector<cl::Platform> all_platforms() {
   std::vector<cl::Platform> platforms;
+  // A loader without drivers reports an error, which means "none".
   cl::Platform::get(&platforms);
+  for (const opened_driver& driver : searched_drivers()) {
+    for (cl_platform_id found : driver.platforms) {
+      if (std::ranges::none_of(platforms, [&](const auto& known) { return known() == found; })) {
+        platforms.emplace_back(found);
+      }
+    }
+  }
   return platforms;
 }
 
 }  // namespace
 
+void search_for_drivers_under(std::vector<std::string> prefixes) {
+  require_unforked();
+  const std::lock_guard lock(discovery_mutex);
+  search() = {std::move(prefixes), std::nullopt};
+}
+
 std::vector<std::string> platform_names() {
   claim_driver();
   const std::lock_guard lock(discovery_mutex);
+  const signal_shelter shelter;
   std::vector<std::string> names;
   for (const cl::Platform& platform : all_platforms()) {
     names.push_back(platform.getInfo<CL_PLATFORM_NAME>());

@@ -7,6 +7,9 @@
 
 namespace copse::detail {
 
+/// Has `devices()` look in these installations too, such as a Python environment. Opens nothing.
+void search_for_drivers_under(std::vector<std::string> prefixes);
+
 /// Also of the platforms that have no device.
 std::vector<std::string> platform_names();
 

@@ -1,0 +1,48 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+if "COPSE_TEST_CUDA" not in os.environ:
+    pytest.skip("the stand-ins for drivers come with the C++ tests", allow_module_level=True)
+
+ACME = Path(os.environ["COPSE_TEST_CUDA"]).parents[1] / "icd" / "acme" / "libacme.so.1"
+UNSET = dict.fromkeys(
+    ["OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "OPENCL_VENDOR_PATH", "COPSE_DEVICE"], ""
+)
+
+
+def install_driver(prefix):
+    """As pip installs Intel's. Gives the prefix's folder of packages."""
+    packages = prefix / "lib" / "python{}.{}".format(*sys.version_info) / "site-packages"
+    packages.mkdir(parents=True)
+    shutil.copy(ACME, prefix / "lib")
+    (prefix / "etc/OpenCL/vendors").mkdir(parents=True)
+    (prefix / "etc/OpenCL/vendors/acme.icd").write_text(f"/opt/placeholder/lib/{ACME.name}\n")
+    return str(packages)
+
+
+@pytest.mark.parametrize("loader_has_started", [False, True])
+def test_a_driver_that_pip_has_installed_is_found(run_python, tmp_path, loader_has_started):
+    packages = install_driver(tmp_path / "prefix")
+    run_python(
+        f"""
+        import ctypes
+        import subprocess
+        import sys
+
+        if {loader_has_started}:
+            ctypes.CDLL("libOpenCL.so.1").clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint()))
+        sys.path.append({packages!r})
+        import copse
+
+        assert "libacme" not in open("/proc/self/maps").read()
+        assert copse.devices()[-1].name == "stand-in of acme"
+        assert copse.devices() == copse.devices()
+        inherited = subprocess.check_output("env", text=True)
+        assert "OCL_ICD_VENDORS=\\n" in inherited and "OCL_ICD_FILENAMES=\\n" in inherited
+        """,
+        **UNSET,
+    )
