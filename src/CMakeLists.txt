@@ -1,8 +1,9 @@
-find_package(OpenCL REQUIRED)
-find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
-find_package(fmt REQUIRED)
-find_path(COPSE_CLHPP_INCLUDE_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
+copse_find_package(ocl-icd-opencl-dev OpenCL)
+copse_find_package(libc6-dev Threads)
+copse_find_package(zlib1g-dev ZLIB)
+copse_find_package(libfmt-dev fmt)
+find_path(COPSE_CLHPP_INCLUDE_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS})
+copse_require(COPSE_CLHPP_INCLUDE_DIR opencl-clhpp-headers)
 
 file(GLOB sources CONFIGURE_DEPENDS
   runtime/*.cpp memory/*.cpp launch/*.cpp column/*.cpp algorithms/*.cpp io/*.cpp
@@ -29,7 +30,10 @@ target_link_libraries(copse PUBLIC OpenCL::OpenCL
 
 if(COPSE_BUILD_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
-  find_package(MPI COMPONENTS CXX)
+  find_package(MPI QUIET COMPONENTS CXX)
+  if(NOT MPI_CXX_FOUND)
+    message(STATUS "Skipping copse::mpi. For it: sudo apt install libopenmpi-dev openmpi-bin")
+  endif()
 endif()
 if(COPSE_BUILD_MPI AND MPI_CXX_FOUND)
   add_library(copse-mpi mpi/communicator.cpp mpi/device.cpp mpi/sharded_index.cpp)

@@ -11,6 +11,7 @@
 
 #include "runtime/fork_guard.hpp"
 #include "runtime/interruption.hpp"
+#include "runtime/main_thread.hpp"
 
 namespace copse::python {
 namespace {
@@ -47,7 +48,7 @@ void check_signals() {
   if (exiting) {
     throw error("the interpreter is exiting");
   }
-  if (steady::now() >= current_call->next_check && gettid() == getpid()) {
+  if (steady::now() >= current_call->next_check && detail::on_main_thread()) {
     take_gil(current_call->thread);
     const std::exception_ptr raised =
         PyErr_CheckSignals() != 0 ? std::make_exception_ptr(nb::python_error()) : nullptr;

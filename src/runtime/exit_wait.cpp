@@ -6,9 +6,8 @@
 #include <thread>
 #include <vector>
 
-#include <unistd.h>
-
 #include "runtime/fork_guard.hpp"
+#include "runtime/main_thread.hpp"
 
 namespace copse::detail {
 namespace {
@@ -76,7 +75,7 @@ struct exit_watch {
 /// latest are destroyed first. The exiting thread's own objects go before them all. On any other
 /// thread than the main one, they would also go, and block it, when only that thread ends.
 bool watch_if_main_thread() noexcept {
-  if (gettid() != getpid()) {
+  if (!on_main_thread()) {
     return false;
   }
   thread_local const exit_watch watch;
