@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <copse/copse.hpp>
 
 #include "formats/csv_reader.hpp"

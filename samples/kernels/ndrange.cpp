@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <copse/copse.hpp>
 
 #include "ndrange_sources.hpp"

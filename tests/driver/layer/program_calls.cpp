@@ -1,5 +1,6 @@
 // The calls that make and build programs.
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -46,7 +47,7 @@ void save_source(const std::string& source) {
   if (const char* folder = std::getenv("COPSE_TEST_SOURCES")) {
     const auto path =
         std::filesystem::path(folder) / std::to_string(std::hash<std::string>{}(source));
-    const std::string draft = path.string() + "." + std::to_string(gettid());
+    const std::string draft = path.string() + "." + std::to_string(syscall(SYS_gettid));
     std::error_code ignored;
     std::filesystem::create_directories(folder, ignored);
     std::ofstream(draft) << source;
