@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
 #include <string>
 
 #include "columns.hpp"
@@ -15,6 +16,10 @@ using namespace detail;
 constexpr const char* surrogates = "surrogatepass";
 // Far fewer than take a second.
 constexpr std::size_t objects_between_checks = std::size_t{1} << 20;
+// Most keys fit, so their buffer never moves. What they leave untouched takes no memory.
+constexpr std::size_t bytes_reserved_per_string = 16;
+// The strings of a list may lie anywhere in memory. This many cover the wait for one.
+constexpr std::size_t strings_fetched_ahead = 16;
 
 nb::object checked(PyObject* made) {
   if (made == nullptr) {
@@ -36,10 +41,33 @@ nb::bytes flag_nulls(const nb::list& items, const nb::list& nulls, bool with_nan
   for (const nb::handle item : items) {
     const bool null =
         std::ranges::any_of(known, [&](nb::handle one) { return one.is(item); }) ||
-        (with_nans && PyFloat_Check(item.ptr()) && std::isnan(PyFloat_AS_DOUBLE(item.ptr())));
+        (with_nans && PyFloat_Check(item.ptr()) && std::isnan(PyFloat_AsDouble(item.ptr())));
     flags.push_back(null ? 1 : 0);
   }
   return nb::bytes(flags.data(), flags.size());
+}
+
+/// The C function behind `str.isascii`, which reads one bit. The stable ABI has no macro for that
+/// bit, and a call by way of Python would cost more than copying a short string.
+PyCFunction ascii_test() {
+  const nb::object method = nb::str("").attr("isascii");
+  if (PyCFunction_GetFlags(method.ptr()) != METH_NOARGS) {
+    throw std::runtime_error("this Python's str.isascii is not CPython's");
+  }
+  return PyCFunction_GetFunction(method.ptr());
+}
+
+void append_utf8(std::string& characters, PyObject* text, PyCFunction is_ascii) {
+  if (nb::steal(is_ascii(text, nullptr)).is(Py_True)) {
+    Py_ssize_t size = 0;
+    const char* const own = PyUnicode_AsUTF8AndSize(text, &size);
+    characters.append(own, static_cast<std::size_t>(size));
+  } else {
+    // The call above would leave a copy in the string, for as long as the user keeps it.
+    const auto bytes =
+        nb::borrow<nb::bytes>(checked(PyUnicode_AsEncodedString(text, "utf-8", surrogates)));
+    characters.append(bytes.c_str(), bytes.size());
+  }
 }
 
 /// What is neither `str` nor `bytes` is empty.
@@ -50,15 +78,19 @@ shared_column pack_strings(const nb::list& items) {
   };
   const auto text = std::make_shared<packed>();
   text->offsets.reserve(items.size() + 1);
+  text->characters.reserve(items.size() * bytes_reserved_per_string);
+  const PyCFunction is_ascii = ascii_test();
+  const auto item_at = [&](std::size_t i) {
+    return PyList_GetItem(items.ptr(), static_cast<Py_ssize_t>(i));
+  };
   for (std::size_t i = 0; i < items.size(); heed_signals(++i)) {
-    nb::object item = items[i];
-    if (PyUnicode_Check(item.ptr()) && PyUnicode_IS_ASCII(item.ptr())) {
-      text->characters.append(static_cast<const char*>(PyUnicode_DATA(item.ptr())),
-                              static_cast<std::size_t>(PyUnicode_GET_LENGTH(item.ptr())));
-    } else if (PyUnicode_Check(item.ptr())) {
-      item = checked(PyUnicode_AsEncodedString(item.ptr(), "utf-8", surrogates));
+    if (i + strings_fetched_ahead < items.size()) {
+      __builtin_prefetch(item_at(i + strings_fetched_ahead));
     }
-    if (PyBytes_Check(item.ptr())) {
+    PyObject* const item = item_at(i);
+    if (PyUnicode_CheckExact(item) || PyUnicode_Check(item)) {
+      append_utf8(text->characters, item, is_ascii);
+    } else if (PyBytes_Check(item)) {
       const auto bytes = nb::borrow<nb::bytes>(item);
       text->characters.append(bytes.c_str(), bytes.size());
     }
