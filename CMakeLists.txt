@@ -30,8 +30,12 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
+# From fmt 12.2, <fmt/core.h> declares fmt::format only on request.
+add_compile_definitions(FMT_DEPRECATED_HEAVY_CORE)
+
 include(cmake/embed.cmake)
 include(cmake/mpi_test.cmake)
+include(cmake/packages.cmake)
 add_subdirectory(src)
 
 if(COPSE_BUILD_TESTS)
@@ -55,6 +59,7 @@ endif()
 if(COPSE_BUILD_PYTHON)
   add_subdirectory(python)
 endif()
+copse_stop_if_packages_are_missing()
 if(COPSE_INSTALL)
   include(cmake/install.cmake)
   if(PROJECT_IS_TOP_LEVEL)

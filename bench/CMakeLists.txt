@@ -1,9 +1,9 @@
 find_package(absl QUIET)
-find_package(benchmark REQUIRED)
-find_package(Boost REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
+copse_find_package(libbenchmark-dev benchmark)
+copse_find_package(libboost-dev Boost CONFIG)
+copse_find_package(libcli11-dev CLI11)
+copse_find_package(libfmt-dev fmt)
+copse_find_package(libomp-dev OpenMP COMPONENTS CXX)
 
 add_executable(copse-bench
   algorithms.cpp builds.cpp cpu_peers.cpp device_peers.cpp dictionaries.cpp text_keys.cpp
@@ -12,12 +12,15 @@ add_executable(copse-bench
 copse_embed(copse-bench NAME bench::peer_sources FILES peers.cl)
 copse_embed(copse-bench NAME bench::user_sources FILES user_find.cl)
 target_include_directories(copse-bench PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(copse-bench SYSTEM PRIVATE ${COPSE_CLHPP_INCLUDE_DIR})
 target_link_libraries(copse-bench PRIVATE
   copse::copse benchmark::benchmark Boost::headers CLI11::CLI11 fmt::fmt OpenMP::OpenMP_CXX)
 
 if(absl_FOUND)
   target_compile_definitions(copse-bench PRIVATE COPSE_BENCH_ABSEIL)
   target_link_libraries(copse-bench PRIVATE absl::flat_hash_map)
+else()
+  message(STATUS "copse-bench will not compare with Abseil. For that: sudo apt install libabsl-dev")
 endif()
 
 include(thrust.cmake)
@@ -28,12 +31,10 @@ if(COPSE_BUILD_TESTS)
   set_tests_properties(bench.smoke PROPERTIES LABELS bench FIXTURES_SETUP bench_json
     ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
 
-  find_package(Python3 3.9 COMPONENTS Interpreter)
-  if(Python3_FOUND)
-    add_test(NAME bench.report
-      COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/bench-report smoke.json)
-    set_tests_properties(bench.report PROPERTIES LABELS bench FIXTURES_REQUIRED bench_json
-      PASS_REGULAR_EXPRESSION
-      "`bst` find . [0-9.]+ .[0-9.]+x.*Builds and edits.*Whole jobs.*The sort.*Moves.*Host memory held.*Dictionaries.*Algorithms.*Joins")
-  endif()
+  copse_find_package(python3 Python3 3.9 COMPONENTS Interpreter)
+  add_test(NAME bench.report
+    COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/bench-report smoke.json)
+  set_tests_properties(bench.report PROPERTIES LABELS bench FIXTURES_REQUIRED bench_json
+    PASS_REGULAR_EXPRESSION
+    "`bst` find . [0-9.]+ .[0-9.]+x.*Builds and edits.*Whole jobs.*The sort.*Moves.*Host memory held.*Dictionaries.*Algorithms.*Joins")
 endif()

@@ -47,5 +47,5 @@ configure_file(cmake/copse-config.cmake.in copse-config.cmake @ONLY)
 write_basic_package_version_file(copse-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES
   ${PROJECT_BINARY_DIR}/copse-config.cmake ${PROJECT_BINARY_DIR}/copse-config-version.cmake
-  cmake/embed.cmake cmake/write_embedded.cmake
+  cmake/embed.cmake cmake/packages.cmake cmake/write_embedded.cmake
   DESTINATION ${package_dir})

@@ -1,24 +1,45 @@
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+# scikit-build-core asks for the stable ABI by naming its component.
+copse_find_package(python3-dev Python 3.11
+  COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
+copse_find_package(libfmt-dev fmt)
+if(NOT Python_FOUND)
+  return()
+endif()
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
-  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-find_package(nanobind CONFIG REQUIRED)
-find_package(fmt REQUIRED)
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_package(nanobind CONFIG QUIET)
+if(NOT nanobind_FOUND)
+  copse_stop_if_packages_are_missing()
+  message(FATAL_ERROR "Copse's Python package needs nanobind, which was not found. Run\n"
+    "  ${Python_EXECUTABLE} -m pip install nanobind\n"
+    "or name a Python that has it in Python_EXECUTABLE.")
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
-nanobind_add_module(copse-python NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
-# The project's warnings are not for nanobind's own sources.
-set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
-target_compile_options(nanobind-static PRIVATE -w)
+if(SKBUILD_SABI_COMPONENT)
+  set(abi STABLE_ABI)
+endif()
+nanobind_add_module(copse-python NB_SUPPRESS_WARNINGS NOMINSIZE ${abi} ${sources})
+# The project's warnings are not for nanobind's own sources, whose target is named for the ABI.
+get_target_property(nanobind copse-python LINK_LIBRARIES)
+list(FILTER nanobind INCLUDE REGEX "^nanobind")
+set_target_properties(${nanobind} PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
+target_compile_options(${nanobind} PRIVATE -w)
 target_include_directories(copse-python PRIVATE
   ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/kernels)
 target_include_directories(copse-python SYSTEM PRIVATE ${COPSE_CLHPP_INCLUDE_DIR})
 target_link_libraries(copse-python PRIVATE copse::copse fmt::fmt)
-target_link_options(copse-python PRIVATE LINKER:--exclude-libs,ALL)
+target_link_options(copse-python PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/src/exports.map)
 set(package ${CMAKE_CURRENT_BINARY_DIR}/copse)
 set_target_properties(copse-python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 
 if(SKBUILD)
   install(TARGETS copse-python LIBRARY DESTINATION copse)
+  set(COPSE_NOTICES "" CACHE PATH "A folder with the licences of what the wheel bundles")
+  if(COPSE_NOTICES)
+    install(DIRECTORY ${COPSE_NOTICES}/ DESTINATION ${SKBUILD_METADATA_DIR}/licenses)
+  endif()
   return()
 endif()
 

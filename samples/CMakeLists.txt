@@ -1,5 +1,5 @@
-find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
+copse_find_package(libcli11-dev CLI11)
+copse_find_package(libfmt-dev fmt)
 
 # copse_add_sample_test(<name> <command> [<argument>...])
 #

@@ -1,6 +1,6 @@
-find_package(Catch2 REQUIRED)
-find_package(OpenCL REQUIRED)
-find_package(Threads REQUIRED)
+copse_find_package(catch2 Catch2)
+copse_find_package(ocl-icd-opencl-dev OpenCL)
+copse_find_package(libc6-dev Threads)
 
 # Optimising assertions any harder takes longer than running them.
 add_compile_options($<$<NOT:$<CONFIG:Debug>>:-O1>)
@@ -14,6 +14,7 @@ add_library(copse-test-harness OBJECT
   harness/child_test.cpp harness/forked_child.cpp harness/run_listener.cpp harness/test_device.cpp)
 target_include_directories(copse-test-harness PUBLIC
   ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/kernels)
+target_include_directories(copse-test-harness SYSTEM PUBLIC ${COPSE_CLHPP_INCLUDE_DIR})
 target_compile_definitions(copse-test-harness
   PUBLIC COPSE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}"
   PRIVATE COPSE_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")

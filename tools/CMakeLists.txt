@@ -1,5 +1,5 @@
-find_package(fmt REQUIRED)
-find_package(ZLIB REQUIRED)
+copse_find_package(libfmt-dev fmt)
+copse_find_package(zlib1g-dev ZLIB)
 find_path(COPSE_CSV_INCLUDE_DIR csv.h)
 find_path(COPSE_DATE_INCLUDE_DIR date/date.h)
 find_library(COPSE_CSV_LIBRARY csv)
@@ -32,8 +32,8 @@ if(COPSE_CSV_INCLUDE_DIR AND COPSE_CSV_LIBRARY AND COPSE_DATE_INCLUDE_DIR)
     target_link_libraries(${join} PRIVATE copse-tool-csv)
   endforeach()
 else()
-  message(STATUS "Skipping asof_join and equi_join, which need libcsv-dev and "
-    "libhowardhinnant-date-dev")
+  message(STATUS "Skipping asof_join and equi_join. For them: "
+    "sudo apt install libcsv-dev libhowardhinnant-date-dev")
 endif()
 
 if(COPSE_BUILD_TESTS)

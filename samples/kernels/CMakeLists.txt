@@ -10,7 +10,7 @@ copse_embed(vector_add NAME vector_add_sources FILES weighted_sum.cl vector_add.
 copse_embed(linked_trie NAME linked_trie_sources FILES linked_trie.cl)
 copse_embed(concurrent_insert NAME concurrent_insert_sources FILES concurrent_insert.cl)
 
-find_package(Threads REQUIRED)
+copse_find_package(libc6-dev Threads)
 target_link_libraries(concurrent_insert PRIVATE Threads::Threads)
 if(COPSE_BUILD_TESTS)
   set_tests_properties(sample.concurrent_insert PROPERTIES SKIP_RETURN_CODE 77)

@@ -10,6 +10,7 @@ endfunction()
 
 copse_add_package_test(from_source from-source ${PROJECT_SOURCE_DIR})
 set_tests_properties(package.from_source PROPERTIES PROCESSORS 2)
+copse_add_package_test(missing_packages "" ${PROJECT_SOURCE_DIR} ${Python_EXECUTABLE})
 
 if(COPSE_INSTALL)
   if(TARGET copse::mpi)

@@ -12,7 +12,7 @@ git -C origin add .
 git -C origin -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false \
   commit -qm Snapshot
 
-# CMake refuses to disable a package that is required.
+# The library needs none of these.
 cmake -S consumer -B out -DCOPSE_URL="file://$PWD/origin" \
   -DCMAKE_DISABLE_FIND_PACKAGE_{benchmark,Boost,Catch2,CLI11,MPI,OpenMP,Python3}=ON
 cmake --build out --parallel 2

@@ -15,7 +15,12 @@ cmake -S consumer -B out -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_DISABLE_FIND_PACK
 cmake --build out
 out/own_kernel
 
-if cmake out -DCOPSE_COMPONENTS=mpi >refusal 2>&1; then
+if cmake out -DCMAKE_DISABLE_FIND_PACKAGE_OpenCL=ON >refusal 2>&1; then
+  exit 1
+fi
+grep -x ' *sudo apt install ocl-icd-opencl-dev' refusal
+
+if cmake out -DCMAKE_DISABLE_FIND_PACKAGE_OpenCL=OFF -DCOPSE_COMPONENTS=mpi >refusal 2>&1; then
   exit 1
 fi
 grep "component 'mpi' is missing" refusal

@@ -1,4 +1,4 @@
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+copse_find_package(python3 Python3 3.10 COMPONENTS Interpreter)
 
 foreach(sample IN ITEMS
     bst_search copse-devices copse-lookup ip_country kmer_count kmer_match word_count asof_join equi_join

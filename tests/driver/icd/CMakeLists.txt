@@ -9,7 +9,7 @@ foreach(name nvidia-opencl acme)
 endforeach()
 
 if(COPSE_BUILD_SAMPLES)
-  find_package(Python3 REQUIRED COMPONENTS Interpreter)
+  copse_find_package(python3 Python3 COMPONENTS Interpreter)
   add_test(NAME finding-drivers COMMAND Python3::Interpreter -B
     ${CMAKE_CURRENT_SOURCE_DIR}/test_finding_drivers.py $<TARGET_FILE:copse-devices>
     $<TARGET_SONAME_FILE:copse-stand-in-nvidia-opencl> $<TARGET_SONAME_FILE:copse-stand-in-acme>)
