@@ -3,8 +3,8 @@
 
 demo_packages=(g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
   libfmt-dev zlib1g-dev libcli11-dev)
-wheel_packages=("${demo_packages[@]}" python3 python3-dev python3-venv)
-test_packages=("${wheel_packages[@]}" "libcatch2-dev|catch2" libbenchmark-dev libboost-dev
+module_packages=("${demo_packages[@]}" python3 python3-dev python3-venv)
+test_packages=("${module_packages[@]}" "libcatch2-dev|catch2" libbenchmark-dev libboost-dev
   libabsl-dev libcsv-dev libhowardhinnant-date-dev libopenmpi-dev openmpi-bin git
   "pkgconf|pkg-config" dpkg-dev file bedtools)
 clang_packages=(clang libclang-rt-dev libomp-dev)
