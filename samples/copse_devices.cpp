@@ -70,6 +70,7 @@ int list_devices(samples::command_line& line) {
     throw copse::no_device(why_none);
   }
   fmt::print("* {}\n", line.given("--device") ? "the device that --device picks" : "the default");
+  line.warn_of_fallback();
   return 0;
 }
 

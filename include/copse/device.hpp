@@ -47,4 +47,9 @@ struct device_info {
 /// unset. GPUs rank first, then compute units. Throws `no_device` if none matches.
 [[nodiscard]] device_info select_device(std::string_view selector = {});
 
+/// A message for your users if `select_device(selector)` falls to the CPU because the machine's GPU
+/// cannot be used, with the cause and a cure. Empty if there is no such GPU, or if the selector or
+/// `$COPSE_DEVICE` chooses the device. The library itself prints nothing.
+[[nodiscard]] std::string fallback_warning(std::string_view selector = {});
+
 }  // namespace copse

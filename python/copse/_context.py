@@ -2,6 +2,8 @@
 
 import os
 import sys
+import threading
+import warnings
 from dataclasses import dataclass
 from typing import NoReturn, Self
 
@@ -52,6 +54,19 @@ def devices() -> list[Device]:
     return [Device(*fields) for fields in _core.devices()]
 
 
+_first_fallback = threading.Lock()
+
+
+def _warn_of_fallback() -> None:
+    warning = _core.fallback_warning()
+    if warning and _first_fallback.acquire(blocking=False):
+        # The warning names the user's line, however deep the call is.
+        frame, level = sys._getframe(), 1
+        while frame.f_back and frame.f_globals.get("__package__") == __package__:
+            frame, level = frame.f_back, level + 1
+        warnings.warn(warning.decode(errors="replace"), RuntimeWarning, stacklevel=level)
+
+
 class Context:
     """One open device. Calls without ``context=`` share one, which is opened on first use.
 
@@ -74,6 +89,8 @@ class Context:
         opened = _core.Context.open("" if selector is None else str(selector))
         self._opened: _core.Context | None = opened
         self._device = Device(*opened.device())
+        if selector in (None, ""):
+            _warn_of_fallback()
 
     @property
     def device(self) -> Device:

@@ -56,6 +56,10 @@ _PYTHON_NAMES = {
     "bst": "BST",
     "interval_index": "IntervalIndex",
     "pass copse::local<T>(count)": "declare local memory inside the kernel instead",
+    "install PoCL (apt install pocl-opencl-icd)": (
+        "run pip install 'pycopse[cpu]' (x86-64 only), or install PoCL (apt install "
+        "pocl-opencl-icd, or conda install -c conda-forge pocl)"
+    ),
     "use at_least": "round the size up",
     "an array, an index, an arena pointer or a cl_mem": "an Array or an index",
 }
@@ -70,7 +74,7 @@ def translated(kind: str, message: bytes) -> Error:
         return (MissingFileError if text.endswith("No such file or directory") else FileError)(text)
     # What stands in quotes is the user's.
     names = "|".join(map(re.escape, _PYTHON_NAMES))
-    text = re.sub(rf"(?<= )({names})(?=[ ;,]|$)", lambda name: _PYTHON_NAMES[name[0]], text)
+    text = re.sub(rf"(?<= )({names})(?=[ ;,\n]|$)", lambda name: _PYTHON_NAMES[name[0]], text)
     return {"usage": UsageError, "memory": OutOfMemoryError, "device": DeviceError}[kind](text)
 
 

@@ -65,6 +65,12 @@ void bind_contexts(nb::module_& core) {
     }
     detail::search_for_drivers_under(std::move(prefixes));
   });
+  core.def("fallback_warning", [] {
+    std::string warning;
+    without_gil([&] { warning = fallback_warning(); });
+    // It may hold a path, in any encoding.
+    return nb::bytes(warning.data(), warning.size());
+  });
   core.def("devices", [] {
     std::vector<decltype(fields_of({}))> all;
     without_gil([&] {

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+import copse
+
 if "COPSE_TEST_CUDA" not in os.environ:
     pytest.skip("the stand-ins for drivers come with the C++ tests", allow_module_level=True)
 
@@ -46,3 +48,35 @@ def test_a_driver_that_pip_has_installed_is_found(run_python, tmp_path, loader_h
         """,
         **UNSET,
     )
+
+
+def test_a_gpu_that_cannot_be_used_is_one_warning_unless_the_device_was_chosen(
+    run_python, tmp_path
+):
+    if any(device.kind == "gpu" and not device.why_unusable for device in copse.devices()):
+        pytest.skip("a GPU is usable")
+    run_python(
+        """
+        import warnings
+        import copse
+
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            copse.Context("cpu")
+            assert not caught
+            copse.Dictionary()
+            copse.Context()
+        (warning,) = caught
+        assert (warning.category, warning.filename) == (RuntimeWarning, __file__)
+        assert "stand-in of acme" in str(warning.message) and "(SVM)" in str(warning.message)
+        """,
+        PYTHONPATH=f"{install_driver(tmp_path / 'prefix')}:{os.environ.get('PYTHONPATH', '')}",
+        COPSE_TEST_ICD="no-svm",
+        **UNSET,
+    )
+
+
+def test_without_a_driver_the_error_names_the_extra_for_the_cpu(run_python, tmp_path):
+    variables = UNSET | {"OCL_ICD_VENDORS": str(tmp_path)}
+    ended = run_python("import copse; copse.Context()", status=1, **variables)
+    assert "pip install 'pycopse[cpu]'" in ended.stderr

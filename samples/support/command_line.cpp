@@ -100,7 +100,14 @@ const std::string& command_line::device_selector() const { return parser_->devic
 copse::context command_line::open_device() const {
   copse::context device(device_selector());
   std::fprintf(stderr, "device: %s\n", device.device().name.c_str());
+  warn_of_fallback();
   return device;
+}
+
+void command_line::warn_of_fallback() const {
+  if (const std::string warning = copse::fallback_warning(device_selector()); !warning.empty()) {
+    std::fprintf(stderr, "warning: %s\n", warning.c_str());
+  }
 }
 
 int run(int argc, const char* const* argv, const char* description,

@@ -49,6 +49,8 @@ class command_line {
   [[nodiscard]] const std::string& device_selector() const;
   /// Opens the chosen device, and names it on stderr.
   [[nodiscard]] copse::context open_device() const;
+  /// Says on stderr why a GPU stays idle, if one does. `open_device` calls it.
+  void warn_of_fallback() const;
 
  private:
   friend int run(int argc, const char* const* argv, const char* description,

@@ -100,7 +100,7 @@ void search_for_drivers_under(std::vector<std::string> prefixes) {
   search() = {std::move(prefixes), std::nullopt};
 }
 
-std::vector<std::string> platform_names() {
+driver_survey survey_drivers(const std::vector<device_info>& all) {
   claim_driver();
   const std::lock_guard lock(discovery_mutex);
   const signal_shelter shelter;
@@ -108,7 +108,7 @@ std::vector<std::string> platform_names() {
   for (const cl::Platform& platform : all_platforms()) {
     names.push_back(platform.getInfo<CL_PLATFORM_NAME>());
   }
-  return names;
+  return {names, all, searched_drivers(), present_gpus(), driver_setting()};
 }
 
 device_info describe_device(cl_device_id native) {

@@ -5,13 +5,15 @@
 
 #include <copse/device.hpp>
 
+#include "runtime/driver_advice.hpp"
+
 namespace copse::detail {
 
 /// Has `devices()` look in these installations too, such as a Python environment. Opens nothing.
 void search_for_drivers_under(std::vector<std::string> prefixes);
 
-/// Also of the platforms that have no device.
-std::vector<std::string> platform_names();
+/// `all` is what `devices()` gave.
+driver_survey survey_drivers(const std::vector<device_info>& all);
 
 /// Everything but the device's number.
 device_info describe_device(cl_device_id native);

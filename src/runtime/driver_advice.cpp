@@ -1,6 +1,7 @@
 #include "runtime/driver_advice.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
@@ -10,11 +11,12 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "runtime/driver_search.hpp"
+
 namespace copse::detail {
 namespace {
 
 constexpr std::string_view pocl_platform = "Portable Computing Language";
-constexpr const char* vendors_folder = "/etc/OpenCL/vendors";
 
 /// As PoCL chooses it.
 std::filesystem::path pocl_cache_folder() {
@@ -54,62 +56,115 @@ std::string advice_on_empty(const std::string& platform) {
                               pocl_cache_folder().string());
 }
 
-std::string advice_on_unloaded(const driver_survey& found) {
-  if (found.registered.size() <= found.platforms.size()) {
-    return {};
-  }
-  std::string names;
-  for (const std::string& name : found.registered) {
-    names.append(names.empty() ? "" : ", ").append(name);
+bool mentions(std::string_view text, std::string_view word) {
+  return text.find(word) != std::string_view::npos;
+}
+
+std::string_view name_of(gpu_maker maker) {
+  return std::array{"NVIDIA", "AMD", "Intel"}.at(static_cast<std::size_t>(maker));
+}
+
+std::string advice_on_nvidias_library(const driver_survey& found) {
+  const auto tried = std::ranges::find(found.tried, nvidia_library, &opened_driver::library);
+  if (tried == found.tried.end() || tried->failure.empty()) {
+    return "its OpenCL driver offers no device; check that nvidia-smi shows the GPU, and that "
+           "CUDA_VISIBLE_DEVICES names it";
   }
   return fmt::format(
-      "\nNot every driver in {} ({}) was loaded; check OCL_ICD_VENDORS, and that the library that "
-      "each file names is there and has its device",
-      vendors_folder, names);
+      "its OpenCL driver cannot be loaded ({}). Install it (Debian: nvidia-opencl-icd; Ubuntu: the "
+      "libnvidia-compute package of your driver's version), or add its folder, such as "
+      "/usr/local/nvidia/lib64, to LD_LIBRARY_PATH. A container needs 'compute' among its "
+      "NVIDIA_DRIVER_CAPABILITIES",
+      tried->failure);
+}
+
+std::string cause_and_cure(const present_gpu& gpu, const driver_survey& found) {
+  switch (gpu.obstacle) {
+    case gpu_obstacle::wsl:
+      return "NVIDIA has no OpenCL driver for WSL2, only CUDA. No package or setting changes that; "
+             "Copse can use this GPU only from Linux itself";
+    case gpu_obstacle::no_permission:
+      return fmt::format(
+          "this user may not open {}; join the group that owns that file, and log in again",
+          gpu.node);
+    case gpu_obstacle::no_kernel_driver:
+      return "NVIDIA's kernel driver is not running it; install that driver (Debian: nvidia-driver "
+             "and nvidia-opencl-icd; Ubuntu: ubuntu-drivers install), and restart";
+    case gpu_obstacle::none:
+      break;
+  }
+  if (!found.setting.empty()) {
+    return fmt::format("no driver that {} allows offers it; unset that variable", found.setting);
+  }
+  if (gpu.maker == gpu_maker::nvidia) {
+    return advice_on_nvidias_library(found);
+  }
+  return gpu.maker == gpu_maker::amd
+             ? "no OpenCL driver offers it; install ROCm's OpenCL runtime if that supports the "
+               "GPU, and give a container /dev/kfd too"
+             : "no OpenCL driver offers it; install Intel's (apt install intel-opencl-icd) if that "
+               "supports the GPU";
 }
 
 }  // namespace
 
-std::vector<std::string> registered_drivers() {
-  std::vector<std::string> names;
-  std::error_code unreadable;
-  for (std::filesystem::directory_iterator file(vendors_folder, unreadable), end; file != end;
-       file.increment(unreadable)) {
-    if (file->path().extension() == ".icd") {
-      names.push_back(file->path().filename());
+std::string gpu_advice(const driver_survey& found) {
+  std::string advice;
+  const auto add = [&](const std::string& line) { advice += mentions(advice, line) ? "" : line; };
+  std::string listed;
+  for (const device_info& device : found.devices) {
+    if (device.kind == device_kind::gpu) {
+      listed += fmt::format("{} {} ", device.platform, device.name);
+      if (!device.why_unusable.empty()) {
+        add(
+            fmt::format("\nThe GPU '{}' cannot be used with the driver '{}': {}; try its maker's "
+                        "newest OpenCL driver",
+                        device.name, device.platform, device.why_unusable));
+      }
     }
   }
-  std::ranges::sort(names);
-  return names;
+  for (const present_gpu& gpu : found.gpus) {
+    if (!mentions(listed, name_of(gpu.maker))) {
+      add(fmt::format("\nAn {} GPU is here, but {}", name_of(gpu.maker),
+                      cause_and_cure(gpu, found)));
+    }
+  }
+  return advice;
 }
 
 std::string driver_advice(const driver_survey& found) {
-  const auto is_pocl = [](const std::string& name) {
-    return name == pocl_platform || name.starts_with("pocl");
+  const auto lists = [&](device_kind kind) {
+    return std::ranges::count(found.devices, kind, &device_info::kind) != 0;
   };
-  const std::string unloaded = advice_on_unloaded(found);
-  bool may_have_gpu_driver =
-      std::ranges::count(found.devices, device_kind::gpu, &device_info::kind) != 0 ||
-      (!unloaded.empty() && !std::ranges::all_of(found.registered, is_pocl));
-  std::string advice;
+  std::string advice = gpu_advice(found);
+  bool may_have_cpu_driver = lists(device_kind::cpu);
   for (const std::string& platform : found.platforms) {
     if (std::ranges::count(found.devices, platform, &device_info::platform) == 0) {
       advice += advice_on_empty(platform);
-      may_have_gpu_driver = may_have_gpu_driver || !is_pocl(platform);
+      may_have_cpu_driver = may_have_cpu_driver || platform == pocl_platform;
     }
   }
-  advice += unloaded;
-  if (std::ranges::count(found.devices, device_kind::cpu, &device_info::kind) == 0 &&
-      std::ranges::none_of(found.platforms, is_pocl) &&
-      std::ranges::none_of(found.registered, is_pocl)) {
+  for (const opened_driver& driver : found.tried) {
+    // NVIDIA's is tried on every machine.
+    if (!driver.failure.empty() && driver.library != nvidia_library) {
+      advice += fmt::format("\nThe driver {} cannot be loaded: {}", driver.library, driver.failure);
+      if (mentions(driver.failure, "libstdc++")) {
+        advice += "; set LD_PRELOAD to the newer libstdc++.so.6 that came with it";
+      }
+    }
+  }
+  if (!found.setting.empty() && !mentions(advice, found.setting)) {
+    advice += fmt::format("\nNo other drivers were looked for, since {} is set", found.setting);
+  }
+  if (!may_have_cpu_driver) {
     advice += "\nTo use the CPU, install PoCL (apt install pocl-opencl-icd)";
   }
-  if (!may_have_gpu_driver) {
-    advice += "\nA GPU needs its vendor's OpenCL driver";
+  if (!lists(device_kind::gpu) && found.gpus.empty()) {
+    advice +=
+        "\nThis process sees no GPU. A container must be started with one (docker run --gpus all), "
+        "and CUDA_VISIBLE_DEVICES must not hide it";
   }
-  return advice +
-         "\nIf an NVIDIA GPU is missing, its driver may not be registered, as is common in "
-         "containers: write the line libnvidia-opencl.so.1 to /etc/OpenCL/vendors/nvidia.icd";
+  return advice;
 }
 
 std::string cache_advice(std::string_view platform) {

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <sstream>
 #include <system_error>
+
+#include "runtime/folder_entries.hpp"
 
 namespace copse::detail {
 namespace {
@@ -15,7 +18,7 @@ std::string trusted_variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-/// Empty if the file names none, or one that is not there.
+/// Empty if the file names none.
 std::string registered_library(const std::filesystem::path& file,
                                const std::filesystem::path& prefix) {
   std::string line;
@@ -31,7 +34,8 @@ std::string registered_library(const std::filesystem::path& file,
   if (prefix != "/" && is_regular_file(beside, unreadable)) {
     return beside;
   }
-  return named.has_parent_path() ? "" : line;
+  // That wheel also registers a driver that it does not bring, which is not worth a message.
+  return prefix != "/" && named.has_parent_path() ? "" : line;
 }
 
 }  // namespace
@@ -43,19 +47,6 @@ std::string driver_setting() {
     }
   }
   return {};
-}
-
-std::vector<std::filesystem::path> registrations(const std::filesystem::path& prefix) {
-  std::vector<std::filesystem::path> files;
-  std::error_code unreadable;
-  for (std::filesystem::directory_iterator file(prefix / vendors_folder, unreadable), end;
-       file != end; file.increment(unreadable)) {
-    if (file->path().extension() == ".icd") {
-      files.push_back(file->path());
-    }
-  }
-  std::ranges::sort(files);
-  return files;
 }
 
 std::vector<std::string> driver_libraries(const std::vector<std::string>& prefixes) {
@@ -81,8 +72,8 @@ std::vector<std::string> driver_libraries(const std::vector<std::string>& prefix
   places.insert(places.end(), prefixes.begin(), prefixes.end());
   for (const std::string& prefix : places) {
     if (prefix.starts_with('/')) {
-      for (const std::filesystem::path& file : registrations(prefix)) {
-        add(registered_library(file, prefix));
+      for (const std::filesystem::path& file : folder_entries(prefix + "/etc/OpenCL/vendors")) {
+        add(file.extension() == ".icd" ? registered_library(file, prefix) : "");
       }
     }
   }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -9,13 +8,9 @@
 namespace copse::detail {
 
 inline constexpr const char* nvidia_library = "libnvidia-opencl.so.1";
-inline constexpr const char* vendors_folder = "etc/OpenCL/vendors";
 
 /// The name of the variable with which the user has chosen the drivers, or an empty string.
 std::string driver_setting();
-
-/// The .icd files in `prefix`/etc/OpenCL/vendors, by name.
-std::vector<std::filesystem::path> registrations(const std::filesystem::path& prefix);
 
 /// Names for `dlopen`: NVIDIA's driver, and those registered in the system, in the active conda
 /// environment and under `prefixes`. With a `driver_setting()`, only those in OCL_ICD_FILENAMES,

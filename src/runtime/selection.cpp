@@ -16,7 +16,7 @@ namespace copse {
 namespace {
 
 std::string advice_for(const std::vector<device_info>& all) {
-  return detail::driver_advice({detail::registered_drivers(), detail::platform_names(), all});
+  return detail::driver_advice(detail::survey_drivers(all));
 }
 
 std::string lower_case(std::string_view text) {
@@ -81,6 +81,22 @@ device_info select_device(std::string_view selector) {
                              "part of a name)",
                              variable != nullptr ? "COPSE_DEVICE=" : "", selector);
   throw no_device(fmt::format("{}. The devices are:{}{}", problem, listing(all), advice_for(all)));
+}
+
+std::string fallback_warning(std::string_view selector) {
+  const char* variable = std::getenv("COPSE_DEVICE");
+  if (!selector.empty() || (variable != nullptr && *variable != '\0')) {
+    return {};
+  }
+  const device_info chosen = select_device();
+  const std::string causes =
+      chosen.kind != device_kind::cpu ? "" : detail::gpu_advice(detail::survey_drivers(devices()));
+  return causes.empty()
+             ? ""
+             : fmt::format(
+                   "Copse runs on the CPU, since it cannot use this machine's GPU.{}\nTo "
+                   "choose the CPU, and end this warning, set COPSE_DEVICE=cpu",
+                   causes);
 }
 
 }  // namespace copse

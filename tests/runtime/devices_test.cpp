@@ -90,7 +90,7 @@ TEST_CASE("asking for a GPU or a CPU never gives another kind of device") {
     if (any_usable(kind)) {
       CHECK(select_device(word).kind == kind);
     } else {
-      CHECK_REFUSED(no_device, select_device(word), word, "nvidia.icd");
+      CHECK_REFUSED(no_device, select_device(word), word, "The devices are");
     }
   }
 }

@@ -2,7 +2,6 @@
 //   second-version   it is of cl_khr_icd's second version, and aborts where a newer loader would
 //   early-device     its device was made before any loader set the platform's data
 //   no-svm           its device has no shared virtual memory
-//   no-device        it offers none
 
 #include <cstdint>
 #include <cstdlib>
@@ -69,8 +68,7 @@ cl_int platform_info(cl_platform_id, cl_platform_info name, std::size_t room, vo
 }
 
 cl_int device_ids(cl_platform_id, cl_device_type type, cl_uint, cl_device_id* ids, cl_uint* count) {
-  return poses("no-device") || (type & CL_DEVICE_TYPE_GPU) == 0 ? CL_DEVICE_NOT_FOUND
-                                                                : list(device, ids, count);
+  return (type & CL_DEVICE_TYPE_GPU) == 0 ? CL_DEVICE_NOT_FOUND : list(device, ids, count);
 }
 
 cl_int device_info(cl_device_id, cl_device_info name, std::size_t room, void* place,

@@ -90,6 +90,21 @@ class FindingDrivers(unittest.TestCase):
             [name for name in found if "stand-in" in name], ["stand-in of nvidia-opencl"]
         )
 
+    def test_a_gpu_that_cannot_be_used_is_a_warning_unless_the_device_was_chosen(self) -> None:
+        around = {"LD_LIBRARY_PATH": NVIDIA.parent, "COPSE_TEST_ICD": "no-svm"}
+        done = run(**around)
+        if not re.search(r"(?m)^\* +\d+ +cpu", done.stdout):
+            self.skipTest("the default device is no CPU")
+        self.assertRegex(done.stderr, r"(?s)^warning: .*nvidia-opencl.*no shared virtual memory")
+        self.assertEqual(run("--device", "cpu", **around).stderr, "")
+        self.assertEqual(run(**around, COPSE_DEVICE="cpu").stderr, "")
+        self.assertEqual(run(LD_LIBRARY_PATH=NVIDIA.parent).stderr, "")
+
+    def test_a_driver_that_cannot_be_loaded_is_named_when_no_device_matches(self) -> None:
+        self.register("acme", "libno-such-driver.so")
+        advice = run("--device", "abacus", CONDA_PREFIX=self.prefix).stderr
+        self.assertIn("libno-such-driver.so cannot be loaded", advice)
+
 
 if __name__ == "__main__":
     unittest.main()
