@@ -3,8 +3,9 @@
 import builtins
 import operator
 import os
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
 from . import _context, _core, _keys, _types
@@ -13,6 +14,7 @@ from ._context import Context
 from ._core import Data, Saved, Scalar
 from ._errors import FileError, UsageError, WrongTypeError
 from ._keys import Key, Values
+from ._pickles import OpenedOnUse
 from ._types import TEXT, Type, stored, widened
 
 Path: TypeAlias = str | os.PathLike[str]
@@ -25,6 +27,19 @@ def _path_of(path: Path) -> bytes:
     if b"\0" in os.fsencode(path):
         raise UsageError("the path has a NUL in it")
     return os.fsencode(path)
+
+
+@contextmanager
+def _as_file(pickled: bytes) -> Iterator[str]:
+    import tempfile
+
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(pickled)
+        file.flush()
+        try:
+            yield file.name
+        except FileError as cause:
+            raise FileError(str(cause).replace(f"'{file.name}'", "the pickle")) from None
 
 
 def note_on(types: Sequence[Type]) -> str:
@@ -62,7 +77,10 @@ def count_of(value: int, name: str) -> int:
     return count
 
 
-class Container(ABC, Generic[Inner]):
+class Container(OpenedOnUse, Generic[Inner]):
+    _opened_names = frozenset(
+        {"_context", "_given", "_half_open", "_inner", "_key_types", "_types"}
+    )
     _saved_as: ClassVar[tuple[Saved, ...]]
     _context: Context
     _types: Sequence[Type]
@@ -99,7 +117,8 @@ class Container(ABC, Generic[Inner]):
         """Make an independent copy, in the same context."""
         twin = object.__new__(type(self))
         twin.__dict__.update(self.__dict__)
-        twin._inner = twin._open.clone()
+        if twin._pickled is None:
+            twin._inner = twin._open.clone()
         return twin
 
     def __copy__(self) -> Self:
@@ -119,38 +138,55 @@ class Container(ABC, Generic[Inner]):
         container._load(path, context)
         return container
 
-    def _load(self, path: Path, context: Context | None) -> None:
+    def _read_file(self, path: Path) -> tuple[Saved, list[tuple[Data, builtins.bytes]]]:
         saved, stored_columns = _core.read_file(_path_of(path))
         refusal = f"cannot load '{os.fsdecode(path)}'"
         if saved not in self._saved_as:
             content = "a dictionary" if saved == Saved.dictionary else saved.name.split("_")[-1]
             raise FileError(f"{refusal}: it is of another container: it holds {content}")
+        return saved, stored_columns
+
+    def _load(self, path: Path, context: Context | None) -> None:
+        saved, stored_columns = self._read_file(path)
         self._context = _context.chosen(context)
         device = self._context._handle
         try:
             self._restore(saved, [_columns_in(device, *one) for one in stored_columns])
         except (UsageError, WrongTypeError) as cause:
-            raise FileError(f"{refusal}: it is damaged: {cause}") from None
+            raise FileError(f"cannot load '{os.fsdecode(path)}': it is damaged: {cause}") from None
 
-    def __getstate__(self) -> dict[str, Any]:
+    def _file(self) -> builtins.bytes | None:
         import tempfile
 
         with tempfile.TemporaryDirectory() as folder:
             path = os.path.join(folder, "pickle")
             self.save(path)
             with open(path, "rb") as file:
-                return {"file": file.read()}
+                return file.read()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self._pickled or {"file": self._file()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        import tempfile
+        if state["file"] is not None:
+            # Damage shows now, without a device.
+            with _as_file(state["file"]) as path:
+                self._read_file(path)
+        self._pickled = {"file": state["file"]}
 
-        with tempfile.NamedTemporaryFile() as file:
-            file.write(state["file"])
-            file.flush()
-            self._load(file.name, None)
+    def _unpickle(self, state: dict[str, Any]) -> None:
+        with _as_file(state["file"]) as path:
+            self._load(path, None)
+
+    def __sizeof__(self) -> int:
+        """With its memory on the device, by which Dask decides what to move or spill."""
+        state = self._pickled
+        return super().__sizeof__() + (len(state["file"] or b"") if state else self._inner.bytes())
 
     def __repr__(self) -> str:
         name = f"copse.{type(self).__name__}"
+        if self._pickled:
+            return f"<{name} from a pickle, not yet on a device>"
         if self._context._opened is None:
             return f"<{name} of a closed context>"
         types = ", ".join(map(str, self._types))

@@ -41,18 +41,19 @@ class Dictionary(Container[_core.Dictionary]):
     """
 
     _saved_as = (Saved.dictionary,)
-    _types: Sequence[Type] = ()
     _reserved = 0
     _typing = threading.Lock()
 
     def __init__(self, *, context: Context | None = None) -> None:
         self._given, self._context = context, _context.chosen(context)
+        self._types = ()
         # It stands in until the types are known.
         self._inner = _core.Dictionary.of_types(self._context._handle, [Scalar.uint32])
 
     @classmethod
     def _of(cls, context: Context, columns: Sequence[Column]) -> Self:
         dictionary = object.__new__(cls)
+        dictionary._types = ()
         dictionary._adopt_types(context, [column.type for column in columns])
         dictionary._insert(columns)
         return dictionary
@@ -67,6 +68,7 @@ class Dictionary(Container[_core.Dictionary]):
 
     def _restore(self, saved: Saved, columns: list[list[Column]]) -> None:
         parts = [part for column in columns for part in column]
+        self._types = ()
         self._adopt_types(self._context, [part.type for part in parts])
         self._insert(parts)
         if len(self) != len(parts[0]):
@@ -77,14 +79,14 @@ class Dictionary(Container[_core.Dictionary]):
             raise UsageError("a Dictionary has no types to save before its first insert")
         self._open.save(path, [note_on([type_]) for type_ in self._types])
 
-    def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() if self._types else {"file": None}
+    def _file(self) -> builtins.bytes | None:
+        return super()._file() if self._types else None
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
+    def _unpickle(self, state: dict[str, Any]) -> None:
         if state["file"] is None:
             Dictionary.__init__(self)
         else:
-            super().__setstate__(state)
+            super()._unpickle(state)
 
     def _read_columns(self, columns: tuple[Values, ...]) -> Key:
         if not columns:

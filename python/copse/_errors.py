@@ -29,8 +29,8 @@ class ExportError(Error, BufferError):
     pass
 
 
-class OutOfMemoryError(Error, MemoryError):
-    pass
+class OutOfMemoryError(MemoryError, Error):
+    """With its bases in the other order, Dask could not bring one back from a worker."""
 
 
 class FileError(Error, OSError):

@@ -81,6 +81,8 @@ def test_an_error_is_copses_and_the_fitting_built_in(call, built_in, message):
     assert isinstance(raised.value, copse.Error)
     copy = pickle.loads(pickle.dumps(raised.value))
     assert (type(copy), str(copy)) == (raised.type, str(raised.value))
+    # Dask rebuilds an error so.
+    assert type(raised.type.__new__(raised.type)) is raised.type
 
 
 def test_what_a_closed_context_made_is_refused():
