@@ -18,7 +18,7 @@ namespace {
 
 using std::filesystem::path;
 
-bool is_there(const path& file) { return access(file.c_str(), F_OK) == 0; }
+bool is_there(const path& file) { return ::access(file.c_str(), F_OK) == 0; }
 
 std::string first_word(const path& file) {
   std::string word;
