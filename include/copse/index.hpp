@@ -23,6 +23,7 @@
 #include <copse/array.hpp>
 #include <copse/detail/any_index.hpp>
 #include <copse/detail/calling_forms.hpp>
+#include <copse/detail/planned_copies.hpp>
 #include <copse/key.hpp>
 #include <copse/results.hpp>
 
@@ -47,6 +48,7 @@ namespace detail {
 template <bool OnDevice>
 [[nodiscard]] auto collect(const any_index& index, const typed_column& low,
                            const typed_column& high) {
+  const planned_copies copies({.on_host = OnDevice ? 0 : sizeof(row)});
   match_buffers found = index.range(low, high);
   array_matches result{internals::make<array<std::uint64_t>>(std::move(found.offsets)),
                        internals::make<array<row>>(std::move(found.rows))};

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <copse/detail/columns.hpp>
+#include <copse/detail/planned_copies.hpp>
 #include <copse/index.hpp>
 #include <copse/results.hpp>
 
@@ -48,8 +49,12 @@ pair_buffers join_keys(const context& device, std::span<const typed_column> left
 pair_buffers expand_matches(const context& device, const typed_column& offsets,
                             const typed_column& rows);
 
-template <bool OnDevice>
-auto delivered_pairs(pair_buffers pairs) {
+template <bool OnDevice, class Join>
+auto delivered_pairs(const context& device, Join make_pairs) {
+  // The left side's memory is free again before the right side is copied.
+  const std::size_t sides = OnDevice ? 0 : device.device().shares_host_memory ? 1 : 2;
+  const planned_copies copies({.on_host = sides * sizeof(row)});
+  pair_buffers pairs = make_pairs();
   using result = std::conditional_t<OnDevice, array_row_pairs, row_pairs>;
   return result{delivered<OnDevice, array<row>>(std::move(pairs.left)),
                 delivered<OnDevice, array<row>>(std::move(pairs.right))};
@@ -60,21 +65,26 @@ struct join_function {
   [[nodiscard]] auto operator()(const context& device, Left&& left, Right&& right,
                                 how kind = how::inner) const {
     return with_columns(left, [&](const auto& lefts, auto on_device) {
-      return delivered_pairs<on_device>(with_columns(
-          right, [&](const auto& rights, auto) { return join_keys(device, lefts, rights, kind); }));
+      return delivered_pairs<on_device>(device, [&] {
+        return with_columns(right, [&](const auto& rights, auto) {
+          return join_keys(device, lefts, rights, kind);
+        });
+      });
     });
   }
 };
 
 struct pairs_of_function {
   [[nodiscard]] row_pairs operator()(const context& device, const matches& found) const {
-    return delivered_pairs<false>(
-        expand_matches(device, batch_of(found.offsets).get(), batch_of(found.rows).get()));
+    return delivered_pairs<false>(device, [&] {
+      return expand_matches(device, batch_of(found.offsets).get(), batch_of(found.rows).get());
+    });
   }
   [[nodiscard]] array_row_pairs operator()(const context& device,
                                            const array_matches& found) const {
-    return delivered_pairs<true>(
-        expand_matches(device, batch_of(found.offsets).get(), batch_of(found.rows).get()));
+    return delivered_pairs<true>(device, [&] {
+      return expand_matches(device, batch_of(found.offsets).get(), batch_of(found.rows).get());
+    });
   }
 };
 
@@ -82,8 +92,8 @@ struct pairs_of_function {
 
 /// `join(device, left_key, right_key, how = how::inner)`: the pairs of rows with equal keys, as
 /// `array_row_pairs` if the first column is on the device, or else as `row_pairs`. Both keys have
-/// the same types. Blocks. A result too large for the device is `out_of_memory`, which names the
-/// number of pairs.
+/// the same types. Blocks. A result too large for the device or the host is `out_of_memory`, which
+/// names the number of pairs.
 inline constexpr detail::join_function join{};
 
 /// `pairs_of(device, matches)`: each query's position with each of its rows, from `find_all`,

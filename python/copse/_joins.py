@@ -20,6 +20,7 @@ from ._types import UNKNOWN, Type, check_comparable, tick, usable, widened
 
 # The lower bits of a flag column tell which columns are null.
 _UNMATCHED_BITS = (16, 17)
+_WIDE_PAIR_BYTES = 16
 
 
 def _matchable(
@@ -51,16 +52,28 @@ def _matchable(
 
 
 def match_keys(
-    context: Context, left: Values, right: Values, how: str, nulls_equal: bool
+    context: Context,
+    left: Values,
+    right: Values,
+    how: str,
+    nulls_equal: bool,
+    table_bytes: int | None = None,
 ) -> tuple[Key, Data, Data]:
-    """The left key, and the rows of each side."""
+    """The left key, and the rows of each side.
+
+    They must fit with their copies as ``int64``, or else with `table_bytes` a pair on the host.
+    """
     device = context._handle
     keys = _keys.read(context, left, "left"), _keys.read(context, right, "right")
     _keys.check_width(keys[1], "right", len(keys[0].columns), "left")
     lefts, rights = _matchable(
         device, [key.columns for key in keys], list(map(len, keys)), nulls_equal
     )
-    return keys[0], *_core.join(device, lefts, rights, How[how])
+    if table_bytes is not None:
+        copies = table_bytes, 0
+    else:
+        copies = (0, _WIDE_PAIR_BYTES) if keys[0].on_device else (_WIDE_PAIR_BYTES, 0)
+    return keys[0], *_core.join(device, lefts, rights, How[how], *copies)
 
 
 def join(

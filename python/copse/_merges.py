@@ -143,18 +143,20 @@ def merge(
     if not left_names:
         raise UsageError("there is no column to join on; name some in on, or left_on and right_on")
     keys = _pick(lefts, left_names, "left"), _pick(rights, right_names, "right")
+    # A key of one name on both sides is one column, from the right where the left has no row.
+    merged = {
+        name: key for name, other, key in zip(left_names, right_names, keys[1]) if name == other
+    }
+    rights = [(name, column) for name, column in rights if name not in merged]
+    row_bytes = sum(library.least_bytes([one for _, one in side]) for side in (lefts, rights))
     context = _context.chosen(context)
     device, step = context._handle, -1 if how == "right" else 1
     with _naming(left_names + right_names):
         first, second = keys[::step]
         kind = "left" if how == "right" else how
-        pairs = match_keys(context, first, second, kind, library.nulls_equal)[1:]
+        pairs = match_keys(context, first, second, kind, library.nulls_equal, row_bytes)[1:]
     left_rows, right_rows = (Rows(device, rows) for rows in pairs[::step])
 
-    # A key of one name on both sides is one column, from the right where the left has no row.
-    merged = {
-        name: key for name, other, key in zip(left_names, right_names, keys[1]) if name == other
-    }
     take_left, take_right = library.taker(left_rows), library.taker(right_rows)
     take_key = None
     if merged and left_rows.has_gaps:
@@ -169,7 +171,7 @@ def merge(
         )
         for name, column in lefts
     ]
-    rights = [(name, take_right(column)) for name, column in rights if name not in merged]
+    rights = [(name, take_right(column)) for name, column in rights]
     return library.table(_side_by_side(lefts, rights, suffixes))
 
 

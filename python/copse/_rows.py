@@ -11,9 +11,12 @@ from numpy.typing import NDArray
 from . import _core, _from_numpy, _to_numpy
 from ._columns import NO_ROW, fill
 from ._core import Context, Data
+from ._errors import OutOfMemoryError
 
 # The whole of a column crosses the bus in the time that the host takes for such a share of it.
 _LEAST_SHARE = 1 / 16
+# Rows whose temporary arrays stay in the cache.
+_PIECE = 2**16
 
 
 @dataclass
@@ -30,6 +33,23 @@ class Rows:
     def has_gaps(self) -> bool:
         """Whether any is "none"."""
         return isinstance(self.held, Data) and _core.largest(self.device, self.held) == NO_ROW
+
+    def check_room(self, lengths: NDArray[Any]) -> None:
+        """Raise `MemoryError` unless the host can hold a value for each row, of these lengths."""
+        with suppress(MemoryError):
+            return _core.require_host_room(
+                self.device, len(self.held) * int(lengths.max(initial=0))
+            )
+        # A gap, which is -1, takes the last.
+        lengths = np.append(lengths, 0)
+        total = sum(
+            int(lengths[self.on_host[first : first + _PIECE]].sum())
+            for first in range(0, len(self.held), _PIECE)
+        )
+        try:
+            _core.require_host_room(self.device, total)
+        except MemoryError as cause:
+            raise OutOfMemoryError(f"the merge has {len(self.held)} rows: {cause}") from None
 
     def fetched_on_device(self, values: NDArray[Any]) -> NDArray[Any] | None:
         """Or None, if that cannot be done or does not pay.

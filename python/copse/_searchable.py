@@ -84,7 +84,7 @@ class Searchable(Container[_core.Index]):
         self, key: Key, low: Data, high: Data, missed: Data | None, between: bool = False
     ) -> tuple[Answer, Answer]:
         left = Remainder(self._context._handle, missed)
-        offsets, rows = self._open.list(left.of(low), left.of(high), between)
+        offsets, rows = self._open.list(left.of(low), left.of(high), between, key.on_device)
         return give_matches(key, left.spread_offsets(offsets), rows)
 
     def _save(self, path: builtins.bytes) -> None:

@@ -1,5 +1,6 @@
 """The same few steps on the tables of pandas, Polars and Arrow."""
 
+import importlib
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
@@ -15,6 +16,33 @@ from ._rows import Rows
 Table: TypeAlias = Any
 Named: TypeAlias = list[tuple[Hashable, Any]]
 
+_ROW_BYTES = 8
+# So much always fits, or nothing does.
+_FEW_BYTES = 2**24
+
+
+def _has_offsets(type_: Any) -> bool:
+    return str(type_) in ("string", "binary", "large_string", "large_binary")
+
+
+def _least_arrow_bytes(type_: Any) -> int:
+    try:
+        return int(type_.bit_width) // 8
+    except ValueError:
+        return (8 if str(type_).startswith("large") else 4) if _has_offsets(type_) else 0
+
+
+def _check_strings_fit(column: Any, rows: Rows) -> None:
+    """Arrow copies a string for each row that takes it, where NumPy and Polars share one."""
+    count = len(rows.held)
+    if (
+        count > len(column)
+        and count * column.get_total_buffer_size() > _FEW_BYTES
+        and _has_offsets(column.type)
+    ):
+        lengths = importlib.import_module("pyarrow.compute").binary_length(column)
+        rows.check_room(lengths.fill_null(0).to_numpy())
+
 
 class Library(ABC):
     #: Whether its own joins match a null key with another.
@@ -29,6 +57,10 @@ class Library(ABC):
     @abstractmethod
     def taker(self, rows: Rows) -> Callable[[Any], Any]:
         """What fetches a column by these rows, with a null in each gap."""
+
+    @abstractmethod
+    def least_bytes(self, columns: Sequence[Any]) -> int:
+        """The host memory that a `taker` and these columns need for each row, at the least."""
 
     def type_of(self, column: Any) -> object:
         return column.dtype
@@ -59,6 +91,8 @@ class Pandas(Library):
                 if column.dtype.kind not in "Mm":
                     extensions = self.module.api.extensions
                     return extensions.take(column.values, rows.on_host, allow_fill=rows.has_gaps)
+            if isinstance(column.array, self.module.arrays.ArrowExtensionArray):
+                _check_strings_fit(column.array.__arrow_array__(), rows)
             return column.array.take(rows.on_host, allow_fill=rows.has_gaps)
 
         def take(column: Any) -> Any:
@@ -66,6 +100,18 @@ class Pandas(Library):
             return self.module.Series(values, dtype=values.dtype, copy=False)
 
         return take
+
+    def least_bytes(self, columns: Sequence[Any]) -> int:
+        total, needs_rows = 0, False
+        for column in columns:
+            dtype = column.dtype
+            plain = isinstance(dtype, np.dtype) and dtype.kind != "O"
+            needs_rows = needs_rows or not plain
+            if not plain and isinstance(column.array, self.module.arrays.ArrowExtensionArray):
+                total += _least_arrow_bytes(column.array.__arrow_array__().type)
+            else:
+                total += getattr(dtype, "itemsize", 0)
+        return total + _ROW_BYTES * needs_rows
 
     def column(self, values: NDArray[Any], zone: str | None, sources: Sequence[Any]) -> Any:
         pandas = self.module
@@ -103,6 +149,17 @@ class Polars(Library):
             self.module.get_index_type(), strict=False
         )
         return lambda column: column.gather(positions)
+
+    def least_bytes(self, columns: Sequence[Any]) -> int:
+        position_bytes, view_bytes = 4, 16
+        total = _ROW_BYTES + position_bytes
+        for column in columns:
+            dtype = column.dtype
+            if dtype.is_numeric() or dtype.is_temporal():
+                total += column.estimated_size() // len(column) if len(column) else 0
+            elif dtype in (self.module.String, self.module.Binary):
+                total += view_bytes
+        return total
 
     def column(self, values: NDArray[Any], zone: str | None, sources: Sequence[Any]) -> Any:
         return self.module.Series(Arrow(sys.modules["pyarrow"]).column(values, zone, ()))
@@ -161,7 +218,9 @@ class Arrow(Library):
 
         def take(column: Any) -> Any:
             try:
-                taken = self._takeable(column).take(positions)
+                takeable = self._takeable(column)
+                _check_strings_fit(takeable, rows)
+                taken = takeable.take(positions)
                 kept = taken.type == self._without_views(column.type)
                 return _cast(taken, column.type) if kept else taken
             except (self.module.ArrowInvalid, self.module.ArrowNotImplementedError) as cause:
@@ -171,6 +230,9 @@ class Arrow(Library):
                 ) from None
 
         return take
+
+    def least_bytes(self, columns: Sequence[Any]) -> int:
+        return _ROW_BYTES + sum(_least_arrow_bytes(column.type) for column in columns)
 
     def type_of(self, column: Any) -> object:
         return column.type

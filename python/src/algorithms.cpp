@@ -186,7 +186,9 @@ void bind_joins(nb::module_& core) {
       .value("nearest", direction::nearest);
   define(
       core, "join",
-      +[](const context& device, const column_list& left, const column_list& right, how kind) {
+      +[](const context& device, const column_list& left, const column_list& right, how kind,
+          std::size_t host_bytes_each, std::size_t device_bytes_each) {
+        const planned_copies copies({host_bytes_each, device_bytes_each});
         pair_buffers pairs = join_keys(device, views_of(left), views_of(right), kind);
         return data_pair({std::move(pairs.left), row_type}, {std::move(pairs.right), row_type});
       });

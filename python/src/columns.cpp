@@ -8,6 +8,7 @@
 #include "algorithms/gather_text.hpp"
 #include "column/checks.hpp"
 #include "column/concatenate.hpp"
+#include "memory/answer_room.hpp"
 #include "memory/copy_crew.hpp"
 #include "runtime/key_type.hpp"
 
@@ -142,6 +143,9 @@ void bind_columns(nb::module_& core) {
     call(owner, [&] {
       copy_out(owner.device, source.view, out, widened ? delivery::widened : delivery::as_they_are);
     });
+  });
+  core.def("require_host_room", [](locked_context& owner, std::uint64_t bytes) {
+    call(owner, [&] { require_host_room(owner.device, bytes); });
   });
   core.def("concatenate", [](locked_context& owner, const column_list& columns) {
     return call(owner, [&] {

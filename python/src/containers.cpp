@@ -119,13 +119,16 @@ void bind_index(nb::module_& core) {
                                     row_type);
              });
            })
-      .def("list",
-           [](held self, data low, data high, bool between) {
-             return call(*self.owner, [&] {
-               return as_columns(between ? list_between(self.inner, low.view, high.view)
-                                         : self.inner.range(low.view, high.view));
-             });
-           })
+      .def(
+          "list",
+          [](held self, data low, data high, bool between, bool stays_on_device) {
+            return call(*self.owner, [&] {
+              constexpr std::size_t wide = sizeof(std::int64_t);
+              const planned_copies copies({stays_on_device ? 0 : wide, stays_on_device ? wide : 0});
+              return as_columns(between ? list_between(self.inner, low.view, high.view)
+                                        : self.inner.range(low.view, high.view));
+            });
+          })
       .def("entries",
            [](held self) {
              return call(*self.owner, [&] {

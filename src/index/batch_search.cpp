@@ -11,6 +11,7 @@
 #include "column/output_place.hpp"
 #include "index/large_batch.hpp"
 #include "memory/allocation.hpp"
+#include "memory/answer_room.hpp"
 #include "memory/staging.hpp"
 #include "runtime/arithmetic.hpp"
 
@@ -124,6 +125,7 @@ match_buffers list_matches(buffer lengths,
                            const std::function<void(std::uint64_t, const region&)>& list) {
   const std::uint64_t total = scan_with_total(region(lengths.memory()), lengths.size() - 1);
   try {
+    require_answer_room(lengths.owner(), total, sizeof(row));
     buffer rows(lengths.owner(), sizeof(row), total);
     list(total, region(rows.memory()));
     lengths.owner().wait();

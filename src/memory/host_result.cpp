@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "memory/answer_room.hpp"
 #include "memory/copy_crew.hpp"
 #include "memory/huge_pages.hpp"
 #include "runtime/context_state.hpp"
@@ -12,6 +13,7 @@ namespace copse::detail {
 
 void provide_pages(const context& device, void* fresh, std::size_t bytes) {
   constexpr std::size_t page_bytes = 4096;
+  require_host_room(device, bytes);
   const std::span<std::byte> pages = advise_huge_pages(fresh, bytes);
   const std::size_t huge_pages = pages.size() / huge_page_bytes;
   if (huge_pages < 2) {

@@ -118,6 +118,11 @@ block memory_pool::count_as_lent(const block& taken) noexcept {
   return taken;
 }
 
+void memory_pool::free_idle() noexcept {
+  const std::lock_guard lock(mutex_);
+  trim(0);
+}
+
 bool memory_pool::holds(const void* address) {
   const auto* wanted = static_cast<const std::byte*>(address);
   const std::lock_guard lock(mutex_);

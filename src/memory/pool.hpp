@@ -33,6 +33,8 @@ class memory_pool {
   void give_back(const block& used) noexcept;
   /// Whether the address lies in SVM of this context.
   [[nodiscard]] bool holds(const void* address);
+  /// Frees the blocks that are kept for reuse, which may wait for enqueued work.
+  void free_idle() noexcept;
 
  private:
   /// Without a handle if there is no room.

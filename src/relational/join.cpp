@@ -12,6 +12,7 @@
 #include "algorithms/transfer.hpp"
 #include "column/checks.hpp"
 #include "column/offsets.hpp"
+#include "memory/answer_room.hpp"
 #include "relational/shared_codes.hpp"
 #include "runtime/arithmetic.hpp"
 
@@ -25,14 +26,10 @@ library_program join_kernels(const context& device) {
   return {device, {"relational/join.cl"}, {{"SHARE", pairs_per_item}}};
 }
 
-/// One side's rows.
-buffer room_for_side(const context& device, std::uint64_t pairs) {
+/// One side's rows, if those of `sides` fit, with the copies that the caller plans.
+buffer room_for_side(const context& device, std::uint64_t pairs, std::size_t sides) {
   try {
-    if (pairs > device.device().memory / (2 * sizeof(row))) {
-      throw out_of_memory(
-          fmt::format("each takes 8 bytes, but {} has {} in all; join fewer rows at a time",
-                      device.device().name, device.device().memory));
-    }
+    require_answer_room(device, pairs, sides * sizeof(row));
     return {device, sizeof(row), pairs};
   } catch (const out_of_memory& cause) {
     throw out_of_memory(fmt::format("the join has {} pairs: {}", pairs, cause.what()));
@@ -40,8 +37,8 @@ buffer room_for_side(const context& device, std::uint64_t pairs) {
 }
 
 pair_buffers room_for_pairs(const context& device, std::uint64_t pairs) {
-  buffer left = room_for_side(device, pairs);
-  return {std::move(left), room_for_side(device, pairs)};
+  buffer left = room_for_side(device, pairs, 2);
+  return {std::move(left), room_for_side(device, pairs, 1)};
 }
 
 /// How many of the side's rows have each code.
@@ -90,12 +87,12 @@ pair_buffers pair_with_distinct(shared_codes coded, bool keeps_unmatched, std::s
       keeps_unmatched ? std::nullopt
                       : std::optional(partnered(left, coded.right, coded.groups, true));
   if (!matched || matched->size() == left.size()) {
-    buffer rows = room_for_side(left.codes.owner(), left.size() + more);
+    buffer rows = room_for_side(left.codes.owner(), left.size() + more, more == 0 ? 1 : 2);
     count_up(region(rows.memory()), left.size());
     if (more == 0) {
       return {std::move(rows), std::move(coded.left.codes)};
     }
-    buffer partners = room_for_side(rows.owner(), rows.size());
+    buffer partners = room_for_side(rows.owner(), rows.size(), 1);
     region(partners.memory()).copy_from(left.memory(), left.size() * sizeof(row));
     return {std::move(rows), std::move(partners)};
   }

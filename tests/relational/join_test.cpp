@@ -119,6 +119,40 @@ TEST_CASE("a result too large for the device is out of memory, with the number o
   CHECK(join(test_device(), same, same, how::anti).left.empty());
 }
 
+TEST_CASE("an answer is refused for the copies that are planned, before it is allocated") {
+  const row_list same(1'000, 7);
+  const sorted_index<row> index(test_device(), same);
+  const array<row> keys = uploaded(same);
+  const detail::typed_column column = detail::batch_of(keys).get();
+  const auto paired = [&] {
+    return detail::join_keys(test_device(), {&column, 1}, {&column, 1}, how::inner).left.size();
+  };
+  const auto matched = [&] {
+    return detail::internals::of(index).range(column, column).rows.size();
+  };
+  constexpr std::size_t gigabyte = 1'000'000'000;
+  {
+    const detail::planned_copies copies({.on_host = gigabyte});
+    CHECK_REFUSED(out_of_memory, paired(), "1000000 pairs", "1000000.0 GB of the host's memory");
+    CHECK_REFUSED(out_of_memory, matched(), "1000000 matches", "GB of the host's memory");
+  }
+  {
+    const detail::planned_copies copies({.on_device = gigabyte});
+    CHECK_REFUSED(out_of_memory, paired(), "1000000 pairs", "1000000008 bytes each");
+  }
+  CHECK(paired() == 1'000'000);
+  CHECK(matched() == 1'000'000);
+}
+
+TEST_CASE("a host answer counts its vectors") {
+  const row_list same(1'000'000, 7);
+  const bool shares = test_device().device().shares_host_memory;
+  CHECK_REFUSED(out_of_memory, join(test_device(), same, same),
+                shares ? "at 12 bytes each" : "at 8 bytes each", "of the host's memory");
+  CHECK_REFUSED(out_of_memory, sorted_index<row>(test_device(), same).find_all(same),
+                shares ? "at 8 bytes each" : "at 4 bytes each", "of the host's memory");
+}
+
 TEST_CASE("pairs_of gives an index's matches as the pairs of a join") {
   generator random(19);
   for (const std::size_t count : {0U, 1U, 900U}) {

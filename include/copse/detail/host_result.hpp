@@ -18,6 +18,7 @@ struct alignas(T) bytes_like {
 
 /// Has the system provide the pages of fresh memory on several threads, since on one that takes far
 /// longer than the device needs to fill them. The content is unspecified afterwards.
+/// Throws `out_of_memory` if the system would kill the process for them.
 void provide_pages(const context& device, void* fresh, std::size_t bytes);
 
 /// Zeroing a result on one thread takes several times as long as fetching it from the device. The
