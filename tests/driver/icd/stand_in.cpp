@@ -121,8 +121,8 @@ cl_int set_loader_data(cl_platform_id, const cl_icd_dispatch* data) {
 
 }  // namespace
 
-extern "C" void* clGetExtensionFunctionAddress(const char* function) {
-  const std::string_view name = function;
+extern "C" void* clGetExtensionFunctionAddress(const char* func_name) {
+  const std::string_view name = func_name;
   return name == "clIcdGetPlatformIDsKHR"            ? reinterpret_cast<void*>(platform_ids)
          : name == "clGetPlatformInfo"               ? reinterpret_cast<void*>(platform_info)
          : name == "clIcdSetPlatformDispatchDataKHR" ? reinterpret_cast<void*>(set_loader_data)
