@@ -56,7 +56,7 @@ std::string advice_on_empty(const std::string& platform) {
                               pocl_cache_folder().string());
 }
 
-bool mentions(std::string_view text, std::string_view word) {
+bool has_words(std::string_view text, std::string_view word) {
   return text.find(word) != std::string_view::npos;
 }
 
@@ -110,7 +110,7 @@ std::string cause_and_cure(const present_gpu& gpu, const driver_survey& found) {
 
 std::string gpu_advice(const driver_survey& found) {
   std::string advice;
-  const auto add = [&](const std::string& line) { advice += mentions(advice, line) ? "" : line; };
+  const auto add = [&](const std::string& line) { advice += has_words(advice, line) ? "" : line; };
   std::string listed;
   for (const device_info& device : found.devices) {
     if (device.kind == device_kind::gpu) {
@@ -124,7 +124,7 @@ std::string gpu_advice(const driver_survey& found) {
     }
   }
   for (const present_gpu& gpu : found.gpus) {
-    if (!mentions(listed, name_of(gpu.maker))) {
+    if (!has_words(listed, name_of(gpu.maker))) {
       add(fmt::format("\nAn {} GPU is here, but {}", name_of(gpu.maker),
                       cause_and_cure(gpu, found)));
     }
@@ -148,12 +148,12 @@ std::string driver_advice(const driver_survey& found) {
     // NVIDIA's is tried on every machine.
     if (!driver.failure.empty() && driver.library != nvidia_library) {
       advice += fmt::format("\nThe driver {} cannot be loaded: {}", driver.library, driver.failure);
-      if (mentions(driver.failure, "libstdc++")) {
+      if (has_words(driver.failure, "libstdc++")) {
         advice += "; set LD_PRELOAD to the newer libstdc++.so.6 that came with it";
       }
     }
   }
-  if (!found.setting.empty() && !mentions(advice, found.setting)) {
+  if (!found.setting.empty() && !has_words(advice, found.setting)) {
     advice += fmt::format("\nNo other drivers were looked for, since {} is set", found.setting);
   }
   if (!may_have_cpu_driver) {
