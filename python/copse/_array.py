@@ -9,7 +9,7 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _core, _dlpack, _keys, _to_numpy
+from . import _core, _dlpack, _jax, _keys, _to_numpy
 from ._columns import Column, bytes_of, concatenate, given_type
 from ._context import Context
 from ._core import Data
@@ -121,6 +121,8 @@ class Array(OnDevice):
         # pandas' iloc asks for this of a mask that is not NumPy's, and would take rows 0 and 1.
         if self.dtype == np.bool_ and dtype is not None and np.dtype(dtype) == np.intp:
             raise WrongTypeError("an Array of bool holds no positions; take numpy.asarray of it")
+        if _jax.is_caller() and (dtype is None or np.dtype(dtype).kind in "iu"):
+            _jax.check_array(self._device, self.dtype, self._values)
         values = _to_numpy.values(self._device, self._values())
         if type(values) is not np.ndarray:
             # NumPy would drop the mask.
@@ -145,6 +147,8 @@ class Array(OnDevice):
             isinstance(column, Column) and column.has_nulls(device)
         ):
             raise ExportError("a tensor holds no strings, times or nulls; take numpy.asarray")
+        if _jax.is_caller():
+            _jax.check_array(device, self.dtype, self._values)
         own, host = self.__dlpack_device__(), (_dlpack.CPU, 0)
         kind, card = wanted = own if dl_device is None else dl_device
         if wanted not in (own, host):
@@ -152,15 +156,14 @@ class Array(OnDevice):
         shared = kind == _dlpack.CUDA and _dlpack.check_sharing(device, card)
         if copy is False and not shared:
             raise ExportError("the Array's memory cannot be shared there; allow a copy")
+        if shared and not copy:
+            return self._lent(card).tensor.__dlpack__(max_version=max_version)
         if wanted == host:
-            return np.asarray(self).__dlpack__(max_version=max_version)
-        if not shared:
-            loan = _dlpack.Loan(device, self._values(), card, self._shape)
-        elif copy:
-            loan = _dlpack.Loan(device, concatenate(device, [self._values()]), card, self._shape)
+            tensor = np.asarray(self)
         else:
-            loan = self._lent(card)
-        return loan.tensor.__dlpack__(max_version=max_version)
+            values = concatenate(device, [self._values()]) if shared else self._values()
+            tensor = _dlpack.Loan(device, values, card, self._shape).tensor
+        return _core.marked_as_copy(tensor.__dlpack__(max_version=max_version))
 
     def __eq__(self, other: object) -> NoReturn:
         raise WrongTypeError("an Array cannot be compared; take numpy.asarray of it first")
@@ -190,7 +193,9 @@ class Array(OnDevice):
         return f"<copse.Array of {size} {self._column.type} on {self._context.device.name}>"
 
 
-def _shaped(array: NDArray[Any], shape: tuple[int, ...] | None) -> Answer:
+def _on_host(key: Key, array: NDArray[Any], shape: tuple[int, ...] | None = None) -> Answer:
+    if key.from_jax:
+        _jax.check_answer(array)
     return array if shape is None or len(shape) == 1 else array.reshape(shape)[()]
 
 
@@ -199,14 +204,14 @@ def give_rows(key: Key, rows: Data, shape: tuple[int, ...] | None = None) -> Ans
     if key.on_device:
         wide = Column(_core.widen_rows(device, rows, key.card), INT64)
         return Array._of(key.context, wide, key.card, shape)
-    return _shaped(_to_numpy.rows(device, rows), shape)
+    return _on_host(key, _to_numpy.rows(device, rows), shape)
 
 
 def give_values(key: Key, column: Column) -> Answer:
     device = key.context._handle
     if key.on_device:
         return Array._of(key.context, column.on(device), key.card)
-    return _to_numpy.values(device, column)
+    return _on_host(key, _to_numpy.values(device, column))
 
 
 def give_values_at(key: Key, rows: Data) -> Answer:
@@ -238,11 +243,11 @@ def answer_each(
     for first, piece in key.pieces():
         answers = answer(piece)
         _core.copy_out(device, answers, bytes_of(out[first : first + len(answers)]), not flags)
-    return _shaped(out, key.shape)
+    return _on_host(key, out, key.shape)
 
 
 def answer_directly(key: Key, fill: Callable[[NDArray[np.uint8]], None], flags: bool) -> Answer:
     """The same for a key on the host, where the library streams it."""
     out = np.empty(len(key), (BOOL if flags else INT64).dtype)
     fill(bytes_of(out))
-    return _shaped(out, key.shape)
+    return _on_host(key, out, key.shape)

@@ -24,7 +24,6 @@ _ON_CARD = (CUDA, 13)
 _CODES = {"i": 0, "u": 1, "f": 2, "b": 6}
 _BFLOAT = 4
 
-_DEFAULT_STREAM = 1
 _LARGEST_PITCH_BYTES = 2**31 - 1
 
 _TYPES = {
@@ -73,10 +72,7 @@ def check_sharing(device: Context, card: int) -> bool:
     """Whether the context shares memory with the card. If not, the user is told why, once."""
     reason = _core.why_unshared(device, card)
     if reason and device_number_of(card) is None:
-        reason = (
-            "OpenCL does not list that card; in a container, write the line "
-            "libnvidia-opencl.so.1 to /etc/OpenCL/vendors/nvidia.icd"
-        )
+        reason = "OpenCL does not list that card; `python -m copse` tells why"
     if reason:
         _warn_once(f"Copse's columns from and for cuda:{card}", reason)
     return not reason
@@ -96,10 +92,23 @@ def on_host(tensor: Any) -> NDArray[Any]:
         reason = why_no_cuda() if kind in _ON_CARD else "only CUDA's memory can be shared"
         _warn_once(f"Copse's columns from DLPack's device type {int(kind)}", reason)
     with _exportable(tensor) as plain:
-        if not str(getattr(plain, "dtype", "")).endswith("bfloat16"):
-            return np.from_dlpack(plain, device=None if kind in _ON_HOST else "cpu")
-        capsule = plain.__dlpack__() if kind in _ON_HOST else plain.__dlpack__(dl_device=(CPU, 0))
-        return _from_bfloat(_core.Tensor.of_capsule(capsule).host_bits())
+        if kind in _ON_HOST:
+            return _shown(plain, copied=False)
+        try:
+            return _shown(plain, copied=True)
+        except TypeError:
+            # PyTorch before 2.9 and CuPy before 14 know no `dl_device`, but have their own ways.
+            to_host = getattr(plain, "cpu", None) or getattr(plain, "get", None)
+            if to_host is None:
+                raise
+        return _shown(to_host(), copied=False)
+
+
+def _shown(tensor: Any, copied: bool) -> NDArray[Any]:
+    if not str(getattr(tensor, "dtype", "")).endswith("bfloat16"):
+        return np.from_dlpack(tensor, device="cpu" if copied else None)
+    capsule = tensor.__dlpack__(dl_device=(CPU, 0)) if copied else tensor.__dlpack__()
+    return _from_bfloat(_core.Tensor.of_capsule(capsule).host_bits())
 
 
 def _from_bfloat(bits: NDArray[np.uint16]) -> NDArray[np.float32]:
@@ -129,12 +138,14 @@ def _copied(device: Context, tensor: _core.Tensor, type_: Type) -> Column:
 def read(device: Context, given: Any, card: int) -> tuple[Column, tuple[int, ...]]:
     """A copy on the device, in C order."""
     check_sharing(device, card)
+    # The producer has it wait for the work that makes the tensor.
+    stream = _core.own_stream(card)
     with _exportable(given) as plain:
         try:
-            capsule = plain.__dlpack__(stream=_DEFAULT_STREAM, max_version=(1, 0))
+            capsule = plain.__dlpack__(stream=stream, max_version=(1, 0))
         except TypeError:
             # The protocol's own way to tell a producer from before version 1.
-            capsule = plain.__dlpack__(stream=_DEFAULT_STREAM)
+            capsule = plain.__dlpack__(stream=stream)
         tensor = _core.Tensor.of_capsule(capsule)
     shape = tuple(size for size, _ in tensor.axes)
     if tensor.type in ((_CODES["f"], 16, 1), (_BFLOAT, 16, 1)):
@@ -152,9 +163,10 @@ class Loan:
     """A column's memory, or a copy of it, which from now on is CUDA's."""
 
     def __init__(self, device: Context, column: Column, card: int, shape: tuple[int, ...]) -> None:
-        self.type = column.type
+        self.type, self._card = column.type, card
         self.tensor = _core.lend_to_cuda(device, column.data, card, shape, _CODES[self.type.kind])
 
     def read(self, device: Context) -> Column:
-        """A copy, with all that the consumers have written."""
+        """A copy, with all that the consumers have written, on whichever stream."""
+        _core.wait_for_card(self._card)
         return _copied(device, _core.Tensor.of_capsule(self.tensor.__dlpack__()), self.type)

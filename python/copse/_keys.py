@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from . import _context, _dlpack, _from_numpy
+from . import _context, _dlpack, _from_numpy, _jax
 from ._columns import Column
 from ._context import Context
 from ._errors import UsageError, WrongTypeError
@@ -43,6 +43,8 @@ class Key:
     is_tuple: bool
     #: The CUDA card that it came from, and that answers go back to.
     card: int | None = None
+    #: Whether it is an array of JAX's.
+    from_jax: bool = False
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -174,7 +176,9 @@ def read(
         raise UsageError(f"{name} has {len(columns)} columns, but a key has at most 16")
     card = _card_of(parts[0])
     on_device = card is not None or isinstance(parts[0], OnDevice)
-    return Key(context, list(columns), shapes[0], on_device, is_tuple, card)
+    return Key(
+        context, list(columns), shapes[0], on_device, is_tuple, card, _jax.is_array(parts[0])
+    )
 
 
 def only_column(key: Key, name: str) -> Column:

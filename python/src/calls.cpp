@@ -74,6 +74,7 @@ void without_gil(const std::function<void()>& work, bool interruptible) {
   detail::interruption_check = interruptible ? check_signals : nullptr;
   std::exception_ptr failure;
   try {
+    destroy_idle_contexts();
     work();
   } catch (...) {
     failure = std::current_exception();

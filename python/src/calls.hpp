@@ -13,6 +13,8 @@
 #include <nanobind/nanobind.h>
 #include <copse/context.hpp>
 
+#include "disposal.hpp"
+
 namespace copse::python {
 
 namespace nb = nanobind;
@@ -28,7 +30,8 @@ enum class call_kind {
 /// A context, and the lock on all that has been made from it.
 class locked_context {
  public:
-  explicit locked_context(std::string_view selector) : device(selector) {}
+  explicit locked_context(std::string_view selector)
+      : device(without_wait_at_end(context(selector))) {}
 
   void run(call_kind kind, const std::function<void()>& work);
 

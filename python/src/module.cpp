@@ -9,6 +9,7 @@
 #include <copse/version.hpp>
 
 #include "columns.hpp"
+#include "memory/cuda_exchange.hpp"
 #include "runtime/discovery.hpp"
 
 namespace copse::python {
@@ -56,7 +57,12 @@ void bind_contexts(nb::module_& core) {
                     return opened;
                   })
       .def("device", [](const locked_context& self) { return fields_of(self.device.device()); })
-      .def("wait", [](locked_context& self) { call(self, [&] { self.device.wait(); }); });
+      .def("wait", [](locked_context& self) {
+        call(self, [&] {
+          self.device.wait();
+          detail::free_dropped(self.device);
+        });
+      });
   core.def("search_for_drivers_under", [](const std::vector<nb::bytes>& paths) {
     std::vector<std::string> prefixes;
     prefixes.reserve(paths.size());
@@ -90,6 +96,7 @@ NB_MODULE(_core, core) {  // NOLINT(performance-unnecessary-value-param)
   // Daemon threads rightly hold objects at the exit.
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
+  destroy_contexts_at_exit();
   end_calls_at_exit();
   core.attr("version") =
       fmt::format("{}.{}.{}", COPSE_VERSION_MAJOR, COPSE_VERSION_MINOR, COPSE_VERSION_PATCH);

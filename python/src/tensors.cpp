@@ -76,6 +76,21 @@ auto lend(locked_context& owner, const shared_column& numbers, int card,
                                     holder, nullptr, type, nb::device::cuda::value, card);
 }
 
+/// A capsule from before version 1 has no flags.
+nb::capsule marked_as_copy(nb::capsule tensor) {
+  struct versioned_start {
+    std::uint32_t major, minor;
+    void* manager;
+    void (*deleter)(void*);
+    std::uint64_t flags;
+  };
+  constexpr std::uint64_t is_copied = 2;
+  if (std::string_view(tensor.name()) == "dltensor_versioned") {
+    static_cast<versioned_start*>(tensor.data())->flags |= is_copied;
+  }
+  return tensor;
+}
+
 shared_column strided(locked_context& owner, const shared_column& numbers, std::size_t first,
                       const std::vector<std::pair<std::size_t, std::int64_t>>& axes) {
   return call(owner, [&] {
@@ -115,6 +130,10 @@ void bind_tensors(nb::module_& core) {
       .def("copy_runs", copy_runs)
       .def("host_bits", host_bits, nb::rv_policy::reference_internal);
   core.def("lend_to_cuda", lend);
+  core.def("marked_as_copy", marked_as_copy);
+  core.def("own_stream",
+           [](int card) { return asked_without_gil([&] { return cuda::own_stream(card); }); });
+  core.def("wait_for_card", [](int card) { without_gil([&] { cuda::wait(card); }); });
   core.def("strided", strided);
   core.def("why_no_cuda", [] { return asked_without_gil(cuda::why_unusable); });
   core.def("device_number_of",

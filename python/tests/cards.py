@@ -6,7 +6,9 @@ Without a card, a small one over the stand-in for CUDA's driver takes their plac
 import ctypes
 import importlib
 import os
+import threading
 import weakref
+from contextlib import contextmanager
 from ctypes import byref, c_int32, c_int64, c_size_t, c_uint8, c_uint16, c_uint64, c_void_p
 
 import numpy as np
@@ -53,9 +55,7 @@ def _python_function(name, result, *arguments):
 _new_capsule = _python_function(
     "PyCapsule_New", ctypes.py_object, c_void_p, ctypes.c_char_p, c_void_p
 )
-_open_capsule = _python_function(
-    "PyCapsule_GetPointer", c_void_p, ctypes.py_object, ctypes.c_char_p
-)
+open_capsule = _python_function("PyCapsule_GetPointer", c_void_p, ctypes.py_object, ctypes.c_char_p)
 _rename_capsule = _python_function("PyCapsule_SetName", c_int32, ctypes.py_object, ctypes.c_char_p)
 
 
@@ -65,6 +65,7 @@ class StandInTensor:
     kind = 2
     #: Whether it divides its strides as unsigned numbers, as CuPy 14 does.
     wraps = False
+    library = None
 
     def __init__(self, card, address, layout, offset=0):
         self.card, self.address, self.layout, self.offset = card, address, layout, offset
@@ -76,6 +77,8 @@ class StandInTensor:
 
     def __dlpack__(self, *, stream=None):
         self.streams.append(stream)
+        if self.library is not None:
+            self.library.order(stream)
         layout, sizes = self.layout, c_int64 * self.layout.ndim
         steps = [stride % 2**64 if self.wraps else stride for stride in layout.strides]
         strides = sizes(*(step // layout.itemsize for step in steps))
@@ -88,7 +91,8 @@ class StandIn:
     def __init__(self, card=0):
         self.card, self._context = card, c_void_p()
         self.driver = ctypes.CDLL(os.environ["COPSE_TEST_CUDA"], ctypes.RTLD_GLOBAL)
-        for counter in ("bytes_copied", "bytes_over_bus", "holdings"):
+        self._thread = threading.local()
+        for counter in ("bytes_copied", "bytes_over_bus", "holdings", "card_waits"):
             getattr(self.driver, f"stand_in_{counter}").restype = c_size_t
         self.driver.cuDevicePrimaryCtxRetain(byref(self._context), card)
 
@@ -103,16 +107,18 @@ class StandIn:
     def put(self, values, view=lambda whole: whole):
         whole, start = np.array(values, order="C"), c_uint64()
         self._call("cuMemAlloc_v2", byref(start), max(whole.nbytes, 1))
-        self._call("cuMemcpyHtoD_v2", start, whole.ctypes.data, whole.nbytes)
+        self._call("cuMemcpyHtoDAsync_v2", start, whole.ctypes.data, whole.nbytes, 1)
+        self._call("cuStreamSynchronize", 1)
         part = view(whole)
         tensor = StandInTensor(self.card, start.value, part, part.ctypes.data - whole.ctypes.data)
-        weakref.finalize(tensor, self._call, "cuMemFree_v2", start)
+        tensor.library = self
+        weakref.finalize(tensor, self._call, "stand_in_free", start)
         return tensor
 
     def take(self, answer, **options):
         assert answer.__dlpack_device__() == (2, self.card)
         capsule = answer.__dlpack__(stream=1, **options)
-        pointer = _open_capsule(capsule, _NAME)
+        pointer = open_capsule(capsule, _NAME)
         _rename_capsule(capsule, _USED)
         given = _Managed.from_address(pointer)
         kind = next(kind for kind, code in _CODES.items() if code == given.code)
@@ -125,7 +131,8 @@ class StandIn:
     def get(self, tensor):
         values = np.empty_like(tensor.layout)
         self._call("cuCtxSynchronize")
-        self._call("cuMemcpyDtoH_v2", values.ctypes.data, tensor.address, values.nbytes)
+        self._call("cuMemcpyDtoHAsync_v2", values.ctypes.data, tensor.address, values.nbytes, 1)
+        self._call("cuStreamSynchronize", 1)
         return values
 
     def address(self, tensor):
@@ -133,6 +140,27 @@ class StandIn:
 
     def copy_slowly(self, target, source):
         self._call("stand_in_copy_later", target.address, source.address, source.layout.nbytes)
+
+    def order(self, stream):
+        """Behind the thread's current stream, which is idle unless one of these two is in use."""
+        if call := getattr(self._thread, "ordering_call", None):
+            self._call(call, stream)
+
+    @contextmanager
+    def on_side_stream(self):
+        self._thread.ordering_call = "stand_in_follow"
+        yield
+        self._thread.ordering_call = None
+
+    @contextmanager
+    def capturing(self):
+        self.driver.stand_in_begin_capture()
+        self._thread.ordering_call = "stand_in_join_capture"
+        try:
+            yield
+        finally:
+            self._thread.ordering_call = None
+            assert self.driver.stand_in_end_capture()
 
 
 class CuPy:
@@ -165,6 +193,24 @@ class CuPy:
             self._spin((1,), (1,), ())
             target[...] = source
 
+    def on_side_stream(self):
+        return self._side
+
+    @contextmanager
+    def capturing(self):
+        count = self._cupy.zeros(1)
+        count += 1
+        self._cupy.cuda.Device().synchronize()
+        with self._side:
+            self._side.begin_capture(self._cupy.cuda.runtime.streamCaptureModeGlobal)
+            try:
+                count += 1
+                yield
+            finally:
+                graph = self._side.end_capture()
+        graph.launch()
+        assert self.get(count) == 2
+
 
 class PyTorch:
     def __init__(self):
@@ -191,12 +237,25 @@ class PyTorch:
             self._torch.cuda._sleep(300_000_000)
             target.copy_(source)
 
+    def on_side_stream(self):
+        return self._torch.cuda.stream(self._side)
+
+    @contextmanager
+    def capturing(self):
+        count, graph = self._torch.ones(1, device="cuda"), self._torch.cuda.CUDAGraph()
+        with self._torch.cuda.graph(graph):
+            count += 1
+            yield
+        graph.replay()
+        assert self.get(count) == 2
+
 
 class JAX:
+    """With its default settings, under which it has no 64-bit types."""
+
     def __init__(self):
         os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
         self._jax = importlib.import_module("jax")
-        self._jax.config.update("jax_enable_x64", True)
 
     def put(self, values, view=lambda whole: whole):
         return view(self._jax.numpy.asarray(values))
@@ -212,6 +271,9 @@ class JAX:
 
     def copy_slowly(self, target, source):
         pytest.skip("JAX's arrays never change")
+
+    def capturing(self):
+        pytest.skip("JAX has no call that captures a graph")
 
 
 def opened(library):

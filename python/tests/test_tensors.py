@@ -1,10 +1,13 @@
 """CUDA's tensors, in and out. Any warning that they went through the host fails a test."""
 
+import ctypes
 import gc
 import os
 import pickle
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,7 +16,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import copse
-from cards import JAX, CuPy, PyTorch, StandIn, StandInTensor, opened
+from cards import JAX, CuPy, PyTorch, StandIn, StandInTensor, open_capsule, opened
 from samples import NUMBERS, listed
 
 pytestmark = pytest.mark.posed
@@ -43,6 +46,27 @@ def unwarned():
 def fetched(card, answer):
     assert type(answer) is copse.Array
     return card.get(card.take(answer))
+
+
+def assert_arrives(card, answer, expected):
+    """In its own type, or in the 32 bits that JAX has for that."""
+    expected = np.asarray(expected)
+    if isinstance(card, JAX) and expected.itemsize == 8:
+        expected = expected.astype(f"{expected.dtype.kind}4")
+    assert_array_equal(fetched(card, answer), expected, strict=True)
+
+
+def comes_true(condition):
+    """For what follows the end of work in flight."""
+    limit = time.monotonic() + 20
+    while not condition() and time.monotonic() < limit:
+        time.sleep(0.01)
+    return condition()
+
+
+def holdings_after_a_wait(stand_in):
+    copse.Context().wait()
+    return stand_in.driver.stand_in_holdings()
 
 
 def edited(kind, keys, queries, rows):
@@ -89,7 +113,7 @@ def test_tensors_get_the_answers_of_host_columns_on_their_card(card, name):
     if not isinstance(expected, tuple):
         expected, answers = [expected], [answers]
     for answer, right in zip(answers, expected, strict=True):
-        assert_array_equal(fetched(card, answer), right, strict=True)
+        assert_arrives(card, answer, right)
 
 
 def test_the_queries_decide_where_the_answers_go(card):
@@ -102,8 +126,8 @@ def test_the_queries_decide_where_the_answers_go(card):
 @pytest.mark.parametrize("size", [0, 40])
 def test_every_type_of_number_comes_back_as_it_was(card, dtype, size):
     values = (KEYS[:size] / 4 - (dtype[0] in "if") * 7).astype(dtype)
-    back = fetched(card, copse.Array(card.put(values)))
-    assert_array_equal(back, values.astype("f4") if dtype == "f2" else values, strict=True)
+    back = copse.Array(card.put(values))
+    assert_arrives(card, back, values.astype("f4") if dtype == "f2" else values)
 
 
 def test_bfloat16_is_read_as_float32(stand_in):
@@ -143,7 +167,7 @@ def test_a_tensor_of_any_layout_gets_answers_in_its_shape(card, name):
         (copse.argsort(tensor), np.argsort(values, stable=True)),
         (copse.isin(ranks, KEYS), np.isin(np.asarray(ranks), KEYS)),
     ]:
-        assert_array_equal(fetched(card, answer), expected, strict=True)
+        assert_arrives(card, answer, expected)
         assert_array_equal(pickle.loads(pickle.dumps(answer)), expected, strict=True)
 
 
@@ -197,6 +221,22 @@ def test_any_strides_are_followed(stand_in, axes, narrow):
     assert_array_equal(fetched(stand_in, ranks), view(whole).astype("i8"), strict=True)
 
 
+@pytest.mark.parametrize("dtype", ["u1", "i2", "f4"])
+@pytest.mark.parametrize("width", [3, 1001])
+def test_a_column_at_an_odd_pitch_is_read(card, dtype, width):
+    table = MANY[: 250 * width].astype(dtype).reshape(-1, width)
+    assert_array_equal(copse.Array(card.put(table, lambda whole: whole[:, 1])), table[:, 1])
+
+
+def test_a_pitch_that_cuda_refuses_on_a_stream_is_read_too(stand_in):
+    stand_in.driver.stand_in_fail(b"cuMemcpy2DAsync_v2", 1)
+    try:
+        values = copse.Array(stand_in.put(MANY, lambda whole: whole[::1000]))
+    finally:
+        stand_in.driver.stand_in_fail(b"", 0)
+    assert_array_equal(values, MANY[::1000])
+
+
 def test_a_column_of_a_wide_table_is_copied_alone(stand_in):
     tensor = stand_in.put(MANY.reshape(-1, 100), lambda whole: whole[::-1, 7])
     copse.Array(tensor)
@@ -210,7 +250,21 @@ def test_nothing_crosses_the_bus_and_the_producer_is_told_the_stream(stand_in):
     before = stand_in.driver.stand_in_bytes_over_bus()
     stand_in.take(index.lower_bound(queries))
     assert stand_in.driver.stand_in_bytes_over_bus() == before
-    assert queries.streams == [1]
+    [stream] = queries.streams
+    assert stream > 2  # Those are the default streams.
+
+
+def test_reading_a_tensor_waits_for_no_other_stream(stand_in):
+    context, queries = copse.Context(), stand_in.put(MANY)
+    index = copse.SortedIndex(stand_in.put(np.arange(60)), context=context)
+
+    def waits_for_none():
+        before = stand_in.driver.stand_in_card_waits()
+        for _ in range(3):
+            assert_array_equal(index.find(queries), MANY)
+        return stand_in.driver.stand_in_card_waits() == before
+
+    assert comes_true(waits_for_none)  # At first, it may free what other tests have dropped.
 
 
 def test_a_slow_producer_on_a_side_stream_is_waited_for(card):
@@ -219,12 +273,15 @@ def test_a_slow_producer_on_a_side_stream_is_waited_for(card):
     for _ in range(2):
         queries = card.put(np.zeros_like(MANY))
         card.copy_slowly(queries, source)
-        assert_array_equal(index.find(queries), MANY)
+        with card.on_side_stream():
+            assert_array_equal(index.find(queries), MANY)
 
 
 def test_an_answer_is_shared_and_not_copied_unless_that_is_asked(card):
     for queries in (QUERIES, MANY):
         answer = copse.searchsorted(KEYS, card.put(queries))
+        if isinstance(card, JAX):
+            answer = copse.Array(card.put(queries))  # JAX narrows the other's 64 bits in a copy.
         one, other = card.take(answer), card.take(answer)
         assert card.address(one) == card.address(other)
         assert_array_equal(answer, card.get(one))
@@ -237,8 +294,23 @@ def test_a_copy_is_made_on_request(stand_in):
     assert_array_equal(stand_in.get(copy), KEYS)
 
 
+def is_marked_as_copy(answer, **options):
+    capsule = answer.__dlpack__(max_version=(1, 0), **options)
+    flags_offset, is_copied = 24, 2
+    flags = ctypes.c_uint64.from_address(
+        open_capsule(capsule, b"dltensor_versioned") + flags_offset
+    )
+    return bool(flags.value & is_copied)
+
+
+def test_a_copy_is_marked_as_one(card):
+    answer = copse.Array(card.put(KEYS))
+    ways = [{}, {"copy": True}, {"dl_device": (1, 0)}, {"copy": False}]
+    assert [is_marked_as_copy(answer, **way) for way in ways] == [False, True, True, False]
+
+
 def test_a_kernel_s_writes_have_ended_when_its_array_is_taken(card):
-    values = copse.Array(card.put(MANY))
+    values = copse.Array(MANY, context=copse.Array(card.put(KEYS)).context)
     program = copse.Program(TWICE, context=values.context)
     for factor in (2, 4):
         program.twice(len(values), values)
@@ -284,6 +356,117 @@ def test_an_answer_is_not_reused_while_a_consumer_s_work_on_it_is_queued(card):
     assert_array_equal(card.get(later[0]), MANY + 1)
 
 
+def test_where_freeing_does_not_wait_the_card_is_waited_for_otherwise(stand_in, run_python):
+    script = """
+        import cards, test_tensors
+
+        card = cards.StandIn()
+        card.driver.stand_in_free_without_waiting()
+        test_tensors.test_an_answer_is_not_reused_while_a_consumer_s_work_on_it_is_queued(card)
+    """
+    run_python(script, PYTHONPATH=f"{Path(__file__).parent}:{os.environ['PYTHONPATH']}")
+
+
+@pytest.mark.filterwarnings("ignore:.*cuda.1 go through the host")
+@pytest.mark.parametrize("number", [0, 1])
+@pytest.mark.parametrize("freeing", ["wait", "call"])
+def test_dropped_tensors_and_contexts_wait_for_no_card_until_a_call(stand_in, number, freeing):
+    card, driver = StandIn(number), stand_in.driver
+    copse._core.wait_for_card(number)  # The first wait leaves a byte on the card.
+    copy, source = card.put(np.zeros_like(MANY)), card.put(MANY)
+    context, other = copse.Context(), copse.Context()
+    copse.Array(source, context=other)
+    held = [card.take(copse.Array(source, context=context)) for _ in range(12)]
+    card.copy_slowly(copy, held[-1])
+    waits, holdings = driver.stand_in_card_waits(), driver.stand_in_holdings()
+    del context, held
+    assert driver.stand_in_card_waits() == waits
+
+    def are_freed():
+        other.wait() if freeing == "wait" else copse.Array(source, context=other)
+        return driver.stand_in_holdings() <= holdings - 12
+
+    assert comes_true(are_freed)
+    assert_array_equal(card.get(copy), MANY)
+
+
+def test_dropping_a_context_does_not_wait_for_its_kernel(run_python):
+    script = """
+        import faulthandler, os, copse
+
+        context = copse.Context()
+        endless = "kernel void f(volatile global long* flag) { while (flag[0] == 0) {} }"
+        program, flag = copse.Program(endless, context=context), copse.Array([0], context=context)
+        arrays = [copse.Array([0], context=context) for _ in range(200)]
+        program.f(1, flag)
+        faulthandler.dump_traceback_later(60, exit=True)
+        del arrays, program, flag, context
+        os._exit(0)
+    """
+    if copse.Context().device.kind != "cpu":
+        pytest.skip("an endless kernel could freeze a GPU")
+    run_python(script)
+
+
+def test_a_context_that_was_dropped_at_work_is_freed_by_a_later_call(stand_in):
+    spin = "kernel void spin(global long* out) { for (volatile int i = 0; i < 1 << 28; ++i) {} }"
+    copse._core.wait_for_card(0)  # The first wait leaves a byte on the card.
+    source = stand_in.put(MANY)
+    before = holdings_after_a_wait(stand_in)
+    values = copse.Array(source, context=copse.Context())
+    copse.Program(spin, context=values.context).spin(1, values)
+    del values
+    assert comes_true(lambda: holdings_after_a_wait(stand_in) <= before)
+
+
+def test_dropping_a_tensor_lets_a_callback_of_cupy_s_have_the_gil(run_python):
+    opened(CuPy)
+    script = """
+        import faulthandler, threading, time, cupy, copse
+
+        keys, side = cupy.arange(300_000), cupy.cuda.Stream(non_blocking=True)
+        context, dropped = copse.Context(), threading.Event()
+        # More than the pool keeps.
+        held = [cupy.from_dlpack(copse.Array(keys, context=context)) for _ in range(140)]
+        faulthandler.dump_traceback_later(20, exit=True)
+        side.launch_host_func(lambda _: dropped.wait(), None)
+        del held, context
+        for _ in range(50):  # Nor may a wait on another thread keep this one out of CUDA.
+            time.sleep(0.01)
+            side.record()
+        dropped.set()
+        side.synchronize()
+    """
+    run_python(script)
+
+
+def test_a_graph_is_captured_whole_while_tensors_go_and_other_threads_call(card):
+    context, queries = copse.Context(), card.put(MANY)
+    index = copse.SortedIndex(card.put(np.arange(60)), context=context)
+    held = [
+        card.take(index.find(queries)),
+        card.take(copse.Array(queries, context=copse.Context())),
+    ]
+
+    def work():
+        for _ in range(3):
+            answer = index.find(queries)
+            answer.__dlpack__()
+            assert_array_equal(answer, MANY)
+
+    with ThreadPoolExecutor(1) as other, card.capturing():
+        held.clear()
+        other.submit(work).result()
+
+
+def test_a_tensor_whose_stream_is_capturing_is_refused(card):
+    keys = card.put(KEYS)
+    copse.Array(keys)
+    with card.capturing(), pytest.raises(ValueError, match="before or after the capture"):
+        copse.Array(keys)
+    assert_array_equal(copse.Array(keys), KEYS)
+
+
 def test_threads_share_an_index_and_an_answer(card):
     index, queries = copse.SortedIndex(np.arange(60)), card.put(MANY)
     answer = index.find(queries)
@@ -322,11 +505,14 @@ def test_a_forked_child_may_drop_a_shared_answer(stand_in):
 
 
 def test_a_context_leaves_no_descriptor_open(card):
+    other = copse.Context()
+
     def descriptors_after_a_job():
         with copse.Context() as context:
             card.take(copse.Array(card.put(MANY), context=context))
         del context
         gc.collect()
+        other.wait()
         return len(os.listdir("/proc/self/fd"))
 
     first = descriptors_after_a_job()
@@ -337,20 +523,20 @@ def assert_goes_through_the_host(card, context, reason):
     warning = f"cuda:{card.card} go through the host.*{reason}"
     with pytest.warns(RuntimeWarning, match=warning) as seen:
         queries = card.put(np.zeros_like(MANY))
-        source = card.put(MANY)
+        keys, source = card.put(MANY, lambda whole: whole[::100]), card.put(MANY)
         card.copy_slowly(queries, source)
-        ranks = copse.searchsorted(
-            card.put(MANY, lambda whole: whole[::100]), queries, context=context
-        )
+        with card.on_side_stream():
+            ranks = copse.searchsorted(keys, queries, context=context)
         assert_array_equal(fetched(card, ranks), np.sort(MANY[::100]).searchsorted(MANY))
         assert listed(fetched(card, copse.Array(card.put(KEYS[:0]), context=context))) == []
+        assert is_marked_as_copy(ranks)
     assert len(seen) == 1
     with pytest.raises(BufferError, match="cannot be shared there; allow a copy"):
         ranks.__dlpack__(copy=False)
 
 
 def test_a_card_that_opencl_lacks_is_reached_through_the_host(stand_in, unwarned):
-    assert_goes_through_the_host(StandIn(1), None, "does not list that card.*nvidia.icd")
+    assert_goes_through_the_host(StandIn(1), None, "does not list that card")
 
 
 @pytest.mark.parametrize(
@@ -364,15 +550,16 @@ def test_a_card_that_opencl_lacks_is_reached_through_the_host(stand_in, unwarned
     ],
 )
 def test_a_driver_that_cannot_share_is_named_and_leaks_nothing(stand_in, unwarned, call):
+    copse._core.wait_for_card(0)  # The first wait leaves a byte on the card.
     gc.collect()
-    before = stand_in.driver.stand_in_holdings()
+    before = holdings_after_a_wait(stand_in)
     stand_in.driver.stand_in_fail(call.encode(), 801)
     try:
         assert_goes_through_the_host(stand_in, copse.Context(), rf"{call} failed with .*\(801\)")
     finally:
         stand_in.driver.stand_in_fail(b"", 0)
     gc.collect()
-    assert stand_in.driver.stand_in_holdings() == before
+    assert comes_true(lambda: holdings_after_a_wait(stand_in) <= before)
 
 
 def test_a_full_card_is_a_memory_error_and_no_reason_to_stop_sharing(stand_in):
@@ -401,6 +588,21 @@ def test_another_vendor_s_tensor_goes_through_the_host_with_one_warning(unwarned
     with pytest.warns(RuntimeWarning, match="device type 10 go through the host") as seen:
         found = copse.isin(Elsewhere(), Elsewhere())
     assert (len(seen), type(found), found.all()) == (1, np.ndarray, True)
+
+
+@pytest.mark.parametrize("method", ["cpu", "get", "neither"])
+def test_another_vendor_s_tensor_from_before_dl_device_is_copied_its_own_way(unwarned, method):
+    class Old(Elsewhere):
+        def __dlpack__(self, stream=None):
+            pytest.fail("the host cannot read this memory")
+
+    setattr(Old, method, lambda self: KEYS)
+    with pytest.warns(RuntimeWarning, match="go through the host"):
+        if method == "neither":
+            with pytest.raises(TypeError, match="Old cannot be read as a column"):
+                copse.unique(Old())
+        else:
+            assert_array_equal(copse.unique(Old()), np.unique(KEYS))
 
 
 def test_another_vendor_s_bfloat16_is_read_as_float32(unwarned):

@@ -10,13 +10,19 @@
 namespace copse::detail::cuda {
 
 using address = std::uint64_t;
+/// A handle, as the integer that DLPack passes.
+using stream_handle = std::uintptr_t;
 using uuid = std::array<std::uint8_t, 16>;
 
 namespace abi {
 
-enum class result : int { success = 0, out_of_memory = 2 };
+enum class result : int { success = 0, invalid_value = 1, out_of_memory = 2, not_ready = 600 };
+enum class capture_mode : int { global = 0, relaxed = 2 };
+enum class stream_kind : unsigned { non_blocking = 1 };
 enum class handle_type : int { file_descriptor = 1 };
 enum class memory_type : int { host = 1, device = 2 };
+
+inline constexpr stream_handle default_stream = 1;
 
 struct location {
   int on_a_device = 1;
@@ -63,6 +69,13 @@ result cuDevicePrimaryCtxRetain(void** context, int device);
 result cuCtxPushCurrent_v2(void* context);
 result cuCtxPopCurrent_v2(void** context);
 result cuCtxSynchronize();
+result cuThreadExchangeStreamCaptureMode(capture_mode* other);
+
+result cuStreamCreate(stream_handle* handle, stream_kind kind);
+result cuStreamIsCapturing(stream_handle handle, int* capturing);
+result cuStreamQuery(stream_handle handle);
+result cuStreamSynchronize(stream_handle handle);
+result cuLaunchHostFunc(stream_handle handle, void (*function)(void*), void* argument);
 
 result cuMemAlloc_v2(address* start, std::size_t bytes);
 result cuMemFree_v2(address start);
@@ -82,9 +95,10 @@ result cuMemUnmap(address start, std::size_t bytes);
 result cuMemSetAccess(address start, std::size_t bytes, const access_rights* rights,
                       std::size_t count);
 
-result cuMemcpyDtoD_v2(address to, address from, std::size_t bytes);
-result cuMemcpyDtoH_v2(void* to, address from, std::size_t bytes);
-result cuMemcpyHtoD_v2(address to, const void* from, std::size_t bytes);
+result cuMemcpyDtoDAsync_v2(address to, address from, std::size_t bytes, stream_handle handle);
+result cuMemcpyDtoHAsync_v2(void* to, address from, std::size_t bytes, stream_handle handle);
+result cuMemcpyHtoDAsync_v2(address to, const void* from, std::size_t bytes, stream_handle handle);
+result cuMemcpy2DAsync_v2(const copy_of_runs* copy, stream_handle handle);
 result cuMemcpy2DUnaligned_v2(const copy_of_runs* copy);
 }
 

@@ -79,9 +79,13 @@ void cuda_buffer::leave_to_cuda() const {
 void cuda_buffer::take_back() const {
   if (cuda_has_it_) {
     cuda::wait(memory_.card());
-    acquire_(state_, native());
-    cuda_has_it_ = false;
+    take_back_unseen();
   }
+}
+
+void cuda_buffer::take_back_unseen() const {
+  acquire_(state_, native());
+  cuda_has_it_ = false;
 }
 
 }  // namespace copse::detail

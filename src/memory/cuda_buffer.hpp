@@ -23,6 +23,7 @@ class cuda_buffer {
   cuda_buffer(context_state& state, std::size_t bytes);
   cuda_buffer(const cuda_buffer&) = delete;
   cuda_buffer& operator=(const cuda_buffer&) = delete;
+  /// Waits for the context's work.
   ~cuda_buffer();
 
   [[nodiscard]] cl_mem native() const noexcept { return buffer_(); }
@@ -32,6 +33,8 @@ class cuda_buffer {
   void leave_to_cuda() const;
   /// Waits for the card's work, unless it is OpenCL's turn already.
   void take_back() const;
+  /// Waits for nothing, so only Copse may have used it in CUDA's turn.
+  void take_back_unseen() const;
 
  private:
   struct handover {

@@ -1,7 +1,8 @@
 #pragma once
 
 // CUDA's driver, which is loaded on first use. A card is one of CUDA's device numbers, and all work
-// runs in its primary context, which CuPy, PyTorch and JAX use too. Every call blocks.
+// runs in its primary context, which CuPy, PyTorch and JAX use too. Every call blocks,
+// and leaves alone a graph that some other stream is capturing.
 
 #include <cstddef>
 #include <cstdint>
@@ -18,7 +19,15 @@ std::string why_unusable();
 /// Nothing if there is no such card, or no driver.
 std::optional<int> card_with(const uuid& wanted);
 
-/// Waits for the work of all the card's streams.
+/// This thread's stream, on which its copies run. It waits for no other unless it is told to.
+stream_handle own_stream(int card);
+
+/// Waits for that stream, and may be interrupted. Throws `usage_error` if it has been told to wait
+/// for work that is only being captured.
+void wait_for_own_stream(int card);
+
+/// Waits for the work of all the card's streams. Other threads' calls of CUDA may stall meanwhile,
+/// and one of them may hold what that work needs, so never call it behind the user's back.
 void wait(int card);
 
 /// Equal stretches of a card's memory, whose starts are `pitch` bytes apart.
@@ -36,7 +45,7 @@ struct runs {
 void copy_on_card(const runs& from, address to);
 void copy_to_host(const runs& from, void* to);
 
-/// Memory on a card. It is freed only after the work that is queued there.
+/// Memory on a card. Its destructor waits for nothing, and leaves it to `free_dropped`.
 class memory {
  public:
   /// A copy of bytes on the host.
@@ -61,5 +70,8 @@ class memory {
   std::size_t bytes_ = 0;
   std::optional<std::uint64_t> handle_;
 };
+
+/// If any `memory` has been destroyed, waits for its card and frees it.
+void free_dropped();
 
 }  // namespace copse::detail::cuda

@@ -19,7 +19,8 @@ namespace {
 buffer shared_buffer(const context& device, std::size_t element_bytes, std::size_t size) {
   const auto memory = std::make_shared<allocation>(
       device, allocation_bytes(device, size, element_bytes), placement::with_cuda);
-  // A consumer may let go of a tensor while its own work on it is still queued.
+  // A consumer may let go of a tensor while its own work on it is still queued, on any stream:
+  // DLPack names only the one on which it was taken.
   memory->storage()->with_cuda->take_back();
   return {memory, element_bytes, size};
 }
@@ -29,7 +30,7 @@ buffer copy_on_card(const context& device, const cuda::runs& source, std::size_t
   const cuda_buffer& shared = *copy.memory()->storage()->with_cuda;
   shared.leave_to_cuda();
   cuda::copy_on_card(source, shared.memory().start());
-  shared.take_back();
+  shared.take_back_unseen();
   return copy;
 }
 
@@ -45,6 +46,7 @@ std::string try_sharing(const context& device, int card) {
     std::uint64_t received = 0;
     shared.leave_to_cuda();
     cuda::copy_to_host({card, shared.memory().start(), sizeof(sent)}, &received);
+    shared.take_back_unseen();
     return received == ~sent ? "" : "its two drivers do not see each other's writes";
   } catch (const no_device& cause) {
     return cause.what();
@@ -91,8 +93,10 @@ buffer copy_from_cuda(const context& device, const cuda::runs& source, std::size
   if (size == 0) {
     return {device, element_bytes, size};
   }
-  cuda::wait(source.card);
-  if (shares(device, source.card)) {
+  cuda::wait_for_own_stream(source.card);
+  const bool shared = shares(device, source.card);
+  free_dropped(device);
+  if (shared) {
     return copy_on_card(device, source, element_bytes);
   }
   buffer copy(device, element_bytes, size);
@@ -112,6 +116,7 @@ buffer buffer_for_cuda(const context& device, int card, std::size_t element_byte
 cuda_loan lend_to_cuda(const column& elements, int card) {
   const buffer& whole = *elements.device;
   const std::size_t bytes = elements.size * whole.element_bytes();
+  free_dropped(whole.owner());
   if (!shares(whole.owner(), card)) {
     const auto on_host = std::make_unique_for_overwrite<std::byte[]>(bytes);
     whole.copy_out(elements.first, elements.size, on_host.get());
@@ -126,6 +131,11 @@ cuda_loan lend_to_cuda(const column& elements, int card) {
   }
   storage->with_cuda->leave_to_cuda();
   return {storage->with_cuda->memory().start(), storage};
+}
+
+void free_dropped(const context& device) {
+  pool_of(device).free_surplus();
+  cuda::free_dropped();
 }
 
 }  // namespace copse::detail

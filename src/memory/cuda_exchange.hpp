@@ -20,7 +20,7 @@ std::optional<std::size_t> device_number_of(int card);
 /// Empty if the context can share memory with the card. The first call tries it.
 std::string why_unshared(const context& device, int card);
 
-/// Waits for all the work on the card first.
+/// The source must be ready for `cuda::own_stream`.
 buffer copy_from_cuda(const context& device, const cuda::runs& source, std::size_t element_bytes);
 
 /// Of unspecified content. Where that is worthwhile, it is placed so that `lend_to_cuda` need not
@@ -37,5 +37,9 @@ struct cuda_loan {
 /// Gives CUDA the elements, or a copy of them, once all the context's work has ended. From then on,
 /// read them only through the loan.
 cuda_loan lend_to_cuda(const column& elements, int card);
+
+/// Frees what the pool does not keep, and all of CUDA's memory that has been dropped. If there is
+/// any, it waits for the work that may use it. Each copy from and loan to CUDA does this too.
+void free_dropped(const context& device);
 
 }  // namespace copse::detail

@@ -70,6 +70,15 @@ void context_state::throw_if_failed() {
   }
 }
 
+bool is_working(context_state& state) noexcept {
+  try {
+    const std::vector<cl::Event> commands = state.watched_commands();
+    return !commands.empty() && status_of(commands.back()) > CL_COMPLETE;
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+}
+
 cl::CommandQueue make_queue(const cl::Context& native, cl_device_id device, bool profiling) {
   cl_int status = CL_SUCCESS;
   cl::CommandQueue queue(native, cl::Device(device, true),

@@ -93,6 +93,9 @@ inline context_state& state_of(const context& device) {
   return *internals::of(device);
 }
 
+/// Whether a watched command has yet to end. Never waits.
+bool is_working(context_state& state) noexcept;
+
 cl::CommandQueue make_queue(const cl::Context& native, cl_device_id device, bool profiling);
 
 /// For work beside that of the context's queue; or that queue itself, where two are not safe.

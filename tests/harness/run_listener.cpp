@@ -38,6 +38,12 @@ class run_listener : public listener_base {
     listener_base::sectionEnded(section);
   }
 
+  // Its janitor would otherwise free blocks while a later test counts them.
+  void testCaseEnded(const Catch::TestCaseStats& ended) override {
+    copse::test::empty_test_device_pool();
+    listener_base::testCaseEnded(ended);
+  }
+
   // The strict driver looks for leaks at exit.
   void testRunEnded(const Catch::TestRunStats& run) override {
     copse::test::release_test_device();

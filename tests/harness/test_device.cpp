@@ -3,6 +3,8 @@
 #include <mutex>
 #include <optional>
 
+#include "memory/pool.hpp"
+
 namespace copse::test {
 namespace {
 
@@ -17,6 +19,13 @@ const context& test_device() {
     shared_device.emplace();
   }
   return *shared_device;
+}
+
+void empty_test_device_pool() {
+  const std::lock_guard lock(shared_device_mutex);
+  if (shared_device) {
+    detail::pool_of(*shared_device).free_idle();
+  }
 }
 
 void release_test_device() {

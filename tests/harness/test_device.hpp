@@ -18,6 +18,9 @@ const context& test_device();
 /// Drops the shared context. The next `test_device()` makes a new one.
 void release_test_device();
 
+/// Frees the blocks that it keeps for reuse.
+void empty_test_device_pool();
+
 /// Changes a context's tunings until the end of the scope:
 /// `scoped_tuning tuned; tuned->staging_bytes = 64; tuned.search().group_queries = true;`.
 class scoped_tuning {

@@ -13,6 +13,7 @@
 #include <copse/array.hpp>
 
 #include "driver/strict_driver.hpp"
+#include "memory/pool.hpp"
 #include "memory/sharing_levels.hpp"
 #include "runtime/gate.hpp"
 #include "runtime/number_kernels.hpp"
@@ -268,6 +269,7 @@ TEST_CASE("released memory is used again, up to a bound, and freed with its cont
       many.emplace_back(device, 1);
     }
     many.clear();
+    detail::pool_of(device).free_surplus();
     CHECK(blocks() == before + 128);
   }
   CHECK(blocks() == before);

@@ -3,6 +3,7 @@
 
 #include "driver/strict_driver.hpp"
 #include "harness/catch.hpp"
+#include "memory/pool.hpp"
 #include "reliability/workload.hpp"
 
 using namespace copse::test;
@@ -47,6 +48,7 @@ void soak(const copse::context& device, std::size_t rounds) {
     }
     // Events still under way would vary from one count to the next.
     device.wait();
+    copse::detail::pool_of(device).free_surplus();
     const strict::holdings now = strict::held();
     if (round <= 2 * soak_period) {
       warm = now;

@@ -1,6 +1,6 @@
 // Stands in for CUDA's driver where there is no card. It has two, of which the strict driver's
 // device poses as the first. The host cannot read their addresses, and work that CUDA may leave
-// queued stays so until it is waited for.
+// queued stays so until it is waited for. It ruins the capture of a graph where CUDA would.
 
 #include <algorithm>
 #include <array>
@@ -22,7 +22,7 @@
 namespace copse::detail::cuda::abi {
 namespace {
 
-constexpr auto invalid_value = result{1};
+constexpr auto invalid_value = result::invalid_value;
 constexpr auto invalid_context = result{201};
 constexpr std::size_t granule = std::size_t{2} << 20;
 
@@ -49,9 +49,27 @@ struct mapping {
   bool accessible = false;
 };
 
+struct stream {
+  /// Whether all its work was valid.
+  bool drain() {
+    bool valid = true;
+    for (const auto& one : std::exchange(work, {})) {
+      valid = one() && valid;
+    }
+    return valid;
+  }
+
+  std::vector<std::function<bool()>> work;
+  /// Its first answer to a query is then that it is not ready.
+  bool slow = false;
+  bool capturing = false;
+};
+
+/// On which the tests' library works.
+constexpr stream_handle side_stream = 3;
+
 struct card {
-  std::vector<std::function<bool()>> side_stream;
-  std::vector<std::function<bool()>> default_stream;
+  std::map<stream_handle, stream> streams{{default_stream, {}}, {side_stream, {}}};
 };
 
 struct driver {
@@ -96,6 +114,11 @@ struct driver {
   std::map<address, mapping> mappings;
   address next_address = address{1} << 60;
   std::uint64_t next_handle = 1;
+  stream_handle next_stream = side_stream + 1;
+  bool capturing = false;
+  bool capture_ruined = false;
+  bool freeing_waits = true;
+  std::size_t card_waits = 0;
   std::size_t bytes_copied = 0;
   std::size_t bytes_over_bus = 0;
   std::string failing_call;
@@ -103,7 +126,27 @@ struct driver {
 };
 
 driver& state = *new driver();
-thread_local std::vector<card*> current;
+thread_local std::vector<card*> contexts;
+thread_local capture_mode mode = capture_mode::global;
+
+card* current() { return contexts.back(); }
+stream& stream_of(stream_handle handle) { return current()->streams.at(handle); }
+
+void ruin_capture_if(bool forbidden) {
+  state.capture_ruined = state.capture_ruined || (state.capturing && forbidden);
+}
+
+/// For a call that CUDA deems unsafe during a capture.
+void need_relaxed_mode() { ruin_capture_if(mode != capture_mode::relaxed); }
+
+bool drain_card() {
+  ++state.card_waits;
+  bool valid = true;
+  for (auto& [handle, one] : current()->streams) {
+    valid = one.drain() && valid;
+  }
+  return valid;
+}
 
 /// For a call that needs a current context. `work` tells whether its arguments were valid.
 template <class Work>
@@ -112,11 +155,12 @@ result run(const char* call, Work work) {
   if (state.failing_call == call) {
     return state.failure;
   }
-  return current.empty() ? invalid_context : work() ? result::success : invalid_value;
+  return contexts.empty() ? invalid_context : work() ? result::success : invalid_value;
 }
 
-result start_copy(const char* call, const copy_of_runs& order) {
+result start_copy(const char* call, const copy_of_runs& order, stream_handle handle) {
   return run(call, [&] {
+    ruin_capture_if(handle == default_stream);
     const std::size_t bytes = order.run_bytes * order.runs;
     state.bytes_copied += bytes;
     if (order.runs > 1 && order.run_bytes > std::min(order.from.pitch, order.to.pitch)) {
@@ -124,9 +168,8 @@ result start_copy(const char* call, const copy_of_runs& order) {
     }
     if (order.from.type == memory_type::host || order.to.type == memory_type::host) {
       state.bytes_over_bus += bytes;
-      return state.copy(order);
     }
-    current.back()->default_stream.emplace_back([order] { return state.copy(order); });
+    stream_of(handle).work.emplace_back([order] { return state.copy(order); });
     return true;
   });
 }
@@ -139,10 +182,49 @@ extern "C" {
 result stand_in_copy_later(address to, address from, std::size_t bytes) {
   return run(__func__, [&] {
     const copy_of_runs order{{.device = from}, {.device = to}, bytes, 1};
-    current.back()->side_stream.emplace_back([order] { return state.copy(order); });
+    stream_of(side_stream).work.emplace_back([order] { return state.copy(order); });
     return true;
   });
 }
+
+/// Has a stream wait for that one, as a producer does in `__dlpack__`.
+result stand_in_follow(stream_handle handle) {
+  return run(__func__, [&] {
+    stream& follower = stream_of(handle);
+    follower.work.emplace_back([&side = stream_of(side_stream)] { return side.drain(); });
+    follower.slow = true;
+    return true;
+  });
+}
+
+/// The same, where the producer's stream is the one that captures.
+result stand_in_join_capture(stream_handle handle) {
+  return run(__func__, [&] { return stream_of(handle).capturing = state.capturing; });
+}
+
+/// Frees without a wait, as a library's cache does.
+result stand_in_free(address start) {
+  return run(__func__, [&] { return state.mappings.erase(start) == 1; });
+}
+
+void stand_in_begin_capture() {
+  const std::lock_guard lock(state.mutex);
+  state.capturing = true;
+}
+
+/// Whether the graph is whole.
+int stand_in_end_capture() {
+  const std::lock_guard lock(state.mutex);
+  state.capturing = false;
+  for (card& one : state.cards) {
+    for (auto& [handle, joined] : one.streams) {
+      joined.capturing = false;
+    }
+  }
+  return std::exchange(state.capture_ruined, false) ? 0 : 1;
+}
+
+void stand_in_free_without_waiting() { state.freeing_waits = false; }
 
 /// Until another is named.
 void stand_in_fail(const char* call, result failure) {
@@ -153,7 +235,12 @@ void stand_in_fail(const char* call, result failure) {
 
 std::size_t stand_in_bytes_copied() { return state.bytes_copied; }
 std::size_t stand_in_bytes_over_bus() { return state.bytes_over_bus; }
-std::size_t stand_in_holdings() { return state.handles.size() + state.mappings.size(); }
+std::size_t stand_in_card_waits() { return state.card_waits; }
+
+std::size_t stand_in_holdings() {
+  const std::lock_guard lock(state.mutex);
+  return state.handles.size() + state.mappings.size();
+}
 
 result cuInit(unsigned /*flags*/) { return result::success; }
 
@@ -183,32 +270,79 @@ result cuDevicePrimaryCtxRetain(void** context, int device) {
 }
 
 result cuCtxPushCurrent_v2(void* context) {
-  current.push_back(static_cast<card*>(context));
+  contexts.push_back(static_cast<card*>(context));
   return result::success;
 }
 
 result cuCtxPopCurrent_v2(void** context) {
   return run(__func__, [&] {
-    *context = current.back();
-    current.pop_back();
+    *context = current();
+    contexts.pop_back();
     return true;
   });
 }
 
 result cuCtxSynchronize() {
   return run(__func__, [] {
-    bool valid = true;
-    for (auto* stream : {&current.back()->default_stream, &current.back()->side_stream}) {
-      for (const auto& work : std::exchange(*stream, {})) {
-        valid = work() && valid;
-      }
-    }
-    return valid;
+    ruin_capture_if(true);
+    return drain_card();
+  });
+}
+
+result cuThreadExchangeStreamCaptureMode(capture_mode* other) {
+  std::swap(mode, *other);
+  return result::success;
+}
+
+result cuStreamCreate(stream_handle* handle, stream_kind kind) {
+  return run(__func__, [&] {
+    *handle = state.next_stream++;
+    current()->streams[*handle] = {};
+    return kind == stream_kind::non_blocking;
+  });
+}
+
+result cuStreamIsCapturing(stream_handle handle, int* capturing) {
+  return run(__func__, [&] {
+    *capturing = stream_of(handle).capturing ? 1 : 0;
+    return true;
+  });
+}
+
+result cuStreamQuery(stream_handle handle) {
+  bool ready = false;
+  const result status = run(__func__, [&] {
+    need_relaxed_mode();
+    stream& asked = stream_of(handle);
+    ruin_capture_if(asked.capturing);
+    ready = asked.work.empty() || !std::exchange(asked.slow, false);
+    return !ready || asked.drain();
+  });
+  return status == result::success && !ready ? result::not_ready : status;
+}
+
+result cuStreamSynchronize(stream_handle handle) {
+  return run(__func__, [&] {
+    need_relaxed_mode();
+    ruin_capture_if(stream_of(handle).capturing);
+    return stream_of(handle).drain();
+  });
+}
+
+result cuLaunchHostFunc(stream_handle handle, void (*function)(void*), void* argument) {
+  return run(__func__, [&] {
+    stream_of(handle).slow = true;
+    stream_of(handle).work.emplace_back([=] {
+      function(argument);
+      return true;
+    });
+    return true;
   });
 }
 
 result cuMemAlloc_v2(address* start, std::size_t bytes) {
   return run(__func__, [&] {
+    need_relaxed_mode();
     *start = state.reserve(bytes);
     state.mappings[*start] = {std::make_shared<pages>(bytes), true};
     return bytes != 0;
@@ -216,7 +350,10 @@ result cuMemAlloc_v2(address* start, std::size_t bytes) {
 }
 
 result cuMemFree_v2(address start) {
-  return run(__func__, [&] { return state.mappings.erase(start) == 1; });
+  return run(__func__, [&] {
+    need_relaxed_mode();
+    return (!state.freeing_waits || drain_card()) && state.mappings.erase(start) == 1;
+  });
 }
 
 result cuMemGetAllocationGranularity(std::size_t* bytes, const allocation_properties* /*wanted*/,
@@ -281,22 +418,29 @@ result cuMemSetAccess(address start, std::size_t /*bytes*/, const access_rights*
   });
 }
 
-result cuMemcpyDtoD_v2(address to, address from, std::size_t bytes) {
-  return start_copy(__func__, {{.device = from}, {.device = to}, bytes, 1});
+result cuMemcpyDtoDAsync_v2(address to, address from, std::size_t bytes, stream_handle handle) {
+  return start_copy(__func__, {{.device = from}, {.device = to}, bytes, 1}, handle);
 }
 
-result cuMemcpyDtoH_v2(void* to, address from, std::size_t bytes) {
-  return start_copy(__func__,
-                    {{.device = from}, {.type = memory_type::host, .host = to}, bytes, 1});
+result cuMemcpyDtoHAsync_v2(void* to, address from, std::size_t bytes, stream_handle handle) {
+  return start_copy(__func__, {{.device = from}, {.type = memory_type::host, .host = to}, bytes, 1},
+                    handle);
 }
 
-result cuMemcpyHtoD_v2(address to, const void* from, std::size_t bytes) {
+result cuMemcpyHtoDAsync_v2(address to, const void* from, std::size_t bytes, stream_handle handle) {
   return start_copy(
       __func__,
-      {{.type = memory_type::host, .host = const_cast<void*>(from)}, {.device = to}, bytes, 1});
+      {{.type = memory_type::host, .host = const_cast<void*>(from)}, {.device = to}, bytes, 1},
+      handle);
 }
 
-result cuMemcpy2DUnaligned_v2(const copy_of_runs* copy) { return start_copy(__func__, *copy); }
+result cuMemcpy2DAsync_v2(const copy_of_runs* copy, stream_handle handle) {
+  return start_copy(__func__, *copy, handle);
+}
+
+result cuMemcpy2DUnaligned_v2(const copy_of_runs* copy) {
+  return start_copy(__func__, *copy, default_stream);
+}
 }
 
 }  // namespace copse::detail::cuda::abi
