@@ -1,6 +1,7 @@
 """Columns that stay on the device, and the choice between them and NumPy's for an answer."""
 
 import math
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -15,6 +16,7 @@ from ._context import Context
 from ._core import Data
 from ._errors import ExportError, UsageError, WrongTypeError
 from ._keys import Key, OnDevice, Values
+from ._pickles import OpenedOnUse
 from ._types import BOOL, FLOAT64, INT64, UNKNOWN, parse
 
 #: An `Array` for an `Array` or a CUDA tensor, one of NumPy's for any other column, and a scalar
@@ -22,7 +24,7 @@ from ._types import BOOL, FLOAT64, INT64, UNKNOWN, parse
 Answer: TypeAlias = Any
 
 
-class Array(OnDevice):
+class Array(OnDevice, OpenedOnUse):
     """A copy of a column, on the device.
 
     A call whose first column is an `Array` or a CUDA tensor gives its answers as `Array`, so a
@@ -45,6 +47,7 @@ class Array(OnDevice):
     _device: _core.Context
     _column: Column | _dlpack.Loan
     _lending = threading.Lock()
+    _opened_names = frozenset({"_card", "_column", "_context", "_device"})
 
     def __init__(self, values: Values, *, context: Context | None = None) -> None:
         self._context = _keys.context_for(context, values)
@@ -169,19 +172,51 @@ class Array(OnDevice):
         raise WrongTypeError("an Array cannot be compared; take numpy.asarray of it first")
 
     def __copy__(self) -> "Array":
+        if state := self._pickled:
+            twin = Array.__new__(Array)
+            twin.__setstate__(state)
+            return twin
         column = concatenate(self._context._handle, [self._values()])
         return Array._of(self._context, column, self._card, self._shape)
 
     def __deepcopy__(self, memo: object) -> "Array":
         return self.__copy__()
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        values = _to_numpy.masked(self._device, self._values())
-        return Array, (values,), (str(self._column.type), self._shape)
+    def __getstate__(self) -> dict[str, Any]:
+        return self._pickled or {
+            "values": _to_numpy.masked(self._device, self._values()),
+            "type": str(self._column.type),
+            "shape": self._shape,
+        }
 
-    def __setstate__(self, state: tuple[str, tuple[int, ...]]) -> None:
+    def __setstate__(self, state: dict[str, Any] | tuple[str, tuple[int, ...]]) -> None:
+        if isinstance(state, dict):
+            self._pickled, self._shape = state, state["shape"]
+        else:
+            # An older pickle has called the constructor.
+            self._restore(*state)
+
+    def _unpickle(self, state: dict[str, Any]) -> None:
+        Array.__init__(self, state["values"])
+        self._restore(state["type"], state["shape"])
+
+    def __sizeof__(self) -> int:
+        """With its memory on the device, by which Dask decides what to move or spill."""
+        if state := self._pickled:
+            values = state["values"]
+            held = values.nbytes + (
+                sum(map(sys.getsizeof, values)) if values.dtype == object else 0
+            )
+        elif self._column.type.is_text:
+            offsets, characters = self._values().data.text_parts()
+            held = 8 * len(offsets) + len(characters)
+        else:
+            held = math.prod(self._shape) * self.dtype.itemsize
+        return super().__sizeof__() + int(held)
+
+    def _restore(self, name: str, shape: tuple[int, ...]) -> None:
         """NumPy has kept neither a zone, nor the type of strings that are all null."""
-        name, self._shape = state
+        self._shape = shape
         type_ = parse(name) or self._column.type
         if type_.is_text and not self._column.type.is_text:
             untyped = replace(self._values(), type=UNKNOWN)
@@ -190,6 +225,8 @@ class Array(OnDevice):
 
     def __repr__(self) -> str:
         size = " x ".join(f"{length:,}" for length in self._shape) or "one"
+        if self._pickled:
+            return f"<copse.Array of {size} {self._pickled['type']} from a pickle>"
         return f"<copse.Array of {size} {self._column.type} on {self._context.device.name}>"
 
 

@@ -36,7 +36,8 @@ def test_an_array_keeps_its_values_also_in_a_pickle(sample):
 @pytest.mark.parametrize("values", [[], [None]])
 def test_a_pickled_array_without_strings_keeps_their_type(values):
     array = copse.Array(pa.array(values, pa.binary()))
-    assert repr(pickle.loads(pickle.dumps(array))) == repr(array)
+    copy = pickle.loads(pickle.dumps(array))
+    assert copy.context is array.context and repr(copy) == repr(array)
 
 
 def test_chunks_are_searched_in_pieces_that_cut_across_them():

@@ -81,7 +81,7 @@ def test_a_pickle_keeps_zones_bytes_and_open_ends():
         copse.Array(ZONED),
     ]
     copies = pickle.loads(pickle.dumps(made))
-    assert list(map(len, copies)) == list(map(len, made))
+    assert [one.context for one in copies] == [one.context for one in made]
     assert list(map(repr, copies)) == list(map(repr, made))
     assert copies[0].bytes() == made[0].bytes()
     assert listed(copies[1].find([b"", b""], ZONED)) == [-1, 1]

@@ -110,3 +110,22 @@ if __name__ == "__main__":
     assert has_no_driver()
 """
     )
+
+
+def test_passing_an_array_on_opens_no_device(run_python, tmp_path):
+    arrays = [copse.Array(np.arange(1000)), copse.Array(["x" * 8000, None])]
+    assert all(8000 < sys.getsizeof(one) < 8500 for one in arrays)
+    (tmp_path / "arrays.pickle").write_bytes(pickle.dumps(arrays))
+    run_python(
+        HAS_NO_DRIVER
+        + """
+import copy, pickle, sys
+import numpy as np
+
+loaded = pickle.loads(open("arrays.pickle", "rb").read())
+numbers, texts = again = pickle.loads(pickle.dumps(copy.deepcopy(loaded)))
+assert all(8000 < sys.getsizeof(one) < 8500 and repr(one) and len(one) for one in again)
+assert has_no_driver()
+assert np.asarray(numbers)[999] == 999 and list(texts)[1] is None
+"""
+    )
