@@ -3,7 +3,6 @@
 #include <list>
 #include <memory>
 #include <mutex>
-#include <thread>
 
 #include <nanobind/nanobind.h>
 
@@ -13,14 +12,8 @@
 namespace copse::python {
 namespace {
 
-struct dropped_state {
-  std::shared_ptr<detail::context_state> state;
-  /// With NVIDIA's driver, processes hung when a thread of Copse's own destroyed their contexts.
-  std::thread::id dropper{};
-};
-
 /// A list, so that handing one over needs no memory.
-using state_list = std::list<dropped_state>;
+using state_list = std::list<std::shared_ptr<detail::context_state>>;
 
 struct states_aside {
   std::mutex mutex;
@@ -40,9 +33,7 @@ state_list take_all_aside() {
 }
 
 void destroy_or_set_aside(state_list states) {
-  states.remove_if([](const dropped_state& one) {
-    return one.dropper == std::this_thread::get_id() && !detail::is_working(*one.state);
-  });
+  states.remove_if([](const auto& state) { return !detail::is_working(*state); });
   if (!states.empty()) {
     const std::lock_guard lock(aside().mutex);
     aside().states.splice(aside().states.end(), states);
@@ -53,10 +44,9 @@ void destroy_or_set_aside(state_list states) {
 
 context without_wait_at_end(context device) {
   auto& state = detail::internals::of(device);
-  state = {state.get(), [kept = state_list{{state}}](detail::context_state* dropped) mutable {
+  state = {state.get(), [kept = state_list{state}](detail::context_state* dropped) mutable {
              if (!detail::forked()) {
                dropped->queue().flush();
-               kept.front().dropper = std::this_thread::get_id();
                destroy_or_set_aside(std::move(kept));
              }
            }};

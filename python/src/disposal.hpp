@@ -10,7 +10,7 @@ namespace copse::python {
 /// The same context. If it is working when the last copy of this handle goes, it is set aside.
 context without_wait_at_end(context device);
 
-/// Of those that this thread has set aside. Every call does this, and the exit destroys the rest.
+/// Of those that were set aside. Every call does this, and the exit destroys the rest.
 void destroy_idle_contexts();
 
 void destroy_contexts_at_exit();

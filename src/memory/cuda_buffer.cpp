@@ -63,9 +63,14 @@ cuda_buffer::cuda_buffer(context_state& state, std::size_t bytes)
 cuda_buffer::~cuda_buffer() {
   if (forked()) {
     buffer_() = nullptr;
-  } else {
-    state_.queue().finish();
+    return;
   }
+  // If a buffer goes while OpenCL has it, NVIDIA's driver later hangs in clReleaseContext.
+  if (!cuda_has_it_) {
+    cl_mem held = native();
+    release_.function(state_.queue()(), 1, &held, 0, nullptr, nullptr);
+  }
+  state_.queue().finish();
 }
 
 void cuda_buffer::leave_to_cuda() const {

@@ -31,7 +31,12 @@ struct imports {
 
 void CL_CALLBACK forget(cl_mem buffer, void* /*unused*/) {
   const std::lock_guard lock(the<imports>().mutex);
-  close(the<imports>().by_buffer.extract(buffer).mapped().descriptor);
+  const imported_memory memory = the<imports>().by_buffer.extract(buffer).mapped();
+  if (memory.acquired) {
+    report("clReleaseMemObject",
+           "OpenCL still has the imported memory, which hangs NVIDIA's driver");
+  }
+  close(memory.descriptor);
 }
 
 using handover = cl_int(CL_API_CALL*)(cl_command_queue, cl_uint, const cl_mem*, cl_uint,

@@ -8,6 +8,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include <copse/detail/opencl.hpp>
+// It needs the version that the header above chooses.
 #include <CL/cl_ext.h>
 
 #include "breaches.hpp"
