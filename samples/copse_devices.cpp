@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <fmt/core.h>
+#include <copse/detail/first_run.hpp>
 #include <copse/device.hpp>
 #include <copse/error.hpp>
 
@@ -37,6 +38,8 @@ std::string binary_size(std::uint64_t bytes) {
 }
 
 int list_devices(samples::command_line& line) {
+  bool warm = false;
+  line.flag("--warm", warm, "then compile the kernels that later runs will need on that device");
   line.parse();
 
   // The table matters most when no device can be chosen, so that error waits for it.
@@ -71,6 +74,10 @@ int list_devices(samples::command_line& line) {
   }
   fmt::print("* {}\n", line.given("--device") ? "the device that --device picks" : "the default");
   line.warn_of_fallback();
+  if (warm) {
+    copse::detail::warm_caches(devices.at(*chosen));
+    fmt::print("The kernels are compiled.\n");
+  }
   return 0;
 }
 

@@ -7,7 +7,7 @@ copse_require(COPSE_CLHPP_INCLUDE_DIR opencl-clhpp-headers)
 
 file(GLOB sources CONFIGURE_DEPENDS
   runtime/*.cpp memory/*.cpp launch/*.cpp column/*.cpp algorithms/*.cpp io/*.cpp
-  index/*.cpp index/*/*.cpp relational/*.cpp)
+  index/*.cpp index/*/*.cpp relational/*.cpp warming/*.cpp)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*)
 
 add_library(copse ${sources})

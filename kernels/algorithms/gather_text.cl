@@ -2,6 +2,7 @@
 #include <algorithms/expand.h>
 #include <column/text.h>
 #include <copse/query.h>
+#include <launch/shares.h>
 
 // In place of a stretch's start.
 #define FALLBACK ULONG_MAX
@@ -18,17 +19,17 @@ kernel void measure_strings(const global ulong* offsets, ulong size, const globa
   }
 }
 
-// A work-item writes WORDS words of the result, so that a long stretch is shared out.
+// A work-item writes COPSE_TEXT_SHARE words of the result, so that a long stretch is shared out.
 kernel void join_stretches(const global ulong* characters, const global ulong* fallback,
                            const global ulong* starts, const global ulong* offsets, ulong count,
                            ulong bytes, global ulong* joined) {
-  ulong at = COPSE_ITEM * WORDS * 8;
-  const ulong end = min(at + WORDS * 8, bytes);
+  ulong at = COPSE_ITEM * COPSE_TEXT_SHARE * 8;
+  const ulong end = min(at + COPSE_TEXT_SHARE * 8, bytes);
   if (at >= end) {
     return;
   }
   ulong word = 0;
-  for (ulong stretch = 0; at < end;) {
+  ROLLED for (ulong stretch = 0; at < end;) {
     stretch = next_range(offsets, count, at, stretch);
     const ulong length = min(8 - at % 8, offsets[stretch + 1] - at);
     const ulong start = starts[stretch];

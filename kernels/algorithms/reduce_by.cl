@@ -15,8 +15,14 @@
 #define LEADING leading
 #endif
 
-// Rows that a work-item loads at once, so that they wait together.
-#define AHEAD 4
+// Rows that a GPU's work-item loads at once, so that they wait together.
+#define AHEAD (ITEMS == 1 ? 1 : 4)
+// The code for one row is long unless its type is fixed.
+#ifdef FIXED_TYPE
+#define ROW_UNROLL COPSE_UNROLL
+#else
+#define ROW_UNROLL ROLLED
+#endif
 
 #if ITEMS == 1
 #define LOCAL_ADD(at, value) ((*(at) += (value)) - (value))
@@ -94,6 +100,39 @@ kernel void find_windows(const global uint* codes, uint count, uint shift, uint 
   starts[COPSE_ITEM] = first;
 }
 
+// Every ITEMS-th row goes to a copy of the window, or without `slots` straight to the tallies.
+APART void tally_part(const global uint* restrict codes, const global void* restrict numbers,
+                      uint first, uint end, uint type, uint operation, uint leading, uint groups,
+                      uint base, uint spread, local uint* copy, uint slots,
+                      const global uint* restrict leads, global uint* restrict tallies) {
+  const uint limbs = limbs_of(TYPE, OPERATION, LEADING);
+  ROLLED for (uint row = first; row < end; row += AHEAD * ITEMS) {
+    uint own_codes[AHEAD];
+    ulong own[AHEAD];
+    COPSE_UNROLL for (uint k = 0; k < AHEAD; ++k) {
+      const uint at = min(row + k * ITEMS, end - 1);
+      own_codes[k] = codes[at];
+      own[k] = numbers ? load_number(numbers, at, TYPE) : 1;
+    }
+    ROW_UNROLL for (uint k = 0; k < AHEAD; ++k) {
+      const uint code = own_codes[0];
+      if (row + k * ITEMS < end && code < groups) {
+        const uint4 share = share_of(own[0], TYPE, OPERATION, LEADING, leads, code);
+        if (slots == 0) {
+          enter_globally(tallies + (ulong)code * limbs, 1, limbs, share);
+        } else {
+          enter_locally(copy + ((code - base) << spread), slots, limbs, share);
+        }
+      }
+      // Indexing by `k` would take the rows out of the registers.
+      COPSE_UNROLL for (uint later = 1; later < AHEAD; ++later) {
+        own_codes[later - 1] = own_codes[later];
+        own[later - 1] = own[later];
+      }
+    }
+  }
+}
+
 // The rows are cut both where a window starts and after each `chunk`, and a work-group takes one
 // part. With few groups, it spreads its work-items over 2^spread copies of the window.
 // Null `numbers` are all one, and without `starts` there is one window.
@@ -105,7 +144,7 @@ GROUP_KERNEL tally_rows(const global uint* restrict codes, const global void* re
   const uint item = get_local_id(0);
   const uint part = get_group_id(0);
   uint number = 0;
-  for (uint left = windows; left > 1; left -= left / 2) {
+  ROLLED for (uint left = windows; left > 1; left -= left / 2) {
     const uint other = number + left / 2;
     number = other + starts[other] / chunk <= part ? other : number;
   }
@@ -120,30 +159,11 @@ GROUP_KERNEL tally_rows(const global uint* restrict codes, const global void* re
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  for (uint row = first + item; row < end; row += AHEAD * ITEMS) {
-    uint own_codes[AHEAD];
-    ulong own[AHEAD];
-    COPSE_UNROLL for (uint k = 0; k < AHEAD; ++k) {
-      const uint at = min(row + k * ITEMS, end - 1);
-      own_codes[k] = codes[at];
-      own[k] = numbers ? load_number(numbers, at, TYPE) : 1;
-    }
-    COPSE_UNROLL for (uint k = 0; k < AHEAD; ++k) {
-      const uint code = own_codes[k];
-      if (row + k * ITEMS < end && code < groups) {
-        const uint4 share = share_of(own[k], TYPE, OPERATION, LEADING, leads, code);
-        if (slots == 0) {
-          enter_globally(tallies + (ulong)code * limbs, 1, limbs, share);
-        } else {
-          enter_locally(window + ((code - base) << spread | (item & ((1U << spread) - 1))), slots,
-                        limbs, share);
-        }
-      }
-    }
-  }
+  tally_part(codes, numbers, first + item, end, type, operation, leading, groups, base, spread,
+             window + (item & ((1U << spread) - 1)), slots, leads, tallies);
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  for (uint slot = item; slot < slots; slot += ITEMS) {
+  ROLLED for (uint slot = item; slot < slots; slot += ITEMS) {
     const uint4 share =
         (uint4)(window[slot], limbs > 1 ? window[slots + slot] : 0,
                 limbs > 2 ? window[2 * slots + slot] : 0, limbs > 2 ? window[3 * slots + slot] : 0);

@@ -1,10 +1,20 @@
 // Scans and reductions. A work-group takes a tile, of PER_ITEM numbers for each work-item, and
 // all sums go by pairs. A scan reduces each tile, scans those sums, and then finishes each tile.
 #include <algorithms/operations.h>
+#include <launch/shares.h>
 
 #define GROUP_SUM sum_of
 #include <algorithms/work_group.h>
 
+// The library's own scans are all of 64-bit integers, which is all that a program without ANY_SCAN
+// takes.
+#ifdef ANY_SCAN
+#define SCANNED(argument, own) (argument)
+#else
+#define SCANNED(argument, own) (own)
+#endif
+
+#define PER_ITEM COPSE_SCAN_SHARE(ITEMS)
 #define TILE (ITEMS * PER_ITEM)
 // A gap after each work-item's numbers keeps them in different banks of local memory.
 #define PADDED(i) ((i) + (i) / PER_ITEM)
@@ -27,6 +37,8 @@ COPSE_FUNCTION __attribute__((always_inline)) void load_share(const global void*
 GROUP_KERNEL reduce_tiles(const global void* restrict numbers, ulong count, uint type,
                           uint operation, global void* restrict results) {
   local ulong shared[ITEMS];
+  type = SCANNED(type, COPSE_U64);
+  operation = SCANNED(operation, SUM);
   const uint item = get_local_id(0);
   const ulong first = COPSE_GROUP * TILE;
   const uint filled = (uint)min((ulong)TILE, sub_sat(count, first));
@@ -67,6 +79,7 @@ GROUP_KERNEL scan_tiles(const global void* numbers, ulong count, uint type,
                         const global void* starts, global void* sums, ulong length) {
   local sum_space space;
   local ulong tile[PADDED(TILE)];
+  type = SCANNED(type, COPSE_U64);
   const uint item = get_local_id(0);
   const uint sum_type = result_type(TYPE, SUM);
   const ulong first = COPSE_GROUP * TILE;

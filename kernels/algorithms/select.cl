@@ -1,6 +1,10 @@
 // Makes and lists selections, from flags of FLAG_BYTES each.
 #include <algorithms/select.h>
 
+#ifndef FLAG_BYTES
+#define FLAG_BYTES 1
+#endif
+
 #if FLAG_BYTES == 1
 typedef uchar flag;
 #elif FLAG_BYTES == 2
@@ -30,30 +34,29 @@ COPSE_FUNCTION uint marks_of_sixteen(const global uint4* quads, flag mask) {
 #endif
 }
 
-// Marks the flags that have any bit of `mask`, 16 for each work-item.
+// Marks the flags that have any bit of `mask`, and counts each word's marks.
 kernel void mark_flags(const global flag* restrict flags, ulong count, ulong mask,
-                       global ushort* restrict marks, ulong parts) {
-  const ulong part = COPSE_ITEM;
-  uint bits = 0;
-  if (part * 16 + 16 <= count) {
-    bits = marks_of_sixteen((const global uint4*)flags + part * FLAG_BYTES, (flag)mask);
+                       global ulong* restrict marks, global ulong* restrict counts) {
+  const ulong first = COPSE_ITEM * 64;
+  if (first >= count) {
+    return;
+  }
+  ulong bits = 0;
+  if (first + 64 <= count) {
+    const global uint4* quads = (const global uint4*)(flags + first);
+    COPSE_UNROLL for (uint part = 0; part < 4; ++part) {
+      bits |= (ulong)marks_of_sixteen(quads + part * FLAG_BYTES, (flag)mask) << 16 * part;
+    }
   } else {
-    for (uint k = 0; part * 16 + k < count; ++k) {
-      bits |= (flags[part * 16 + k] & (flag)mask) != 0 ? 1U << k : 0;
+    ROLLED for (uint k = 0; first + k < count; ++k) {
+      bits |= (flags[first + k] & (flag)mask) != 0 ? 1UL << k : 0;
     }
   }
-  if (part < parts) {
-    marks[part] = (ushort)bits;
-  }
+  marks[COPSE_ITEM] = bits;
+  counts[COPSE_ITEM] = popcount(bits);
 }
 
-kernel void count_marks(const global ulong* restrict marks, ulong words,
-                        global ulong* restrict counts) {
-  if (COPSE_ITEM < words) {
-    counts[COPSE_ITEM] = popcount(marks[COPSE_ITEM]);
-  }
-}
-
+#if ITEMS != 1
 // A `team` of work-items shares each 8 * `team` rows, and writes side by side.
 kernel void list_marked(const global ulong* restrict marks, const global ulong* restrict starts,
                         ulong count, uint team, global uint* restrict rows) {
@@ -66,7 +69,7 @@ kernel void list_marked(const global ulong* restrict marks, const global ulong* 
     }
   }
 }
-
+#else
 // The same for a CPU: a work-item takes a word, and visits only its marks.
 kernel void list_words(const global ulong* restrict marks, const global ulong* restrict starts,
                        ulong words, global uint* restrict rows) {
@@ -78,6 +81,7 @@ kernel void list_words(const global ulong* restrict marks, const global ulong* r
     *next++ = (uint)(COPSE_ITEM * 64 + popcount(~left & (left - 1)));
   }
 }
+#endif
 
 kernel void count_up(global uint* rows, ulong count) {
   if (COPSE_ITEM < count) {

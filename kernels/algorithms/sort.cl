@@ -6,7 +6,28 @@
 
 #define DIGITS 256
 #define PARTS (COPSE_BITS / 32)
-#define KEY(i) COPSE_ENCODE(keys[i], codec)
+
+// One BRIEF program of 64-bit words serves every short sort of those, or of 32-bit words, which it
+// widens as it loads them. `codec` then has this bit.
+#define NARROW_WORDS 256
+#if defined(BRIEF) && COPSE_BITS == 64
+#define NARROW (codec >= NARROW_WORDS)
+#define LOAD(words, i) (NARROW ? ((const global uint*)(words))[i] : (words)[i])
+#define STORE(words, i, word) \
+  (NARROW ? (void)(((global uint*)(words))[i] = (uint)(word)) : (void)((words)[i] = (word)))
+#define ENCODED(raw) \
+  (NARROW ? copse_encode_32((uint)(raw), codec % NARROW_WORDS) : COPSE_ENCODE(raw, codec))
+#define HASH(word) (NARROW ? copse_hash_32((uint)(word)) : copse_hash_64(word))
+#else
+#define LOAD(words, i) (words)[i]
+#define STORE(words, i, word) ((words)[i] = (word))
+#define ENCODED(raw) COPSE_ENCODE(raw, codec)
+#define HASH COPSE_W(copse_hash)
+#endif
+#ifdef BRIEF
+#define BY_HASH (rule.hash_range != 0)
+#endif
+#define KEY(i) ENCODED(LOAD(keys, i))
 
 // A digit starts at bit `shift`: of the word, or with BY_HASH of its hash scaled to `hash_range`.
 typedef struct {
@@ -14,8 +35,8 @@ typedef struct {
   uint hash_range;
 } digit_rule;
 
-COPSE_FUNCTION uint digit_of(COPSE_WORD word, digit_rule rule) {
-  return (BY_HASH ? mul_hi(COPSE_W(copse_hash)(word), rule.hash_range) >> rule.shift
+COPSE_FUNCTION uint digit_of(COPSE_WORD word, digit_rule rule, uint codec) {
+  return (BY_HASH ? mul_hi(HASH(word), rule.hash_range) >> rule.shift
                   : COPSE_W(copse_bits_from)(word, rule.shift)) %
          DIGITS;
 }
@@ -27,7 +48,8 @@ COPSE_FUNCTION uint distance_of(COPSE_WORD a, COPSE_WORD b) {
 
 kernel void encode(const global COPSE_WORD* keys, ulong count, uint codec, global COPSE_WORD* out) {
   if (COPSE_ITEM < count) {
-    out[COPSE_ITEM] = KEY(COPSE_ITEM);
+    const COPSE_WORD word = KEY(COPSE_ITEM);
+    STORE(out, COPSE_ITEM, word);
   }
 }
 
@@ -46,11 +68,11 @@ typedef struct {
 } sighting;
 
 // Compares every ITEMS-th key from `begin` on with the one before it.
-COPSE_FUNCTION void compare_neighbours(const global COPSE_WORD* keys, uint codec, uint begin,
-                                       uint end, private sighting* seen) {
+APART void compare_neighbours(const global COPSE_WORD* restrict keys, uint codec, ulong first,
+                              uint begin, uint end, private sighting* restrict seen) {
   for (uint i = begin; i < end; i += ITEMS) {
-    const COPSE_WORD before = KEY(i);
-    const COPSE_WORD key = KEY(i + 1);
+    const COPSE_WORD before = KEY(first + i);
+    const COPSE_WORD key = KEY(first + i + 1);
     seen->unsorted |= COPSE_LESS(key, before);
     COPSE_UNROLL for (uint part = 0; part < PARTS; ++part) {
       seen->varying[part] |= COPSE_W(copse_bits_from)(COPSE_XOR(key, before), 32 * part);
@@ -79,7 +101,7 @@ GROUP_KERNEL survey(const global COPSE_WORD* keys, uint codec, uint count, uint 
   sighting seen = {0, {0}, COPSE_BITS};
   // Many narrow keys need every pass if every byte varies, and a glance at most keys shows that.
   const uint glance = PARTS == 1 && count >= MANY_KEYS ? ITEMS : 0;
-  compare_neighbours(keys + first, codec, item, min(glance, pairs), &seen);
+  compare_neighbours(keys, codec, first, item, min(glance, pairs), &seen);
   if (all(as_uchar4(seen.varying[0]) != (uchar)0) && seen.unsorted) {
     atomic_or(&conclusive, 1);
   }
@@ -88,7 +110,7 @@ GROUP_KERNEL survey(const global COPSE_WORD* keys, uint codec, uint count, uint 
     seen.varying[0] = ~0U;
     seen.nearest = 0;
   } else {
-    compare_neighbours(keys + first, codec, glance + item, pairs, &seen);
+    compare_neighbours(keys, codec, first, glance + item, pairs, &seen);
   }
 
   atomic_or(found + UNSORTED, seen.unsorted);
@@ -107,10 +129,45 @@ GROUP_KERNEL survey(const global COPSE_WORD* keys, uint codec, uint count, uint 
   }
 }
 
+#if ITEMS == 1
+// Runs `step` for each `i` from `first` to `end`. In a BRIEF program, the passes over words that
+// are encoded already, which are all but the first, get loops that test nothing.
+#define IN_TURN(step)                  \
+  for (uint i = first; i < end; ++i) { \
+    step                               \
+  }
+#define IN_TURN_WITH(fixed_codec, step) \
+  {                                     \
+    const uint shift = rule.shift;      \
+    const digit_rule rule = {shift, 0}; \
+    const uint codec = fixed_codec;     \
+    IN_TURN(step)                       \
+  }
+#if defined(BRIEF) && COPSE_BITS == 64
+#define EACH_IN_TURN(step)                    \
+  if (!BY_HASH && codec == COPSE_VERBATIM)    \
+    IN_TURN_WITH(COPSE_VERBATIM, step)        \
+  else if (!BY_HASH && codec == NARROW_WORDS) \
+    IN_TURN_WITH(NARROW_WORDS, step)          \
+  else                                        \
+    IN_TURN(step)
+#else
+#define EACH_IN_TURN IN_TURN
+#endif
+
+APART void count_in_turn(const global COPSE_WORD* restrict keys, uint codec, uint first, uint end,
+                         digit_rule rule, private uint* restrict seen) {
+  EACH_IN_TURN(++seen[digit_of(KEY(i), rule, codec)];)
+}
+#define COUNTERS private
+#else
+#define COUNTERS local
+#endif
+
 // Each digit has `stride` counts: one for every tile, and zeros up to a multiple of four.
 GROUP_KERNEL count_digits(const global COPSE_WORD* restrict keys, uint codec, uint count,
                           digit_rule rule, uint tile, uint stride, global uint* restrict counts) {
-  local uint seen[DIGITS];
+  COUNTERS uint seen[DIGITS];
   const uint item = get_local_id(0);
   const uint first = get_group_id(0) * tile;
   const uint filled = min(tile, count - first);
@@ -119,18 +176,16 @@ GROUP_KERNEL count_digits(const global COPSE_WORD* restrict keys, uint codec, ui
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 #if ITEMS == 1
-  for (uint i = 0; i < filled; ++i) {
-    ++seen[digit_of(KEY(first + i), rule)];
-  }
+  count_in_turn(keys, codec, first, first + filled, rule, seen);
 #else
   // All the loads come first, so that they wait together.
   COPSE_WORD raw[PER_ITEM];
   COPSE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) {
-    raw[k] = keys[first + min(k * ITEMS + item, filled - 1)];
+    raw[k] = LOAD(keys, first + min(k * ITEMS + item, filled - 1));
   }
   COPSE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) {
     if (k * ITEMS + item < filled) {
-      atomic_inc(seen + digit_of(COPSE_ENCODE(raw[k], codec), rule));
+      atomic_inc(seen + digit_of(ENCODED(raw[k]), rule, codec));
     }
   }
 #endif
@@ -169,36 +224,37 @@ GROUP_KERNEL scan_digits(global uint* counts, uint stride, global uint* totals) 
 // neighbours that share the rest. More than `longest` such stay put, and set `failed` unless they
 // are in order.
 kernel void settle_ties(const global COPSE_WORD* restrict words, const global uint* restrict rows,
-                        uint count, uint low_bits, uint longest, global uint* restrict failed,
-                        global COPSE_WORD* restrict moved_words, global uint* restrict moved_rows) {
+                        uint codec, uint count, uint low_bits, uint longest,
+                        global uint* restrict failed, global COPSE_WORD* restrict moved_words,
+                        global uint* restrict moved_rows) {
   if (COPSE_ITEM >= count) {
     return;
   }
   const uint i = (uint)COPSE_ITEM;
-  const COPSE_WORD word = words[i];
+  const COPSE_WORD word = LOAD(words, i);
   const uint row = rows[i];
   const uint lowest = sub_sat(i, longest);
   const uint highest = min(add_sat(i, longest), count - 1);
   uint first = i;
   uint last = i;
   uint place = i;
-  bool crowded = (i - lowest == longest && distance_of(words[lowest], word) <= low_bits) ||
-                 (highest - i == longest && distance_of(words[highest], word) <= low_bits);
+  bool crowded = (i - lowest == longest && distance_of(LOAD(words, lowest), word) <= low_bits) ||
+                 (highest - i == longest && distance_of(LOAD(words, highest), word) <= low_bits);
   if (!crowded) {
-    for (; first > lowest && distance_of(words[first - 1], word) <= low_bits; --first) {
-      place -= COPSE_LESS(word, words[first - 1]) ? 1 : 0;
+    for (; first > lowest && distance_of(LOAD(words, first - 1), word) <= low_bits; --first) {
+      place -= COPSE_LESS(word, LOAD(words, first - 1)) ? 1 : 0;
     }
-    for (; last < highest && distance_of(words[last + 1], word) <= low_bits; ++last) {
-      place += COPSE_LESS(words[last + 1], word) ? 1 : 0;
+    for (; last < highest && distance_of(LOAD(words, last + 1), word) <= low_bits; ++last) {
+      place += COPSE_LESS(LOAD(words, last + 1), word) ? 1 : 0;
     }
     crowded = last - first >= longest;
   }
   if (crowded) {
     place = i;
-    if (i != 0 && COPSE_LESS(word, words[i - 1])) {
+    if (i != 0 && COPSE_LESS(word, LOAD(words, i - 1))) {
       atomic_or(failed, 1);
     }
   }
-  moved_words[place] = word;
+  STORE(moved_words, place, word);
   moved_rows[place] = row;
 }

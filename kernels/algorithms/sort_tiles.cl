@@ -37,7 +37,7 @@ GROUP_KERNEL move_digits(const global COPSE_WORD* restrict keys, const global ui
   const uint filled = min((uint)TILE, count - first);
 
   split_word words[PER_ITEM];
-  EACH_KEY { words[k].whole = keys[first + min(SOURCE(k), filled - 1)]; }
+  EACH_KEY { words[k].whole = LOAD(keys, first + min(SOURCE(k), filled - 1)); }
   // The high half sums over the whole input, and the low half over this tile.
   ulong sums = 0;
   uint earlier[DIGITS_PER_ITEM];
@@ -51,7 +51,7 @@ GROUP_KERNEL move_digits(const global COPSE_WORD* restrict keys, const global ui
     disordered = 0;
   }
   if (codec != COPSE_VERBATIM) {
-    EACH_KEY { words[k].whole = COPSE_ENCODE(words[k].whole, codec); }
+    EACH_KEY { words[k].whole = ENCODED(words[k].whole); }
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -59,7 +59,7 @@ GROUP_KERNEL move_digits(const global COPSE_WORD* restrict keys, const global ui
   // last digit, and so stays at its end.
   uint spots[PER_ITEM];
   EACH_KEY {
-    const uint digit = SOURCE(k) < filled ? digit_of(words[k].whole, rule) : DIGITS - 1;
+    const uint digit = SOURCE(k) < filled ? digit_of(words[k].whole, rule, codec) : DIGITS - 1;
     spots[k] = digit << 16 | atomic_inc(staged + counters + digit);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -111,10 +111,10 @@ GROUP_KERNEL move_digits(const global COPSE_WORD* restrict keys, const global ui
   reorder_words(staged, spots, words);
   // Each spot gets the digit of the key that leaves, for the rows.
   EACH_KEY {
-    const uint digit = digit_of(words[k].whole, rule);
+    const uint digit = digit_of(words[k].whole, rule, codec);
     spots[k] = digit << 16 | (spots[k] & 0xFFFF);
     if (PLACE(k) < filled) {
-      moved_words[targets[digit] + PLACE(k)] = words[k].whole;
+      STORE(moved_words, targets[digit] + PLACE(k), words[k].whole);
     }
   }
 

@@ -22,7 +22,7 @@ COPSE_FUNCTION ulong bytes_at(const global ulong* characters, ulong at, ulong le
 // How many of `length` bytes agree, from the start.
 COPSE_FUNCTION ulong common_length(const global ulong* a, ulong a_at, const global ulong* b,
                                    ulong b_at, ulong length) {
-  for (ulong done = 0; done < length; done += 8) {
+  ROLLED for (ulong done = 0; done < length; done += 8) {
     const ulong differing =
         bytes_at(a, a_at + done, length - done) ^ bytes_at(b, b_at + done, length - done);
     if (differing != 0) {

@@ -48,6 +48,12 @@
 #define COPSE_IF_NEEDED(condition)
 #endif
 
+#ifdef COPSE_PLAIN_SEARCH
+#define COPSE_LEVEL_LOOP _Pragma("unroll 1")
+#else
+#define COPSE_LEVEL_LOOP
+#endif
+
 // 8^11 exceeds the largest number of keys.
 #define COPSE_TREE_LEVELS 11
 
@@ -133,7 +139,7 @@ COPSE_FUNCTION copse_u32 COPSE_OWN(split)(const COPSE_NEAR COPSE_OWN(header) * i
   const COPSE_NEAR COPSE_WORD* splitters =
       (const COPSE_NEAR COPSE_WORD*)((const COPSE_NEAR char*)index + COPSE_SPLITTERS_AT);
   copse_u32 at = 1;
-  for (copse_u32 step = 0; step < COPSE_STEPS(index); ++step) {
+  COPSE_LEVEL_LOOP for (copse_u32 step = 0; step < COPSE_STEPS(index); ++step) {
     at = 2 * at + (COPSE_LESS(splitters[at], key) ? 1U : 0U);
   }
   return at - (1U << COPSE_STEPS(index));
@@ -154,10 +160,12 @@ COPSE_FUNCTION COPSE_OWN(bucket)
 // The rank of the first key that is not less, which must lie under the given node.
 COPSE_FUNCTION copse_u32 COPSE_OWN(descend)(const COPSE_NEAR COPSE_OWN(header) * index,
                                             copse_u32 level, copse_u32 node, COPSE_WORD key) {
-  do {
+  COPSE_LEVEL_LOOP do {
     const copse_u32 first = 8 * node;
     node = first + COPSE_OWN(less_of_eight)(COPSE_OWN(tree_level)(index, level) + first, key);
-  } while (level-- != 0);
+  }
+  while (level-- != 0)
+    ;
   return node;
 }
 
@@ -354,9 +362,11 @@ COPSE_FUNCTION copse_row COPSE_OWN(entry)(const COPSE_NEAR COPSE_OWN(header) * i
 
 COPSE_FUNCTION copse_u32 COPSE_OWN(answer)(const COPSE_NEAR COPSE_OWN(header) * index,
                                            copse_u32 query, COPSE_WORD key) {
+#ifndef COPSE_PLAIN_SEARCH
   if (query == COPSE_COUNT) {
     return COPSE_OWN(count_range)(index, key, key);
   }
+#endif
   const bool upper = query == COPSE_FLOOR || query == COPSE_UPPER_BOUND;
   COPSE_OWN(bucket) leaf = {{COPSE_NPOS, 0, 0, 0}, {{0, 0, 0, 0}}};
   // As upper_rank does, but keeping the leaf.

@@ -8,7 +8,8 @@
 #define CODE(codes, i) ((codes) ? (codes)[i] : 0)
 
 COPSE_FUNCTION ulong word_at(const global void* times, ulong i, uint type) {
-  return copse_encode_half(load_number(times, i, type), type);
+  return type < COPSE_U64 ? copse_encode_part_32(((const global uint*)times)[i], type)
+                          : copse_encode_part_64(((const global ulong*)times)[i], type);
 }
 
 #endif

@@ -3,12 +3,12 @@
 #include <algorithms/expand.h>
 #include <copse/query.h>
 
-// `counts` are the other side's. If they are null, that side has every code.
+// `counts` are the other side's.
 kernel void flag_partnered(const global uint* codes, ulong count, const global ulong* counts,
                            uint wanted, global uchar* flags) {
   const ulong i = COPSE_ITEM;
   if (i < count) {
-    flags[i] = (codes[i] != COPSE_NPOS && (!counts || counts[codes[i]] != 0)) == (wanted != 0);
+    flags[i] = (codes[i] != COPSE_NPOS && counts[codes[i]] != 0) == (wanted != 0);
   }
 }
 
@@ -31,7 +31,7 @@ kernel void list_pairs(const global ulong* restrict offsets, ulong rows, ulong p
                        global uint* restrict left, global uint* restrict right) {
   const ulong end = min((COPSE_ITEM + 1) * SHARE, pairs);
   ulong i = COPSE_ITEM * SHARE;
-  for (ulong row = 0; i < end; ++i) {
+  ROLLED for (ulong row = 0; i < end; ++i) {
     row = next_range(offsets, rows, i, row);
     left[i] = (uint)row;
     if (right) {

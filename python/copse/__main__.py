@@ -1,5 +1,6 @@
 """Names the device, and times a checked search beside NumPy's."""
 
+import argparse
 import sys
 import time
 from functools import partial
@@ -10,10 +11,19 @@ import copse
 
 
 def main() -> int:
+    parser = argparse.ArgumentParser("python -m copse", description=__doc__)
+    parser.add_argument(
+        "--warm", action="store_true", help="instead, compile the kernels that later runs will need"
+    )
+    options = parser.parse_args()
     try:
         context = copse.Context()
         device = context.device
         print(f"Copse {copse.__version__} on {device.name} ({device.kind}, {device.platform})")
+        if options.warm:
+            context._handle.warm()
+            print("The kernels are compiled.")
+            return 0
         random = np.random.default_rng(1)
         keys = np.sort(random.integers(2**62, size=1_000_000))
         queries = random.integers(2**62, size=10_000_000)

@@ -8,16 +8,19 @@ import numpy as np
 
 from . import _core, _keys
 from ._array import Answer, Array, answer_each, give_rows
-from ._columns import NO_ROW, Column, concatenate, given_type
+from ._columns import NO_ROW, Column, Remainder, concatenate, fill, given_type
 from ._context import Context
-from ._conversion import common_type
+from ._conversion import common_type, convert, to_key
 from ._core import Data, Query, Rounding
 from ._dictionary import Dictionary
 from ._errors import check_choice
 from ._indexes import HashTable, SortedIndex, checked_rows
 from ._keys import Values
 from ._numbering import Numbering, for_equality, sorted_rows
-from ._types import BOOL, INT64, ROW, UNKNOWN
+from ._types import BOOL, INT64, ROW, UNKNOWN, widened
+
+# Below this, `isin` needs no kernels but those that joins and groups compile too.
+_LEAST_HASHED_ROWS = 2**19
 
 
 def _typed_like(device: _core.Context, columns: list[Column], others: list[Column]) -> list[Column]:
@@ -131,7 +134,8 @@ def isin(
     )
     _keys.check_width(asked, "element", width, "test_elements")
     keys = _typed_like(device, known.columns, asked.columns)
-    if _is_one_number(keys):
+    is_short = max(len(known), len(asked)) < _LEAST_HASHED_ROWS
+    if _is_one_number(keys) and not is_short:
         found = HashTable._of(context, keys)._answer(Query.contains, asked, Rounding.exact, 0)
         if not asked.on_device:
             found = np.asarray(found)
@@ -140,11 +144,19 @@ def isin(
             others = _core.flag_equal(device, found._values().data, 0)
             return Array._of(context, Column(others, BOOL), asked.card, asked.shape)
         return found
-    seen = Dictionary._of(context, keys)
+    if _is_one_number(keys):
+        present = Remainder(device, keys[0].nulls).of(to_key(device, keys[0]))
 
-    def answer(columns: Sequence[Column]) -> Data:
-        absent = _core.flag_equal(device, seen._codes(columns), NO_ROW)
-        return absent if invert else _core.flag_equal(device, absent, 0)
+        def answer(columns: Sequence[Column]) -> Data:
+            data, missed = convert(device, columns, [widened(keys[0].type)])
+            flags = _core.flag_members(device, present, data, bool(invert))
+            return fill(device, flags, missed, bool(invert))
+    else:
+        seen = Dictionary._of(context, keys)
+
+        def answer(columns: Sequence[Column]) -> Data:
+            absent = _core.flag_equal(device, seen._codes(columns), NO_ROW)
+            return absent if invert else _core.flag_equal(device, absent, 0)
 
     found = answer_each(asked, answer, flags=True)
     return found if asked.on_device else np.asarray(found)

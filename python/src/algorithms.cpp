@@ -18,6 +18,7 @@
 #include "column/checks.hpp"
 #include "column/device_column.hpp"
 #include "columns.hpp"
+#include "index/dictionary/members.hpp"
 #include "memory/cuda_exchange.hpp"
 #include "runtime/key_type.hpp"
 
@@ -128,6 +129,10 @@ void bind_masks(nb::module_& core) {
         return shared_column(flag_equal(device, integers.view, wanted), mask_type);
       });
   define(
+      core, "flag_members", +[](const context& device, data known, data asked, bool invert) {
+        return shared_column(flag_members(device, known.view, asked.view, invert), mask_type);
+      });
+  define(
       core, "flag_missing", +[](const context& device, data numbers) {
         std::optional<buffer> flags = flag_missing(device, numbers.view);
         return flags ? std::optional(shared_column(std::move(*flags), mask_type)) : std::nullopt;
@@ -140,11 +145,8 @@ void bind_masks(nb::module_& core) {
                              numbers.view.type);
       });
   define(
-      core, "largest", +[](const context& device, data unsigned_numbers) {
-        std::uint64_t most = 0;
-        reduce_column(device, unsigned_numbers.view, operation::maximum, &most);
-        return most;
-      });
+      core, "largest",
+      +[](const context& device, data mask_or_rows) { return largest(device, mask_or_rows.view); });
   define(
       core, "where", +[](const context& device, data mask) {
         return shared_column(flagged_rows(device, mask.view), row_type);

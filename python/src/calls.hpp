@@ -39,12 +39,12 @@ class locked_context {
 
  private:
   /// Keeps new readers from starving a writer.
-  std::mutex turnstile_;
-  std::shared_mutex lock_;
+  std::timed_mutex turnstile_;
+  std::shared_timed_mutex lock_;
 };
 
 /// `work` may not touch Python's objects.
-void without_gil(const std::function<void()>& work, bool interruptible = false);
+void without_gil(const std::function<void()>& work);
 
 template <call_kind Kind = call_kind::reading, class Work>
 auto call(locked_context& owner, Work work) {
@@ -56,6 +56,9 @@ auto call(locked_context& owner, Work work) {
     return std::move(*result);
   }
 }
+
+/// Has copse._notice tell the user when a call waits for the compiler.
+void show_compiling();
 
 /// Has the interpreter's exit wait for calls on daemon threads, before the driver is torn down.
 void end_calls_at_exit();

@@ -39,7 +39,7 @@ nb::class_<guarded<Container>> bind_container(nb::module_& core, const char* nam
                                        call(*self.owner, [&] { return self.inner.clone(); })};
            })
       .def("reserve", [](guarded<Container>& self, std::size_t size) {
-        call<call_kind::writing_at_once>(*self.owner, [&] { self.inner.reserve(size); });
+        call<call_kind::writing>(*self.owner, [&] { self.inner.reserve(size); });
       });
 }
 
@@ -139,7 +139,7 @@ void bind_index(nb::module_& core) {
            })
       .def("apply",
            [](guarded_index& self, edit change, data keys, data rows) {
-             return call<call_kind::writing_at_once>(
+             return call<call_kind::writing>(
                  *self.owner, [&] { return self.inner.apply(change, keys.view, rows.view); });
            })
       .def("save", [](held self, const std::filesystem::path& path, std::string_view note) {

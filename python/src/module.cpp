@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 #include <nanobind/stl/shared_ptr.h>
+#include <copse/detail/first_run.hpp>
 #include <copse/device.hpp>
 #include <copse/error.hpp>
 #include <copse/version.hpp>
@@ -57,6 +58,10 @@ void bind_contexts(nb::module_& core) {
                     return opened;
                   })
       .def("device", [](const locked_context& self) { return fields_of(self.device.device()); })
+      .def("warm",
+           [](locked_context& self) {
+             without_gil([&] { detail::warm_caches(self.device.device()); });
+           })
       .def("wait", [](locked_context& self) {
         call(self, [&] {
           self.device.wait();
@@ -98,6 +103,7 @@ NB_MODULE(_core, core) {  // NOLINT(performance-unnecessary-value-param)
   nb::register_exception_translator(translate);
   destroy_contexts_at_exit();
   end_calls_at_exit();
+  show_compiling();
   core.attr("version") =
       fmt::format("{}.{}.{}", COPSE_VERSION_MAJOR, COPSE_VERSION_MINOR, COPSE_VERSION_PATCH);
   bind_contexts(core);

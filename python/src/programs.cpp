@@ -47,7 +47,7 @@ void launch(const kernel& self, locked_context& owner, const std::vector<std::si
             const std::vector<std::size_t>& local, const std::vector<given_argument>& given) {
   ndrange range(0);
   internals::of(range) = {extent_from(global), extent_from(local)};
-  call<call_kind::writing_at_once>(owner, [&] {
+  call<call_kind::writing>(owner, [&] {
     std::vector<argument> arguments;
     arguments.reserve(given.size());
     for (const given_argument& one : given) {

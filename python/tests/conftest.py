@@ -37,3 +37,12 @@ def run_python(tmp_path):
         return ended
 
     return run
+
+
+@pytest.fixture
+def empty_caches(tmp_path):
+    """The variables with which a process starts as on a new machine."""
+    folder = tmp_path / "caches"
+    folder.mkdir()
+    names = "XDG_CACHE_HOME", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"
+    return dict.fromkeys(names, str(folder)) | {"COPSE_CACHE": "on"}

@@ -14,6 +14,12 @@ def test_the_benchmark_gets_the_answers_of_its_peers(tmp_path):
     assert "searchsorted, 1,000" in (tmp_path / "plot.svg").read_text()
 
 
+def test_the_benchmark_of_the_first_run_gets_the_plain_answers():
+    arguments = [SCRIPT.with_name("first_run.py"), "--rows", "100", "--repeat", "1"]
+    report = subprocess.check_output([sys.executable, "-B", *arguments], text=True)
+    assert "| empty caches | full caches |" in report and report.count("| all |") == 1
+
+
 def test_the_benchmark_of_tensors_gets_the_answers_of_its_peers():
     opened(CuPy), opened(PyTorch)
     arguments = ["--on-card", "--scale", "0.00001", "--seconds", "0"]

@@ -82,12 +82,24 @@ def test_a_sorter_must_have_a_row_for_each_element(sorter):
 
 
 @pytest.mark.posed
-@given(st.data(), shapes(), st.booleans())
-def test_isin_never_matches_a_null_or_a_nan(data, shape, invert):
+@given(st.data(), shapes(), st.booleans(), st.booleans())
+def test_isin_never_matches_a_null_or_a_nan(data, shape, invert, as_if_long):
     asked, known = data.draw(keys(shape)), data.draw(keys(shape))
     members = {key for key, _ in present(known.values) if NAN not in key}
     expected = [(key in members) != invert for key in asked.values]
-    assert listed(copse.isin(asked.column, known.column, invert=invert)) == expected
+    with pytest.MonkeyPatch.context() as patch:
+        if as_if_long:
+            patch.setattr(copse._searches, "_LEAST_HASHED_ROWS", 0)
+        assert listed(copse.isin(asked.column, known.column, invert=invert)) == expected
+
+
+@pytest.mark.parametrize("rows", [2**19 - 1, 2**19])
+@pytest.mark.parametrize("place", [np.asarray, copse.Array])
+def test_isin_of_long_columns_is_numpys(rows, place):
+    asked, known = np.random.default_rng(rows).integers(rows, size=(2, rows))
+    for invert in (False, True):
+        found = copse.isin(place(asked), known, invert=invert)
+        assert_array_equal(found, np.isin(asked, known, invert=invert))
 
 
 @pytest.mark.posed

@@ -9,7 +9,9 @@
 #include <stdexcept>
 #include <utility>
 
+#include <unistd.h>
 #include <CLI/CLI.hpp>
+#include <copse/detail/first_run.hpp>
 
 namespace samples {
 
@@ -112,6 +114,10 @@ void command_line::warn_of_fallback() const {
 
 int run(int argc, const char* const* argv, const char* description,
         int (*sample)(command_line&)) noexcept {
+  if (isatty(STDERR_FILENO) != 0) {
+    copse::detail::listen_for_compiling(
+        [](const std::string& line) { std::fprintf(stderr, "%s\n", line.c_str()); });
+  }
   try {
     command_line line(argc, argv, description);
     int status = 0;

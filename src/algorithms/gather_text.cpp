@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <launch/shares.h>
 #include <copse/gather.hpp>
 
 #include "algorithms/scan.hpp"
@@ -13,11 +14,8 @@
 namespace copse::detail {
 namespace {
 
-// A work-item writes a whole sector of a GPU's memory, for one search among the offsets.
-constexpr std::size_t words_per_item = 4;
-
 library_program text_kernels(const context& device) {
-  return {device, {"algorithms/gather_text.cl"}, {{"WORDS", words_per_item}}};
+  return {device, {"algorithms/gather_text.cl"}};
 }
 
 }  // namespace
@@ -30,7 +28,7 @@ text_buffers join_stretches(const region& characters, stretch_list stretches,
   const std::size_t bytes = scan_with_total(offsets, count);
   buffer joined(device, 1, bytes);
   text_kernels(device)["join_stretches"](
-      at_least(divide_up(bytes, words_per_item * sizeof(std::uint64_t))), characters,
+      at_least(divide_up(bytes, COPSE_TEXT_SHARE * sizeof(std::uint64_t))), characters,
       region::of(device, {fallback.data(), nullptr, fallback.size()}, 1), stretches.starts, offsets,
       count, bytes, region(joined.memory()));
   return {std::move(joined), std::move(stretches.offsets)};

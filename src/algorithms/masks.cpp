@@ -5,13 +5,13 @@
 #include <cmath>
 #include <limits>
 
-#include <copse/reduce.hpp>
-
 #include "column/checks.hpp"
 #include "column/device_column.hpp"
 #include "column/output_place.hpp"
 #include "launch/library_program.hpp"
+#include "launch/work_group.hpp"
 #include "memory/copy_crew.hpp"
+#include "runtime/arithmetic.hpp"
 #include "runtime/context_state.hpp"
 #include "runtime/key_type.hpp"
 #include "runtime/worker_pool.hpp"
@@ -67,22 +67,39 @@ std::optional<buffer> flag_missing(const context& device, const typed_column& nu
                  [&](std::size_t first, std::span<const device_column> piece) {
                    const std::size_t count = piece[0].size;
                    const output_place place(device, {nullptr, &flags, count, first}, 1);
-                   masker(device, "flag_missing")(at_least(count), piece[0].elements, count,
-                                                  number_of(numbers.type.first), place.memory());
+                   library_program(device, {"algorithms/missing.cl"})["flag_missing"](
+                       at_least(count), piece[0].elements, count, number_of(numbers.type.first),
+                       place.memory());
                    place.finish();
                  });
-  std::uint8_t any = 0;
-  reduce_column(device, {{nullptr, &flags, flags.size()}, {scalar::u8}}, operation::maximum, &any);
-  return any != 0 ? std::optional(std::move(flags)) : std::nullopt;
+  const bool any = largest(device, {{nullptr, &flags, flags.size()}, {scalar::u8}}) != 0;
+  return any ? std::optional(std::move(flags)) : std::nullopt;
 }
 
-buffer flag_equal(const context& device, const typed_column& integers, std::uint64_t wanted) {
+buffer flag_equal(const context& device, const typed_column& integers, std::uint64_t wanted,
+                  bool equal) {
   check_numbers(integers, "numbers");
   buffer flags(device, 1, integers.size);
   masker(device, "flag_equal")(at_least(integers.size), on_device(device, integers).elements,
                                integers.size, number_of(integers.type.first), wanted,
-                               region(flags.memory()));
+                               std::uint32_t{equal}, region(flags.memory()));
   return flags;
+}
+
+std::uint32_t largest(const context& device, const typed_column& mask_or_rows) {
+  const bool wide = mask_or_rows.type != key_type{scalar::u8};
+  check_column(mask_or_rows, {wide ? scalar::u32 : scalar::u8}, "numbers");
+  const std::size_t items = group_items(device.device());
+  // Enough that the atomics at the end cost little.
+  const std::uint32_t share = items == 1 ? 16384 : 32;
+  const region found = region::zeroed(device, 1, sizeof(std::uint32_t));
+  for_each_piece(
+      device, {&mask_or_rows, 1}, 0, [&](std::size_t, std::span<const device_column> piece) {
+        masker(device, "find_largest")(at_least(divide_up(piece[0].size, items * share) * items),
+                                       piece[0].elements, piece[0].size, std::uint32_t{wide}, share,
+                                       found);
+      });
+  return found.element<std::uint32_t>();
 }
 
 buffer overwrite(const context& device, const typed_column& numbers, const typed_column& mask,

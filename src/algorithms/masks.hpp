@@ -13,7 +13,12 @@ namespace copse::detail {
 /// column then stays on the host. Blocks.
 std::optional<buffer> flag_missing(const context& device, const typed_column& numbers);
 
-buffer flag_equal(const context& device, const typed_column& integers, std::uint64_t wanted);
+/// Or those that differ, unless `equal`.
+buffer flag_equal(const context& device, const typed_column& integers, std::uint64_t wanted,
+                  bool equal = true);
+
+/// Zero if there are none. Blocks.
+std::uint32_t largest(const context& device, const typed_column& mask_or_rows);
 
 /// A copy in which each flagged number is `number & kept_bits | set_bits`.
 buffer overwrite(const context& device, const typed_column& numbers, const typed_column& mask,

@@ -11,9 +11,9 @@
 #include "algorithms/scan.hpp"
 #include "algorithms/sort.hpp"
 #include "algorithms/transfer.hpp"
-#include "algorithms/work_group.hpp"
 #include "column/checks.hpp"
 #include "column/device_column.hpp"
+#include "launch/work_group.hpp"
 #include "memory/allocation.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/key_type.hpp"
@@ -107,8 +107,7 @@ class group_tallies {
     region starts;
   };
 
-  [[nodiscard]] library_program kernels(std::vector<library_program::number> defines) const {
-    defines.push_back({"ITEMS", group_items(device_.device())});
+  [[nodiscard]] library_program kernels(const std::vector<library_program::number>& defines) const {
     return {device_, {"algorithms/reduce_by.cl"}, defines};
   }
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-#include "algorithms/work_group.hpp"
+#include <launch/shares.h>
+
+#include "launch/work_group.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/key_type.hpp"
 #include "runtime/tuning.hpp"
@@ -10,21 +12,13 @@
 namespace copse::detail {
 namespace {
 
-// Either way, a tile takes at most 18 KiB of local memory.
-std::size_t numbers_per_item(const device_info& device) {
-  return group_items(device) == 1 ? 512 : 8;
-}
-
 library_program tile_kernels(const number_column& numbers, operation wanted) {
-  const context& device = numbers.elements.owner();
-  auto defines = fitting_for(numbers, wanted);
-  // The library's own scans are all of this kind, so they need only one program.
-  if (numbers.type == scalar::u64 && wanted == operation::sum) {
-    defines = {{"FIXED_TYPE", static_cast<std::size_t>(scalar::u64)}, {"FIXED_OPERATION", 0}};
+  std::vector<library_program::number> defines;
+  if (numbers.type != scalar::u64 || wanted != operation::sum) {
+    defines = fitting_for(numbers, wanted);
+    defines.push_back({"ANY_SCAN", 1});
   }
-  defines.push_back({"ITEMS", group_items(device.device())});
-  defines.push_back({"PER_ITEM", numbers_per_item(device.device())});
-  return {device, {"algorithms/scan.cl"}, defines};
+  return {numbers.elements.owner(), {"algorithms/scan.cl"}, defines};
 }
 
 }  // namespace
@@ -38,7 +32,7 @@ std::vector<library_program::number> fitting_for(const number_column& numbers, o
 }
 
 std::size_t reduction_tile(const device_info& device) {
-  return group_items(device) * numbers_per_item(device);
+  return group_items(device) * COPSE_SCAN_SHARE(group_items(device));
 }
 
 std::size_t reduce_tiles(const number_column& numbers, operation wanted, const region& results) {

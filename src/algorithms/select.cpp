@@ -7,9 +7,9 @@
 #include <fmt/core.h>
 
 #include "algorithms/scan.hpp"
-#include "algorithms/work_group.hpp"
 #include "column/checks.hpp"
 #include "column/device_column.hpp"
+#include "launch/work_group.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/key_type.hpp"
 
@@ -17,7 +17,9 @@ namespace copse::detail {
 namespace {
 
 library_program select_kernels(const context& device, std::size_t flag_bytes) {
-  return {device, {"algorithms/select.cl"}, {{"FLAG_BYTES", flag_bytes}}};
+  return flag_bytes == 1
+             ? library_program(device, {"algorithms/select.cl"})
+             : library_program(device, {"algorithms/select.cl"}, {{"FLAG_BYTES", flag_bytes}});
 }
 
 }  // namespace
@@ -29,8 +31,7 @@ selection::selection(const region& flags, std::size_t count, std::size_t flag_by
       marks_(region::scratch(flags.owner(), divide_up(count, 64), sizeof(std::uint64_t))),
       starts_(region::scratch(flags.owner(), divide_up(count, 64) + 1, sizeof(std::uint64_t))) {
   const std::size_t words = divide_up(count, 64);
-  kernels_["mark_flags"](at_least(4 * words), flags, count, mask, marks_, 4 * words);
-  kernels_["count_marks"](at_least(words), marks_, words, starts_);
+  kernels_["mark_flags"](at_least(words), flags, count, mask, marks_, starts_);
   size_ = scan_with_total(starts_, words);
 }
 

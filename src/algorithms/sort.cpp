@@ -8,9 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include "algorithms/work_group.hpp"
 #include "launch/library_program.hpp"
+#include "launch/work_group.hpp"
 #include "runtime/arithmetic.hpp"
+#include "runtime/tuning.hpp"
 
 namespace copse::detail {
 namespace {
@@ -19,7 +20,11 @@ constexpr std::size_t digits = std::size_t{1} << digit_bits;
 // Past this many ties, sorting by all the digits is quicker than comparing them.
 constexpr std::uint32_t most_ties = 256;
 
-/// As in kernels/sort.cl.
+// Small tiles are quick to compile, and spread a short input over the whole GPU.
+constexpr std::size_t brief_keys_per_item = 4;
+
+/// As in kernels/algorithms/sort.cl.
+constexpr std::uint32_t narrow_words = 256;
 struct digit_rule {
   std::uint32_t shift;
   std::uint32_t hash_range;
@@ -70,13 +75,15 @@ class radix_sort {
       : entries_(std::move(input)),
         device_(entries_.words.owner()),
         items_(group_items(device_.device())),
-        per_item_(items_ == 1 ? 1 : keys_per_item(device_.device(), entries_.word_bytes)),
+        brief_(entries_.size < tuning_of(device_).brief_max_rows),
+        per_item_(items_ == 1 ? 1
+                  : brief_    ? brief_keys_per_item
+                              : keys_per_item(device_.device(), entries_.word_bytes)),
         kernels_(device_,
                  {"algorithms/sort.cl",
                   items_ == 1 ? "algorithms/sort_chunks.cl" : "algorithms/sort_tiles.cl"},
-                 {{"COPSE_BITS", entries_.word_bytes * 8},
-                  {"BY_HASH", by_hash ? 1U : 0U},
-                  {"ITEMS", items_},
+                 {{"COPSE_BITS", widens() ? 64 : entries_.word_bytes * 8},
+                  {brief_ ? "BRIEF" : "BY_HASH", !brief_ && by_hash ? 1U : 0U},
                   {"PER_ITEM", per_item_}}) {}
 
   [[nodiscard]] word_entries result() && { return std::move(entries_); }
@@ -86,7 +93,7 @@ class radix_sort {
     const std::uint32_t per_item = items_ == 1 ? 2048 : 32;
     const region report = region::zeroed(device_, 1, sizeof(findings));
     kernels_["survey"](at_least(divide_up(entries_.size - 1, items_ * per_item) * items_),
-                       entries_.words, entries_.codec, count(), per_item, report);
+                       entries_.words, codec(), count(), per_item, report);
     return report.element<findings>();
   }
 
@@ -96,8 +103,7 @@ class radix_sort {
 
   void encode() {
     region words = region::scratch(device_, entries_.size, entries_.word_bytes);
-    kernels_["encode"](at_least(entries_.size), entries_.words, entries_.size, entries_.codec,
-                       words);
+    kernels_["encode"](at_least(entries_.size), entries_.words, entries_.size, codec(), words);
     entries_.words = std::move(words);
     entries_.codec = 0;
   }
@@ -114,11 +120,10 @@ class radix_sort {
     const region totals = region::scratch(device_, digits, sizeof(std::uint32_t));
     word_entries moved = room();
     const ndrange by_tile{tiles * items_};
-    kernels_["count_digits"](by_tile, entries_.words, entries_.codec, count(), rule, tile, stride,
-                             counts);
+    kernels_["count_digits"](by_tile, entries_.words, codec(), count(), rule, tile, stride, counts);
     kernels_["scan_digits"](ndrange{digits * items_}, counts, stride, totals);
-    kernels_["move_digits"](by_tile, entries_.words, entries_.rows, entries_.codec, count(), rule,
-                            tile, stride, counts, totals, moved.words, moved.rows);
+    kernels_["move_digits"](by_tile, entries_.words, entries_.rows, codec(), count(), rule, tile,
+                            stride, counts, totals, moved.words, moved.rows);
     entries_ = std::move(moved);
   }
 
@@ -132,13 +137,17 @@ class radix_sort {
   [[nodiscard]] bool settle_ties(std::uint32_t low_bits) {
     const region failed = region::zeroed(device_, 1, sizeof(std::uint32_t));
     word_entries moved = room();
-    kernels_["settle_ties"](at_least(entries_.size), entries_.words, entries_.rows, count(),
-                            low_bits, most_ties, failed, moved.words, moved.rows);
+    kernels_["settle_ties"](at_least(entries_.size), entries_.words, entries_.rows, codec(),
+                            count(), low_bits, most_ties, failed, moved.words, moved.rows);
     entries_ = std::move(moved);
     return failed.element<std::uint32_t>() == 0;
   }
 
  private:
+  [[nodiscard]] bool widens() const { return brief_ && entries_.word_bytes == 4; }
+  [[nodiscard]] std::uint32_t codec() const {
+    return entries_.codec | (widens() ? narrow_words : 0);
+  }
   [[nodiscard]] std::uint32_t count() const { return static_cast<std::uint32_t>(entries_.size); }
 
   [[nodiscard]] word_entries room() const {
@@ -150,6 +159,7 @@ class radix_sort {
   word_entries entries_;
   context device_;
   std::size_t items_;
+  bool brief_;
   std::size_t per_item_;
   library_program kernels_;
 };

@@ -39,9 +39,9 @@ gatherer::gatherer(region values, std::size_t size, std::size_t element_bytes, c
 event gatherer::operator()(const region& rows, std::size_t count, const region& out,
                            cl_command_queue queue) const {
   const std::uint32_t units = units_in(element_bytes_);
-  return program_for(out.owner(), element_bytes_)["gather"](at_least_on(queue, count * units),
-                                                            values_, size_, rows, count, units,
-                                                            short_fallback_, long_fallback_, out);
+  return library_program(out.owner(), {"algorithms/gather.cl"})["gather"](
+      at_least_on(queue, count * units), values_, size_, rows, count, units,
+      static_cast<std::uint32_t>(unit_bytes(element_bytes_)), short_fallback_, long_fallback_, out);
 }
 
 buffer gather_strided(const region& values, std::size_t element_bytes, std::size_t first,

@@ -22,7 +22,7 @@ class gatherer {
   region values_;
   std::size_t size_;
   std::size_t element_bytes_;
-  cl_uint4 short_fallback_{};
+  cl_ulong2 short_fallback_{};
   region long_fallback_;
 };
 

@@ -14,6 +14,7 @@
 #include "io/entry_file.hpp"
 #include "memory/allocation.hpp"
 #include "runtime/fork_guard.hpp"
+#include "runtime/interruption.hpp"
 
 namespace copse::detail {
 namespace {
@@ -37,6 +38,7 @@ index_core& require_editable(index_core& index) {
 /// Only an edit that comes to its end makes the index whole again after its first write.
 template <class Edit>
 std::size_t guarded(index_core& core, Edit change) {
+  const uninterrupted once_it_writes(core.broken);
   try {
     const std::size_t changed = change();
     core.broken = false;

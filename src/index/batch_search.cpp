@@ -28,7 +28,7 @@ struct placed_index {
 };
 
 event search_directly(const placed_index& placed, query asked, const staged_piece& piece,
-                      const std::vector<library_program::number>& fitting = {}) {
+                      const std::vector<library_program::number>& fitting) {
   const index_core& index = placed.core;
   const ndrange range = at_least_on(piece.queue, piece.count);
   if (asked == query::count_range) {
@@ -76,9 +76,11 @@ event search_host(const index_core& index, query asked, std::span<const column> 
   for (const auto& block : placed.place.memory) {
     block->lend(index.owner(), access::read);
   }
+  // The bus bounds a host batch, however long it is.
+  const auto fitting = fitting_for(index, asked, 0);
   return stream_batch(
       index.owner(), inputs, {out.host, answer_bytes(asked), form}, out.size,
-      [&](const staged_piece& piece) { return search_directly(placed, asked, piece); });
+      [&](const staged_piece& piece) { return search_directly(placed, asked, piece, fitting); });
 }
 
 }  // namespace

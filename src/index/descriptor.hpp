@@ -50,6 +50,8 @@ struct index_descriptor {
                                        word_entries entries);
   query_set queries;
   bool editable;
+  /// The kernels that build it, if they are to share a program with its plain search.
+  std::string_view builder{};
   locality grouping;
   /// The kernel, in a file of that name, with which a CPU overlaps its searches; or none.
   std::string_view cpu_search{};

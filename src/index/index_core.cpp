@@ -16,8 +16,14 @@ static_assert(COPSE_NPOS == npos && COPSE_COUNT == static_cast<unsigned>(query::
 
 library_program index_core::kernels(std::string_view file,
                                     std::vector<library_program::number> defines) const {
+  const std::string layout = fmt::format("copse/{}.h", name());
+  const bool on_cpu = owner().device().kind == device_kind::cpu && !kind_.cpu_search.empty();
+  const std::string search = fmt::format("index/{}.cl", on_cpu ? kind_.cpu_search : "search");
+  const bool shared =
+      defines.empty() && !kind_.builder.empty() && (file == kind_.builder || file == search);
   defines.push_back({"COPSE_BITS", word_bytes() * 8});
-  return {owner(), {fmt::format("copse/{}.h", name()), file}, defines};
+  return shared ? library_program(owner(), {layout, kind_.builder, search}, defines)
+                : library_program(owner(), {layout, file}, defines);
 }
 
 word_entries index_core::entry_scratch() const {

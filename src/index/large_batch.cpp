@@ -170,7 +170,7 @@ library_program large_batch::kernels(std::string_view file,
 
 std::vector<library_program::number> fitting_for(const index_core& index, query asked,
                                                  std::size_t count) {
-  if (count < tuning_of(index.owner()).fitted_min_queries) {
+  if (count < tuning_of(index.owner()).fitted_min_queries && asked != query::count) {
     return {};
   }
   return {{"FIXED_QUERY", static_cast<std::size_t>(asked)}, {"FIXED_CODEC", index.codec()}};

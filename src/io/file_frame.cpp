@@ -11,6 +11,7 @@
 #include <copse/error.hpp>
 
 #include "runtime/atomic_file.hpp"
+#include "runtime/interruption.hpp"
 #include "runtime/key_type.hpp"
 
 namespace copse::detail {
@@ -29,18 +30,28 @@ std::uint32_t checksum_of(const file_header& header) {
   return checksum(&header, offsetof(file_header, header_checksum));
 }
 
+template <class Byte, class Visit>
+void for_each_stretch(std::span<Byte> bytes, Visit visit) {
+  for (std::size_t first = 0; first < bytes.size(); first += bytes_between_checks) {
+    allow_interruption();
+    visit(bytes.subspan(first, std::min(bytes_between_checks, bytes.size() - first)));
+  }
+}
+
 }  // namespace
 
 void write_file(const std::filesystem::path& path, file_header header,
                 std::span<const std::span<const std::byte>> body) {
   for (const auto part : body) {
-    header.body_checksum = checksum(part.data(), part.size(), header.body_checksum);
+    for_each_stretch(part, [&](auto stretch) {
+      header.body_checksum = checksum(stretch.data(), stretch.size(), header.body_checksum);
+    });
   }
   header.header_checksum = checksum_of(header);
   atomic_file file(path);
   file.write(&header, sizeof(header));
   for (const auto part : body) {
-    file.write(part.data(), part.size());
+    for_each_stretch(part, [&](auto stretch) { file.write(stretch.data(), stretch.size()); });
   }
   file.commit();
 }
@@ -93,10 +104,12 @@ void file_reader::expect_body(std::uint64_t bytes) const {
 }
 
 void file_reader::read(std::span<std::byte> target) {
-  if (!file_.read(reinterpret_cast<char*>(target.data()), std::ssize(target))) {
-    refuse("it is cut short, or reading it failed");
-  }
-  checksum_ = checksum(target.data(), target.size(), checksum_);
+  for_each_stretch(target, [&](auto stretch) {
+    if (!file_.read(reinterpret_cast<char*>(stretch.data()), std::ssize(stretch))) {
+      refuse("it is cut short, or reading it failed");
+    }
+    checksum_ = checksum(stretch.data(), stretch.size(), checksum_);
+  });
 }
 
 void file_reader::check_body() const {

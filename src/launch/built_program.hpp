@@ -28,11 +28,14 @@ struct kernel_state {
   cl::Kernel native;
   signature expected;
   kernel_limits limits;
+  /// The time of a user's kernel cannot be told from its arguments.
+  std::atomic<bool> of_library = false;
   /// Whether it is the library's, and finds its place in a range that is `folded`.
   std::atomic<bool> foldable = false;
 
   /// Held from the first argument to the enqueue: a `cl_kernel` has one set of arguments.
   std::mutex mutex;
+  bool launched = false;
   /// NVIDIA's driver refuses a `cl_mem` for an argument that was once an SVM pointer. So there is
   /// one `cl_kernel` for each set of positions that take a `cl_mem`.
   std::map<std::vector<std::size_t>, kernel_instance> instances;
@@ -54,9 +57,5 @@ class built_program {
   cl::Program native_;
   std::map<std::string, std::shared_ptr<kernel_state>, std::less<>> kernels_;
 };
-
-/// From the context's own programs, the disk cache or the compiler, whichever has it first.
-std::shared_ptr<built_program> build_program(const context& device, const expanded_source& source,
-                                             const program_options& options);
 
 }  // namespace copse::detail

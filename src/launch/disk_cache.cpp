@@ -1,13 +1,18 @@
 #include "launch/disk_cache.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <locale>
 #include <sstream>
 #include <string_view>
+#include <tuple>
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
 #include <copse/error.hpp>
@@ -38,6 +43,32 @@ fs::path entry_path(const std::string& key) {
 std::string checksum_line(std::string_view body) {
   return fmt::format("copse program 1 {:08x}\n",
                      crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size()));
+}
+
+/// Many file systems do not keep the time of the last read by themselves.
+void mark_as_used(const fs::path& entry) {
+  const std::array<timespec, 2> times{{{0, UTIME_NOW}, {0, UTIME_OMIT}}};
+  utimensat(AT_FDCWD, entry.c_str(), times.data(), 0);
+}
+
+/// Removes the entries that have gone unused for longest, until the rest fit.
+void trim_cache() {
+  std::vector<std::tuple<std::time_t, std::size_t, fs::path>> entries;
+  std::error_code ignored;
+  for (fs::directory_iterator file(cache_folder(), ignored), end; file != end;
+       file.increment(ignored)) {
+    struct stat facts {};
+    if (file->path().extension() == ".bin" && lstat(file->path().c_str(), &facts) == 0) {
+      entries.emplace_back(facts.st_atime, facts.st_size, file->path());
+    }
+  }
+  std::ranges::sort(entries, std::greater{});
+  std::size_t kept = 0;
+  for (const auto& [used, bytes, path] : entries) {
+    if ((kept += bytes) > max_cache_bytes) {
+      fs::remove(path, ignored);
+    }
+  }
 }
 
 }  // namespace
@@ -74,6 +105,7 @@ std::optional<cached_binary> load_binary(const std::string& key) {
     return std::nullopt;
   }
   entry.binary.assign(std::istreambuf_iterator<char>(in), {});
+  mark_as_used(entry_path(key));
   return entry;
 }
 
@@ -102,6 +134,7 @@ void store_binary(const std::string& key, const cached_binary& entry) {
   } catch (const file_error&) {
     // A read-only or full cache folder must not stop the program.
   }
+  trim_cache();
 }
 
 }  // namespace copse::detail

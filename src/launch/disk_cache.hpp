@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +14,9 @@ struct cached_binary {
   std::string binary;
   std::vector<signature> signatures;
 };
+
+/// Room for some thousands of programs. Beyond it, the ones that were used longest ago go.
+inline constexpr std::size_t max_cache_bytes = std::size_t{256} << 20;
 
 /// False under `COPSE_CACHE=off`, and where there is no cache folder.
 bool disk_cache_enabled();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -100,6 +101,14 @@ std::vector<std::size_t> buffer_positions(std::span<const argument> arguments) {
   return positions;
 }
 
+std::size_t bytes_in(std::span<const argument> arguments) {
+  std::size_t bytes = 0;
+  for (const argument& given : arguments) {
+    bytes += given.storage ? given.storage->bytes : 0;
+  }
+  return bytes;
+}
+
 std::vector<cl_event> wait_list(const context& device, const std::vector<event>& earlier) {
   std::vector<cl_event> list;
   for (const event& one : earlier) {
@@ -151,10 +160,15 @@ event kernel::launch(const ndrange& range, std::span<detail::argument> arguments
     return earlier.empty() ? event() : marker(device_, earlier);
   }
 
+  if (request.queue == nullptr) {
+    state_of(device_).bound_backlog();
+  }
   place_arrays(arguments, plain_arguments_);
   const std::lock_guard lock(inner_->mutex);
   kernel_instance& instance = inner_->instance_for(buffer_positions(arguments));
   const bool may_fold = inner_->foldable && request.round_up && request.global.dimensions < 3;
+  const bool first_launch =
+      !std::exchange(inner_->launched, true) && device_.device().kind == device_kind::cpu;
   const auto enqueue = [&](cl_command_queue queue, cl_event* done) {
     const auto enqueue_as = [&](const work_size& shape) {
       return clEnqueueNDRangeKernel(
@@ -162,7 +176,8 @@ event kernel::launch(const ndrange& range, std::span<detail::argument> arguments
           shape.global.data(), shape.local.data(), static_cast<cl_uint>(earlier.size()),
           earlier.empty() ? nullptr : earlier.data(), done);
     };
-    return may_fold ? enqueue_folded(size, enqueue_as) : enqueue_as(size);
+    return may_fold ? enqueue_folded(first_launch ? for_any_range(size) : size, enqueue_as)
+                    : enqueue_as(size);
   };
   cl::Event done;
   for (cl_uint position = 0; position < arguments.size(); ++position) {
@@ -172,7 +187,8 @@ event kernel::launch(const ndrange& range, std::span<detail::argument> arguments
   if (request.queue != nullptr) {
     check(enqueue(request.queue, &done()), "clEnqueueNDRangeKernel");
   } else {
-    done = state_of(device_).submit("clEnqueueNDRangeKernel", enqueue);
+    done = state_of(device_).submit("clEnqueueNDRangeKernel", enqueue,
+                                    inner_->of_library ? bytes_in(arguments) : SIZE_MAX);
     // Without this, a driver may hold the kernel back until someone waits.
     check(clFlush(device_.native_queue()), "clFlush");
   }

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-#include "launch/built_program.hpp"
+#include "launch/builds.hpp"
+#include "launch/bundles.hpp"
+#include "launch/work_group.hpp"
 #include "library_sources.hpp"
 #include "runtime/context_state.hpp"
 
@@ -56,22 +58,30 @@ library_program::library_program(const context& device,
   }
 
   const std::vector<source_file> all = library_sources();
+  std::vector<std::string_view> names = files.size() == 1 && defines.empty()
+                                            ? bundle_of(*files.begin(), device.device())
+                                            : std::vector(files);
+  names.insert(names.begin(), "launch/compiling.h");
   std::vector<source_file> chosen;
-  for (const std::string_view name : files) {
+  chosen.reserve(names.size());
+  for (const std::string_view name : names) {
     chosen.push_back(*std::ranges::find(all, name, &source_file::name));
   }
   program_options options;
   // Drivers for CPUs keep their own cache, and asking them for a binary compiles every kernel
   // twice.
   options.disk_cache = device.device().kind != device_kind::cpu;
+  options.defines["ITEMS"] = std::to_string(group_items(device.device()));
   for (const number& define : defines) {
-    options.defines.emplace(define.name, std::to_string(define.value));
+    options.defines[std::string(define.name)] = std::to_string(define.value);
   }
 
   const expanded_source source = expand(chosen, all, options);
   built_ = build_program(device, source, options);
   for (const std::string& name : built_->kernel_names()) {
-    built_->kernel_named(name)->foldable = is_foldable(source.text, name);
+    const auto state = built_->kernel_named(name);
+    state->of_library = true;
+    state->foldable = is_foldable(source.text, name);
   }
   lock.lock();
   known.by_description[description] = built_;

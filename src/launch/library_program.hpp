@@ -18,7 +18,8 @@ class library_program {
     std::size_t value;
   };
 
-  /// `files` are names in kernels/, compiled as one unit after `defines`.
+  /// `files` are names in kernels/, compiled as one unit after `defines`. A single file without
+  /// defines may share its program with others: see bundles.hpp.
   library_program(const context& device, std::initializer_list<std::string_view> files,
                   const std::vector<number>& defines = {});
 

@@ -2,7 +2,7 @@
 
 #include <copse/error.hpp>
 
-#include "launch/built_program.hpp"
+#include "launch/builds.hpp"
 #include "launch/source_text.hpp"
 
 namespace copse {

@@ -55,6 +55,19 @@ std::size_t best_divisor(std::size_t size, std::size_t most, std::size_t preferr
   return 1;
 }
 
+/// A CPU's driver may compile a kernel again for each size of group, so an exact range gets one of
+/// a few. A work-item alone in its group takes 8 ns longer, which in a long range soon outweighs
+/// that compiling; so there, any divisor will do.
+std::size_t common_divisor(std::size_t size, std::size_t most, std::size_t all_items) {
+  constexpr std::size_t long_range = std::size_t{1} << 20;
+  for (const std::size_t candidate : {usual_group_items, std::size_t{32}, std::size_t{8}}) {
+    if (candidate <= most && size % candidate == 0) {
+      return candidate;
+    }
+  }
+  return all_items < long_range ? 1 : best_divisor(size, most, 1);
+}
+
 sizes automatic_local(const device_info& device, const kernel_limits& limits,
                       const launch_request& request, std::span<const argument> arguments) {
   std::size_t room = std::min(limits.max_work_group_size, usual_group_items);
@@ -66,7 +79,11 @@ sizes automatic_local(const device_info& device, const kernel_limits& limits,
   for (unsigned axis = 0; axis < dimensions; ++axis) {
     const std::size_t size = request.global.sizes[axis];
     const std::size_t most = std::min(room, device.max_work_item_sizes[axis]);
-    if (!request.round_up) {
+    if (!request.round_up && device.kind == device_kind::cpu) {
+      const sizes& all = request.global.sizes;
+      local[axis] = common_divisor(size, most,
+                                   saturating_product(all[0], saturating_product(all[1], all[2])));
+    } else if (!request.round_up) {
       local[axis] = best_divisor(size, most, axis == 0 ? limits.preferred_multiple : 1);
     } else if (axis + 1 < dimensions) {
       local[axis] = std::min(most, std::bit_ceil(std::min(size, usual_row_items)));
@@ -150,6 +167,14 @@ work_size folded(work_size size, std::size_t most_items) {
   const std::size_t groups = size.global[0] / size.local[0];
   size.global[2] = divide_up(groups, most_items / size.local[0]);
   size.global[0] = divide_up(groups, size.global[2]) * size.local[0];
+  return size;
+}
+
+work_size for_any_range(work_size size) {
+  constexpr std::size_t least_long_range = std::size_t{1} << 16;
+  if (size.local[0] != 1) {
+    size.global[0] = std::max(size.global[0], round_up(least_long_range, size.local[0]));
+  }
   return size;
 }
 

@@ -37,6 +37,11 @@ work_size choose_work_size(const device_info& device, const signature& kernel,
 /// at most `most_items`, which is at least a work-group's.
 work_size folded(work_size size, std::size_t most_items);
 
+/// PoCL compiles a kernel for short ranges, and again once it meets a long one; but a kernel that
+/// it has compiled for long ones serves all. This adds the work-groups that make a range long,
+/// unless they have one work-item, which would make them slow.
+work_size for_any_range(work_size size);
+
 /// The bytes of a `local` argument, or 0 for any other. Saturates.
 std::size_t local_bytes(const argument& given, std::size_t group_items);
 

@@ -14,6 +14,7 @@
 #include "memory/device_copy.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/context_state.hpp"
+#include "runtime/interruption.hpp"
 
 namespace copse::detail {
 namespace {
@@ -81,6 +82,7 @@ void allocation::move_to_svm() {
   }
   const std::lock_guard lock(mutex_);
   if (block_->plain()) {
+    const uninterrupted under_the_lock;
     std::shared_ptr<block> moved = block_for(owner_, block::kind::coarse, bytes_);
     copy_on_device(owner_, {*block_, 0}, {*moved, 0}, round_up(bytes_, move_bytes));
     block_ = std::move(moved);
@@ -93,6 +95,7 @@ void allocation::open(access mode, std::size_t offset, std::size_t bytes, bool d
   if (!needs_maps_) {
     return;
   }
+  state_of(owner_).await_long_work();
   move_to_svm();
   const byte_range range = range_to_map(offset, bytes);
   std::unique_lock lock(mutex_);

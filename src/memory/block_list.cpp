@@ -6,6 +6,7 @@
 
 #include "memory/allocation.hpp"
 #include "runtime/arithmetic.hpp"
+#include "runtime/interruption.hpp"
 
 namespace copse::detail {
 namespace {
@@ -61,7 +62,10 @@ void block_list::grow(std::size_t least_bytes) {
   auto block =
       std::make_shared<allocation>(owner_, std::max(least_bytes, ample), placement::svm, level_);
   mapping writable(block, access::write, 0, block->bytes(), true);
-  std::memset(block->data(), 0, block->bytes());
+  for (std::size_t first = 0; first < block->bytes(); first += bytes_between_checks) {
+    allow_interruption();
+    std::memset(block->data() + first, 0, std::min(bytes_between_checks, block->bytes() - first));
+  }
   if (opened(access::read).count != 0) {
     opened(access::read).mappings.emplace_back(block, access::read, 0, block->bytes());
   }

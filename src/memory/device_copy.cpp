@@ -7,6 +7,7 @@
 #include "library_sources.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/context_state.hpp"
+#include "runtime/signal_shelter.hpp"
 
 namespace copse::detail {
 namespace {
@@ -36,10 +37,13 @@ class mixed_copier {
       const std::size_t rows = divide_up(units, most_units_in_row);
       const std::array<std::size_t, 2> range{round_up(divide_up(units, rows), items), rows};
       const std::array<std::size_t, 2> group{items, 1};
-      state_.submit("clEnqueueNDRangeKernel", [&](cl_command_queue queue, cl_event* copied) {
-        return clEnqueueNDRangeKernel(queue, kernel(), 2, nullptr, range.data(), group.data(), 0,
-                                      nullptr, copied);
-      });
+      state_.submit(
+          "clEnqueueNDRangeKernel",
+          [&](cl_command_queue queue, cl_event* copied) {
+            return clEnqueueNDRangeKernel(queue, kernel(), 2, nullptr, range.data(), group.data(),
+                                          0, nullptr, copied);
+          },
+          units * unit);
     }
   }
 
@@ -60,6 +64,7 @@ class mixed_copier {
                               std::ranges::find(all, "memory/copy.cl", &source_file::name)->text,
                               false, &status);
       check(status, "clCreateProgramWithSource");
+      const signal_shelter shelter;
       check(clBuildProgram(built(), 1, &state_.device().native, "-cl-kernel-arg-info", nullptr,
                            nullptr),
             "clBuildProgram");
@@ -90,15 +95,21 @@ void copy_on_device(const context& device, block_place from, block_place to, std
   if (from.memory.plain() != to.memory.plain()) {
     state.part<mixed_copier>().copy(from, to, bytes);
   } else if (from.memory.plain()) {
-    state.submit("clEnqueueCopyBuffer", [&](cl_command_queue queue, cl_event* done) {
-      return clEnqueueCopyBuffer(queue, from.memory.buffer(), to.memory.buffer(), from.offset,
-                                 to.offset, bytes, 0, nullptr, done);
-    });
+    state.submit(
+        "clEnqueueCopyBuffer",
+        [&](cl_command_queue queue, cl_event* done) {
+          return clEnqueueCopyBuffer(queue, from.memory.buffer(), to.memory.buffer(), from.offset,
+                                     to.offset, bytes, 0, nullptr, done);
+        },
+        bytes);
   } else {
-    state.submit("clEnqueueSVMMemcpy", [&](cl_command_queue queue, cl_event* done) {
-      return clEnqueueSVMMemcpy(queue, CL_FALSE, to.memory.address() + to.offset,
-                                from.memory.address() + from.offset, bytes, 0, nullptr, done);
-    });
+    state.submit(
+        "clEnqueueSVMMemcpy",
+        [&](cl_command_queue queue, cl_event* done) {
+          return clEnqueueSVMMemcpy(queue, CL_FALSE, to.memory.address() + to.offset,
+                                    from.memory.address() + from.offset, bytes, 0, nullptr, done);
+        },
+        bytes);
   }
 }
 

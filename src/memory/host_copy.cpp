@@ -1,5 +1,6 @@
 #include "memory/host_copy.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "memory/host_scratch.hpp"
@@ -89,6 +90,7 @@ void copy_to_device(const context& device, const void* source, block_place to, s
   // device's stale version, so it never sees the source itself.
   const host_copy job{device, copy_direction::to_device, to,
                       static_cast<std::byte*>(const_cast<void*>(source))};
+  state_of(device).await_long_work();
   if (bytes != 0) {
     run_pipeline<copy_flight>(device, job, bytes, 1);
   }
@@ -97,10 +99,16 @@ void copy_to_device(const context& device, const void* source, block_place to, s
 void copy_to_host(const context& device, block_place from, void* target, std::size_t bytes,
                   delivery form) {
   const host_copy job{device, copy_direction::to_host, from, static_cast<std::byte*>(target), form};
+  state_of(device).await_long_work();
   if (bytes != 0 && (pinning_pays(device) || form == delivery::widened)) {
     run_pipeline<copy_flight>(device, job, bytes, 1);
-  } else if (bytes != 0) {
-    state_of(device).await(job.enqueue(job.host, 0, bytes), job.call());
+    return;
+  }
+  for (std::size_t first = 0; first < bytes; first += bytes_between_checks) {
+    allow_interruption();
+    state_of(device).await(
+        job.enqueue(job.host + first, first, std::min(bytes_between_checks, bytes - first)),
+        job.call());
   }
 }
 

@@ -93,11 +93,14 @@ block memory_pool::take(block::kind type, std::size_t bytes, std::size_t most_by
   if (block reused = reuse(type, bytes, most_bytes); reused.handle != nullptr) {
     return reused;
   }
-  const std::lock_guard growing(growing_mutex_);
   std::unique_lock lock(mutex_);
-  const std::size_t unfreed_bytes = held_bytes_ - lent_bytes_ - idle_bytes_;
+  const bool hoards = held_bytes_ - lent_bytes_ - idle_bytes_ > device.memory / idle_share;
   lock.unlock();
-  if (unfreed_bytes > device.memory / idle_share) {
+  if (hoards) {
+    state_.await_long_work();
+  }
+  const std::lock_guard growing(growing_mutex_);
+  if (hoards) {
     free_surplus();
   }
   block made = allocate(type, bytes);

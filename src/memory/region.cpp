@@ -113,12 +113,15 @@ void region::fill(std::uint8_t value, std::size_t bytes) const {
   const char* call = memory.plain() ? "clEnqueueFillBuffer" : "clEnqueueSVMMemFill";
   for (std::size_t first = offset_; first < offset_ + bytes; first += most_fill_bytes) {
     const std::size_t part = std::min(most_fill_bytes, offset_ + bytes - first);
-    state_of(owner_).submit(call, [&](cl_command_queue queue, cl_event* done) {
-      return memory.plain() ? clEnqueueFillBuffer(queue, memory.buffer(), &pattern, width, first,
-                                                  part, 0, nullptr, done)
-                            : clEnqueueSVMMemFill(queue, memory.address() + first, &pattern, width,
-                                                  part, 0, nullptr, done);
-    });
+    state_of(owner_).submit(
+        call,
+        [&](cl_command_queue queue, cl_event* done) {
+          return memory.plain() ? clEnqueueFillBuffer(queue, memory.buffer(), &pattern, width,
+                                                      first, part, 0, nullptr, done)
+                                : clEnqueueSVMMemFill(queue, memory.address() + first, &pattern,
+                                                      width, part, 0, nullptr, done);
+        },
+        part);
   }
 }
 

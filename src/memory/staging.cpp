@@ -53,6 +53,7 @@ bool usable_in_place(const context& device, const void* data, std::size_t elemen
 
 /// The region's end waits for the device, so that no kernel outlives the memory.
 region wrap_host_memory(const context& device, const void* data, std::size_t bytes, access mode) {
+  state_of(device).await_long_work();
   // Some drivers can wrap pages that are read-only only if told that the host will not write.
   const cl_mem_flags flags =
       mode == access::read ? CL_MEM_READ_ONLY | CL_MEM_HOST_READ_ONLY : CL_MEM_WRITE_ONLY;

@@ -1,5 +1,6 @@
 #include <copse/asof_join.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <optional>
@@ -10,12 +11,15 @@
 #include <copse/error.hpp>
 #include <copse/sorted_index.hpp>
 
+#include "algorithms/entries.hpp"
+#include "algorithms/transfer.hpp"
 #include "column/checks.hpp"
 #include "column/device_column.hpp"
 #include "launch/library_program.hpp"
 #include "relational/asof_sweep.hpp"
 #include "relational/shared_codes.hpp"
 #include "runtime/key_type.hpp"
+#include "runtime/tuning.hpp"
 
 namespace copse::detail {
 namespace {
@@ -43,8 +47,6 @@ std::uint64_t largest_distance(const void* tolerance, scalar type) {
   }
   return is_floating(type) ? bits & ~sign : bits;
 }
-
-library_program asof_kernels(const context& device) { return {device, {"relational/asof.cl"}}; }
 
 /// As `asof_sweep`, for any order and device.
 class asof_search {
@@ -76,7 +78,7 @@ class asof_search {
     const context& device = side.codes.owner();
     const std::size_t count = side.times.size;
     buffer keys(device, bytes_of(type_), count);
-    asof_kernels(device)["form_keys"](
+    library_program(device, {"relational/asof_keys.cl"})["form_keys"](
         at_least(count), side.codes, side.times.elements, count, number_of(side.times.type.first),
         step, std::uint32_t{type_.second != scalar::none}, region(keys.memory()));
     return keys;
@@ -85,6 +87,44 @@ class asof_search {
   const timed_codes& left_;
   key_type type_;
   any_index index_;
+};
+
+/// As `asof_search`, for short sides on a GPU. It needs no kernels for 128-bit keys, and its few
+/// launches take less time than building an index.
+class asof_bisection {
+ public:
+  asof_bisection(const timed_codes& left, const timed_codes& right)
+      : left_(left), right_(right), codes_(right.codes), order_(right.codes.owner()) {
+    const context& device = codes_.owner();
+    const std::size_t count = right.times.size;
+    order_ = sort(words_in_order(right.times, region(device), false)).rows;
+    if (codes_.null()) {
+      return;
+    }
+    if (!order_.null()) {
+      codes_ = region::scratch(device, count, sizeof(row));
+      gatherer(right.codes, count, sizeof(row), nullptr)(order_, count, codes_);
+    }
+    const word_entries by_code = sort({codes_, order_, count, sizeof(row)});
+    codes_ = by_code.words;
+    order_ = by_code.rows;
+  }
+
+  [[nodiscard]] region closest(bool later, bool exact) const {
+    const std::size_t count = left_.times.size;
+    region found = region::scratch(codes_.owner(), count, sizeof(row));
+    asof_kernels(left_)["bisect_rows"](at_least(count), left_.codes, left_.times.elements, count,
+                                       codes_, order_, right_.times.elements,
+                                       static_cast<std::uint32_t>(right_.times.size),
+                                       std::uint32_t{later}, std::uint32_t{exact}, found);
+    return found;
+  }
+
+ private:
+  const timed_codes& left_;
+  const timed_codes& right_;
+  region codes_;
+  region order_;
 };
 
 }  // namespace
@@ -118,15 +158,18 @@ buffer match_times(const context& device, const timed_rows& left, const timed_ro
         rule.way == direction::backward ? region(device) : way.closest(true, rule.exact)};
   };
   const asof_sweep sweep{asked, offered, groups};
-  const auto [earlier, later] =
-      sweep.applies() ? on_both_sides(sweep) : on_both_sides(asof_search(asked, offered));
+  const bool bisects =
+      device.device().kind != device_kind::cpu &&
+      std::max(left.times.size, right.times.size) < tuning_of(device).brief_max_rows;
+  const auto [earlier, later] = bisects           ? on_both_sides(asof_bisection(asked, offered))
+                                : sweep.applies() ? on_both_sides(sweep)
+                                                  : on_both_sides(asof_search(asked, offered));
 
   const std::size_t count = left.times.size;
   buffer rows(device, sizeof(row), count);
-  asof_kernels(device)["choose_rows"](at_least(count), asked.codes, asked.times.elements, count,
-                                      offered.codes, offered.times.elements, number_of(type.first),
-                                      earlier, later, std::uint32_t{rule.exact}, tolerance,
-                                      region(rows.memory()));
+  asof_kernels(asked)["choose_rows"](at_least(count), asked.codes, asked.times.elements, count,
+                                     offered.codes, offered.times.elements, earlier, later,
+                                     std::uint32_t{rule.exact}, tolerance, region(rows.memory()));
   return rows;
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "launch/library_program.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/key_type.hpp"
 
@@ -14,12 +13,6 @@ constexpr std::size_t rows_per_line = 128 / sizeof(row);
 // A part of the left may pass many more right rows than another.
 constexpr std::size_t parts_per_core = 4;
 
-library_program sweep_kernels(const timed_codes& side, bool mirrored) {
-  return {side.codes.owner(),
-          {"relational/asof_sweep.cl"},
-          {{"FIXED_TYPE", number_of(side.times.type.first)}, {"MIRRORED", mirrored ? 1U : 0U}}};
-}
-
 std::uint32_t rows_of(const timed_codes& side) {
   return static_cast<std::uint32_t>(side.times.size);
 }
@@ -30,6 +23,14 @@ std::size_t most_parts(const context& device) {
 
 }  // namespace
 
+library_program asof_kernels(const timed_codes& side, bool mirrored) {
+  const context& device = side.codes.owner();
+  const bool on_cpu = device.device().kind == device_kind::cpu;
+  return {device,
+          {"relational/asof.cl", on_cpu ? "relational/asof_sweep.cl" : "relational/asof_bisect.cl"},
+          {{"FIXED_TYPE", number_of(side.times.type.first)}, {"MIRRORED", mirrored ? 1U : 0U}}};
+}
+
 bool asof_sweep::applies() const {
   const context& device = left.codes.owner();
   if (device.device().kind != device_kind::cpu) {
@@ -37,8 +38,8 @@ bool asof_sweep::applies() const {
   }
   const region disordered = region::zeroed(device, 1, sizeof(std::uint32_t));
   for (const timed_codes* side : {&left, &right}) {
-    sweep_kernels(left, false)["find_disorder"](ndrange{most_parts(device)}.local(1),
-                                                side->times.elements, rows_of(*side), disordered);
+    asof_kernels(left, false)["find_disorder"](ndrange{most_parts(device)}.local(1),
+                                               side->times.elements, rows_of(*side), disordered);
   }
   return disordered.element<std::uint32_t>() == 0;
 }
@@ -51,7 +52,7 @@ region asof_sweep::closest(bool later, bool exact) const {
       std::clamp<std::size_t>((left.times.size + right.times.size) / pitch, 1, most_parts(device));
   const region latest = region::scratch(device, parts * pitch, sizeof(row));
   latest.fill(0xFF, parts * pitch * sizeof(row));
-  const library_program kernels = sweep_kernels(left, later);
+  const library_program kernels = asof_kernels(left, later);
   kernels["note_passed"](ndrange{parts}.local(1), left.times.elements, rows_of(left), right.codes,
                          right.times.elements, rows_of(right), std::uint32_t{exact}, pitch, latest);
   kernels["carry_passed"](at_least(pitch), pitch, parts, latest);

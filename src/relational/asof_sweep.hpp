@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "column/device_column.hpp"
+#include "launch/library_program.hpp"
 
 namespace copse::detail {
 
@@ -12,6 +13,9 @@ struct timed_codes {
   region codes;
   device_column times;
 };
+
+/// Those for the type of the times, on its kind of device.
+library_program asof_kernels(const timed_codes& side, bool mirrored = false);
 
 /// An as-of join as a merge, as in kernels/relational/asof_sweep.cl.
 struct asof_sweep {

@@ -7,6 +7,7 @@
 #include <copse/error.hpp>
 
 #include "algorithms/entries.hpp"
+#include "algorithms/masks.hpp"
 #include "algorithms/scan.hpp"
 #include "algorithms/select.hpp"
 #include "algorithms/transfer.hpp"
@@ -41,11 +42,14 @@ pair_buffers room_for_pairs(const context& device, std::uint64_t pairs) {
   return {std::move(left), room_for_side(device, pairs, 1)};
 }
 
+typed_column codes_of(const coded_side& side) {
+  return {{nullptr, &side.codes, side.size()}, key_type_of<row>()};
+}
+
 /// How many of the side's rows have each code.
 buffer rows_by_code(const coded_side& side, std::size_t groups) {
   buffer counts(side.codes.owner(), sizeof(std::uint64_t), 0);
-  reduce_groups(counts.owner(), {{nullptr, &side.codes, side.size()}, key_type_of<row>()}, groups,
-                std::nullopt, operation::sum, counts);
+  reduce_groups(counts.owner(), codes_of(side), groups, std::nullopt, operation::sum, counts);
   return counts;
 }
 
@@ -53,8 +57,10 @@ buffer rows_by_code(const coded_side& side, std::size_t groups) {
 selection partnered(const coded_side& side, const coded_side& other, std::size_t groups,
                     bool wanted) {
   const context& device = side.codes.owner();
-  const region counts =
-      other.complete ? region(device) : region(rows_by_code(other, groups).memory());
+  if (other.complete) {
+    return {region(flag_equal(device, codes_of(side), npos, !wanted).memory()), side.size()};
+  }
+  const region counts(rows_by_code(other, groups).memory());
   const region flags = region::scratch(device, side.size(), 1);
   join_kernels(device)["flag_partnered"](at_least(side.size()), side.memory(), side.size(), counts,
                                          std::uint32_t{wanted}, flags);

@@ -1,8 +1,14 @@
 #include "runtime/context_state.hpp"
 
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
 #include <fmt/core.h>
 
 #include <copse/error.hpp>
+
+#include "runtime/interruption.hpp"
 
 namespace copse::detail {
 
@@ -25,7 +31,49 @@ void context_state::await(const cl::Event& done, const char* call) {
   throw_if_failed();
 }
 
+// Searches at random take a slow device of either kind a few tenths of a second over so much.
+std::size_t context_state::short_work_bytes() const noexcept {
+  return std::size_t{device_.kind == device_kind::cpu ? 32U : 1024U} << 20;
+}
+
+std::size_t context_state::weight_of(std::size_t bytes) const noexcept {
+  // Each command has a price of its own.
+  constexpr std::size_t most_commands = 256;
+  return std::clamp(bytes, short_work_bytes() / most_commands, short_work_bytes() + 1);
+}
+
+void context_state::await_backlog(bool but_newest) {
+  const auto is_short = [&] {
+    const std::lock_guard lock(work_mutex_);
+    const auto fits = [&] {
+      return pending_.empty() ||
+             backlog_ - (but_newest ? pending_.back().weight : 0) <= short_work_bytes();
+    };
+    return fits() || (retire(), fits());
+  };
+  if (!is_interruptible() || is_short()) {
+    return;
+  }
+  // OpenCL has no wait with a time limit. A GPU's driver would spin too, but a CPU needs its cores.
+  const std::chrono::microseconds spinning{device_.kind == device_kind::cpu ? 200 : 20'000};
+  // Sleeps of this share of the time so far make the wait about 1% longer.
+  constexpr int sleeps = 64;
+  check(queue_.flush(), "clFlush");
+  const auto start = std::chrono::steady_clock::now();
+  while (!is_short()) {
+    allow_interruption();
+    const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - start;
+    if (waited < spinning) {
+      std::this_thread::yield();
+    } else {
+      std::this_thread::sleep_for(
+          std::min<std::chrono::nanoseconds>(waited / sleeps, time_between_looks));
+    }
+  }
+}
+
 void context_state::finish() {
+  await_long_work();
   const cl_int status = queue_.finish();
   const std::lock_guard lock(work_mutex_);
   retire();
@@ -50,6 +98,7 @@ void context_state::retire() {
       return;
     }
     record(status, pending_.front().call);
+    backlog_ -= pending_.front().weight;
     pending_.pop_front();
   }
 }

@@ -28,17 +28,19 @@ class context_state {
   [[nodiscard]] const cl::CommandQueue& queue() const noexcept { return queue_; }
 
   /// Calls `enqueue(queue, &event)`, the OpenCL function `call`, and keeps watch on the event.
+  /// `bytes` is the memory that it may touch, as a measure of how long it takes.
   template <class Enqueue>
-  cl::Event submit(const char* call, Enqueue enqueue) {
+  cl::Event submit(const char* call, Enqueue enqueue, std::size_t bytes = 0) {
     const std::lock_guard lock(work_mutex_);
     retire();
     // Nothing may throw once the command is in flight, so its record comes first.
-    cl::Event& done = pending_.emplace_back(work{{}, call}).done;
+    cl::Event& done = pending_.emplace_back(work{{}, call, weight_of(bytes)}).done;
     const cl_int status = enqueue(queue_(), &done());
     if (status != CL_SUCCESS) {
       pending_.pop_back();
     }
     check(status, call);
+    backlog_ += pending_.back().weight;
     return pending_.back().done;
   }
 
@@ -46,6 +48,14 @@ class context_state {
   /// then on, every wait throws, since nothing in the context's memory can be trusted.
   void await(const cl::Event& done, const char* call);
   void finish();
+
+  /// These two wait only in a call that can be interrupted, and let it be. This one comes before a
+  /// wait that cannot be left, such as for a copy to the host, and leaves little to wait for.
+  void await_long_work() { await_backlog(false); }
+  /// This one comes before more work is enqueued, and bounds what an interruption leaves running.
+  /// The newest command does not count, so the device always has its next.
+  void bound_backlog() { await_backlog(true); }
+
   /// The commands that have not been seen to end, oldest first.
   [[nodiscard]] std::vector<cl::Event> watched_commands();
 
@@ -68,7 +78,12 @@ class context_state {
   struct work {
     cl::Event done;
     const char* call;
+    std::size_t weight;
   };
+
+  [[nodiscard]] std::size_t short_work_bytes() const noexcept;
+  [[nodiscard]] std::size_t weight_of(std::size_t bytes) const noexcept;
+  void await_backlog(bool but_newest);
 
   void retire();
   void record(cl_int status, const char* call);
@@ -80,6 +95,8 @@ class context_state {
 
   std::mutex work_mutex_;
   std::deque<work> pending_;
+  /// The sum of their weights.
+  std::size_t backlog_ = 0;
   cl_int failure_ = CL_SUCCESS;
   const char* failed_call_ = nullptr;
 

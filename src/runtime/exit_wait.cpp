@@ -4,6 +4,7 @@
 #include <mutex>
 #include <new>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "runtime/fork_guard.hpp"
@@ -17,11 +18,12 @@ namespace {
 constexpr std::chrono::seconds most_time_queued{1};
 // Far longer than any compilation. A kernel too may be waiting for the host.
 constexpr std::chrono::seconds most_time_started{60};
-constexpr std::chrono::milliseconds time_between_looks{1};
+constexpr std::chrono::milliseconds exit_poll_time{1};
 
 struct open_contexts {
   std::mutex mutex;
   std::vector<std::weak_ptr<context_state>> states;
+  std::vector<std::function<void()>> other_waits;
 };
 
 open_contexts& all_contexts() {
@@ -37,7 +39,7 @@ bool ends_in_time(const cl::Event& command) {
         (status == CL_QUEUED ? most_time_queued : most_time_started)) {
       return false;
     }
-    std::this_thread::sleep_for(time_between_looks);
+    std::this_thread::sleep_for(exit_poll_time);
   }
   return true;
 }
@@ -60,6 +62,9 @@ struct exit_watch {
     try {
       open_contexts& all = all_contexts();
       const std::lock_guard lock(all.mutex);
+      for (const auto& wait : std::exchange(all.other_waits, {})) {
+        wait();
+      }
       for (const auto& known : all.states) {
         if (const auto state = known.lock()) {
           await_work_of(*state);
@@ -93,6 +98,12 @@ void await_at_exit(const std::shared_ptr<context_state>& state) {
   const std::lock_guard lock(all.mutex);
   std::erase_if(all.states, [](const auto& known) { return known.expired(); });
   all.states.push_back(state);
+}
+
+void await_at_exit(std::function<void()> wait) {
+  open_contexts& all = all_contexts();
+  const std::lock_guard lock(all.mutex);
+  all.other_waits.push_back(std::move(wait));
 }
 
 }  // namespace copse::detail

@@ -30,6 +30,9 @@ struct tuning {
   /// then cost little.
   std::size_t column_piece_bytes = std::size_t{256} << 20;
 
+  /// Fewer rows are sorted and joined by kernels that are quick to compile, and about as fast
+  /// there.
+  std::size_t brief_max_rows = std::size_t{1} << 19;
   /// From this many elements on, a call gets kernels that are built for its operation and type.
   /// Never on CPUs, where the build takes longer than it saves.
   std::size_t fitted_min_queries = std::size_t{1} << 22;

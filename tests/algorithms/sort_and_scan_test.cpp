@@ -117,6 +117,8 @@ TEST_CASE("the scan gives 64-bit sums of what comes before, and touches nothing 
 }
 
 TEST_CASE("the sort is stable, for every width and at the seams of its chunks") {
+  const scoped_tuning tuned;
+  tuned->brief_max_rows = GENERATE(std::size_t{0}, ~std::size_t{0});
   std::mt19937_64 random(82);
   for (const std::size_t lanes : lane_counts) {
     for (const std::size_t size : {1U, 2U, 63U, 64U, 65U, 4095U, 4096U, 4097U, 16385U, 70001U}) {
@@ -128,6 +130,8 @@ TEST_CASE("the sort is stable, for every width and at the seams of its chunks") 
 }
 
 TEST_CASE("the scan and the sort work at the seams of their tiles") {
+  const scoped_tuning tuned;
+  tuned->brief_max_rows = GENERATE(std::size_t{0}, ~std::size_t{0});
   std::mt19937_64 random(84);
   for (const std::size_t tile : {512U, 1024U, 1536U, 2048U, 2560U, 6144U, 10240U}) {
     for (const std::size_t size : {tile - 1, tile, tile + 1}) {
@@ -144,6 +148,8 @@ TEST_CASE("the scan and the sort work at the seams of their tiles") {
 }
 
 TEST_CASE("the sort compares the few words that tie in their high digits") {
+  const scoped_tuning tuned;
+  tuned->brief_max_rows = GENERATE(std::size_t{0}, ~std::size_t{0});
   std::mt19937_64 random(85);
   for (const std::size_t lanes : {2U, 4U}) {
     word_list words = random_words(lanes, 60'000, 0x7fffffff, random);

@@ -41,6 +41,8 @@ TEMPLATE_TEST_CASE("a table of many pieces keeps the first of equal keys", "", s
   std::mt19937 random(1);
   std::vector<TestType> keys(150'000);
   std::ranges::generate(keys, [&] { return static_cast<TestType>(random() % 200'000) - 7; });
+  const scoped_tuning sorts;
+  sorts->brief_max_rows = GENERATE(std::size_t{0}, ~std::size_t{0});
   const launch_count passes("move_digits");
   const launch_count edits("add_keys");
   check_table_of(keys);

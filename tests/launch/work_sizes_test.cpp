@@ -2,6 +2,7 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <set>
 #include <string>
 
 #include <copse/kernel.hpp>
@@ -94,6 +95,19 @@ TEST_CASE("an exact range launches exactly its work-items, in one to three dimen
   CHECK(deep.global == sizes{1, 1, 512});
   CHECK(deep.dimensions == 3);
   CHECK(visit(ndrange{6, 5, 4}, {6, 5, 4}).global == sizes{6, 5, 4});
+}
+
+TEST_CASE("on a CPU, exact ranges of many sizes share a few sizes of group") {
+  if (test_device().device().kind != device_kind::cpu) {
+    SKIP("only drivers for CPUs compile a kernel for each size of group");
+  }
+  std::set<std::uint32_t> chosen;
+  for (std::uint32_t count = 1000; count < 5000; count += 101) {
+    chosen.insert(visit(ndrange{count}, {count, 1, 1}).local[0]);
+  }
+  CHECK(chosen.size() <= 4);
+  // Alone in its group, each work-item of a long range would be slow.
+  CHECK(visit(ndrange{1'048'585}, {1'048'585, 1, 1}).local[0] > 1);
 }
 
 TEST_CASE("at_least rounds up to whole work-groups of a size that suits the device") {

@@ -54,6 +54,9 @@ TEMPLATE_TEST_CASE("an as-of join picks the row that a scan of all would", "", s
                    std::uint32_t, std::int64_t, std::uint64_t, float, double) {
   const context& device = test_device();
   generator random(20);
+  // A GPU bisects short sides, and searches an index of long ones.
+  const scoped_tuning tuned;
+  tuned->brief_max_rows = GENERATE(std::size_t{0}, ~std::size_t{0});
   // A CPU merges the sides if both are in order.
   const auto [left_in_order, right_in_order] =
       GENERATE(std::pair{false, true}, std::pair{true, false}, std::pair{true, true});

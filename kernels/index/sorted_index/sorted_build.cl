@@ -37,6 +37,9 @@ typedef struct {
 // A link has 24 bits for the number of its last bucket.
 #define MOST_BUCKETS (1U << 24)
 
+// Each level of the tree starts a line of 128 bytes.
+#define LINE_WORDS (128 / sizeof(COPSE_WORD))
+
 // The launcher takes a type whose name starts with copse_ for an index.
 typedef struct {
   COPSE_OWN(header) head;
@@ -52,19 +55,19 @@ COPSE_FUNCTION COPSE_WORD splitter(const global COPSE_WORD* keys, uint size, uin
 
 // Writes the header, the splitters, the links and the tree, with a work-item for each word of the
 // tree's level 0. Null `links` mean a compact index.
-kernel void fill_tree(const global COPSE_WORD* restrict keys, tree_plan plan,
+kernel void fill_tree(const global COPSE_WORD* restrict keys, tree_plan plan, uint levels,
                       const global COPSE_OWN(bucket) * restrict links, global char* restrict tree) {
   const ulong i = COPSE_ITEM;
   const uint size = plan.head.size;
   const uint segments = 1U << plan.head.steps;
   ulong words = size;
-  COPSE_UNROLL for (uint level = 0; level < COPSE_TREE_LEVELS; ++level) {
+  // As tree_shape lays them out. Indexing `levels_at` would copy the plan for each work-item.
+  global COPSE_WORD* level_words = (global COPSE_WORD*)(tree + plan.head.levels_at[0]);
+  ROLLED for (uint level = 0; level < levels && i < (words + 7) / 8 * 8; ++level) {
+    const ulong last = ((i + 1) << 3 * level) - 1;
+    level_words[i] = last < size ? keys[last] : COPSE_LARGEST;
+    level_words += (words + LINE_WORDS - 1) / LINE_WORDS * LINE_WORDS;
     words = (words + 7) / 8;
-    if (i < 8 * words && plan.head.levels_at[level] != 0) {
-      const ulong last = ((i + 1) << 3 * level) - 1;
-      ((global COPSE_WORD*)(tree + plan.head.levels_at[level]))[i] =
-          last < size ? keys[last] : COPSE_LARGEST;
-    }
   }
   if (i >= segments) {
     return;
@@ -84,8 +87,7 @@ kernel void fill_tree(const global COPSE_WORD* restrict keys, tree_plan plan,
 }
 
 // The head of the link for keys[begin, end), but for its first bucket and its first key.
-COPSE_FUNCTION copse_quad link_for(const global COPSE_WORD* keys, bucket_plan plan, uint begin,
-                                   uint end) {
+RARE copse_quad link_for(const global COPSE_WORD* keys, bucket_plan plan, uint begin, uint end) {
   const COPSE_WORD distance = COPSE_MINUS(keys[end - 1], keys[begin]);
   const uint shift = sub_sat(COPSE_W(copse_width)(distance), 32U);
   const ulong values = (ulong)COPSE_W(copse_bits_from)(distance, shift) + 1;
@@ -101,8 +103,8 @@ COPSE_FUNCTION copse_quad link_for(const global COPSE_WORD* keys, bucket_plan pl
 }
 
 // The first rank in [begin, end) whose key is in this bucket or a later one, or `end`.
-COPSE_FUNCTION uint bucket_start(const global COPSE_WORD* keys, uint begin, uint end,
-                                 copse_quad link, COPSE_WORD first, uint number) {
+APART uint bucket_start(const global COPSE_WORD* keys, uint begin, uint end, copse_quad link,
+                        COPSE_WORD first, uint number) {
   while (begin < end) {
     const uint middle = begin + (end - begin) / 2;
     if (COPSE_OWN(place_in)(link, first, keys[middle]).bucket < number) {
@@ -130,7 +132,7 @@ kernel void count_overflows(const global COPSE_WORD* keys, uint size, bucket_pla
   const uint steps = get_global_id(1);
   const uint sample = mul_hi(copse_hash_32((uint)COPSE_ITEM), size);
   const ulong length = 1UL << (whole_shift - steps);
-  const uint begin = (uint)(sample / length * length);
+  const uint begin = (uint)(sample & -length);
   const uint end = (uint)min(begin + length, (ulong)size);
   const copse_quad link = link_for(keys, plan, begin, end);
   const uint number = COPSE_OWN(place_in)(link, keys[begin], keys[sample]).bucket;
@@ -188,11 +190,11 @@ typedef union {
 } bucket_parts;
 
 // Writes the fractions of every `step`-th key from `first` on, before `end`.
-COPSE_FUNCTION void write_fractions(const global COPSE_WORD* keys, job due, uint head, uint first,
-                                    uint step, uint end, global COPSE_OWN(bucket) * out) {
+RARE void write_fractions(const global COPSE_WORD* keys, job due, uint head, uint first, uint step,
+                          uint end, global COPSE_OWN(bucket) * out) {
   bucket_parts made;
   made.parts[0] = head;
-  COPSE_UNROLL for (uint slot = 0; slot < COPSE_LEAF_KEYS; ++slot) {
+  ROLLED for (uint slot = 0; slot < COPSE_LEAF_KEYS; ++slot) {
     const uint rank = add_sat(first, slot * step);
     made.halves[2 + slot] =
         rank < end ? COPSE_OWN(place_in)(due.link, keys[due.origin], keys[rank]).fraction : 0xFFFF;
@@ -201,19 +203,13 @@ COPSE_FUNCTION void write_fractions(const global COPSE_WORD* keys, job due, uint
   out->tail.fractions = made.quads[1];
 }
 
-// One work-item for each bucket of a level, which starts at the bucket `level_start` of the index.
-// `starts` has each job's first bucket within the level. `next_jobs` is null on the last level.
-kernel void fill_buckets(const global COPSE_WORD* keys, const global uint* rows, uint size,
-                         bucket_plan plan, const global job* jobs, const global ulong* starts,
-                         uint job_count, global COPSE_OWN(bucket) * parents, uint level_start,
-                         uint count, global job_totals* totals, uint level, global job* next_jobs,
-                         global ulong* next_sizes, global COPSE_OWN(bucket) * out) {
-  if (COPSE_ITEM >= count) {
-    return;
-  }
-  const uint i = (uint)COPSE_ITEM;
+APART void fill_bucket(uint i, const global COPSE_WORD* keys, const global uint* rows, uint size,
+                       bucket_plan plan, const global job* jobs, const global ulong* starts,
+                       uint job_count, global COPSE_OWN(bucket) * parents, uint level_start,
+                       uint count, global job_totals* totals, uint level, global job* next_jobs,
+                       global ulong* next_sizes, global COPSE_OWN(bucket) * out) {
   uint owner = 0;
-  for (uint left = job_count; left > 1; left -= left / 2) {
+  ROLLED for (uint left = job_count; left > 1; left -= left / 2) {
     owner += starts[owner + left / 2] <= i ? left / 2 : 0;
   }
   const job due = jobs[owner];
@@ -239,7 +235,7 @@ kernel void fill_buckets(const global COPSE_WORD* keys, const global uint* rows,
   const uint begin = bucket_start(keys, due.begin, due.end, due.link, first, number);
   bucket_parts leaf = {{(copse_quad)(begin, ~0U, ~0U, ~0U), (copse_quad)(~0U)}};
   uint held = 0;
-  for (; held < due.end - begin && held <= plan.leaf_keys; ++held) {
+  ROLLED for (; held < due.end - begin && held <= plan.leaf_keys; ++held) {
     const COPSE_WORD key = keys[begin + held];
     const COPSE_OWN(place) spot = COPSE_OWN(place_in)(due.link, first, key);
     if (spot.bucket != number) {
@@ -275,5 +271,18 @@ kernel void fill_buckets(const global COPSE_WORD* keys, const global uint* rows,
     const job fork = {(copse_quad)(FORK_JOB, due.link.yzw), i, begin, end, due.origin};
     add_job(forks ? fork : link_job(keys, plan, i, begin, end, first), totals + level + 1,
             next_jobs, next_sizes);
+  }
+}
+
+// One work-item for each bucket of a level, which starts at the bucket `level_start` of the index.
+// `starts` has each job's first bucket within the level. `next_jobs` is null on the last level.
+kernel void fill_buckets(const global COPSE_WORD* keys, const global uint* rows, uint size,
+                         bucket_plan plan, const global job* jobs, const global ulong* starts,
+                         uint job_count, global COPSE_OWN(bucket) * parents, uint level_start,
+                         uint count, global job_totals* totals, uint level, global job* next_jobs,
+                         global ulong* next_sizes, global COPSE_OWN(bucket) * out) {
+  if (COPSE_ITEM < count) {
+    fill_bucket((uint)COPSE_ITEM, keys, rows, size, plan, jobs, starts, job_count, parents,
+                level_start, count, totals, level, next_jobs, next_sizes, out);
   }
 }

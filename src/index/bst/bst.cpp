@@ -8,6 +8,7 @@
 #include "index/entries.hpp"
 #include "index/index_core.hpp"
 #include "memory/host_view.hpp"
+#include "runtime/interruption.hpp"
 
 namespace copse::detail {
 namespace {
@@ -44,11 +45,16 @@ class bst_core final : public layout_core<bst_layout<Word>, Word> {
       // With the nodes at hand, nothing below can fail.
       std::vector<Word> wanted;
       for (std::size_t i = 0; i < keys.size; ++i) {
+        allow_interruption_at(i);
         if (balance::find(root, key_at(i)) == nullptr) {
           wanted.push_back(key_at(i));
         }
       }
-      std::ranges::sort(wanted, [](Word a, Word b) { return copse_less(a, b); });
+      std::size_t comparisons = 0;
+      std::ranges::sort(wanted, [&](Word a, Word b) {
+        allow_interruption_at(++comparisons);
+        return copse_less(a, b);
+      });
       const auto absent =
           static_cast<std::size_t>(std::unique(wanted.begin(), wanted.end(),
                                                [](Word a, Word b) { return copse_equal(a, b); }) -
@@ -59,6 +65,9 @@ class bst_core final : public layout_core<bst_layout<Word>, Word> {
 
     std::size_t changed = 0;
     for (std::size_t i = 0; i < keys.size; ++i) {
+      if (i % steps_between_checks == 0 && asked_to_stop()) {
+        break;
+      }
       node* found = balance::find(root, key_at(i));
       if (found == nullptr && change != edit::erase) {
         balance::link(root, make_node(key_at(i), values.data<row>()[i], 1));
@@ -123,7 +132,8 @@ class bst_core final : public layout_core<bst_layout<Word>, Word> {
       }
     };
     schedule({&this->header()->root, 0, static_cast<std::uint32_t>(keys.size())});
-    for (; !waiting.empty(); waiting.pop_front()) {
+    for (std::size_t made = 0; !waiting.empty(); waiting.pop_front()) {
+      allow_interruption_at(made++);
       const auto [link, first, size] = waiting.front();
       const std::uint32_t middle = first + size / 2;
       node* top = *link = make_node(keys[middle], rows[middle], size);
@@ -135,6 +145,9 @@ class bst_core final : public layout_core<bst_layout<Word>, Word> {
   std::size_t verify_subtree(const node* top, const node*& previous) const {
     if (top == nullptr) {
       return 0;
+    }
+    if (top->size >= steps_between_checks) {
+      allow_interruption();
     }
     this->require(!balance::outweighs(top, 0) && !balance::outweighs(top, 1), "it is balanced");
     const std::size_t left = verify_subtree(top->left, previous);

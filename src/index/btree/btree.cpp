@@ -15,6 +15,7 @@
 #include "io/entry_file.hpp"
 #include "memory/host_view.hpp"
 #include "runtime/arithmetic.hpp"
+#include "runtime/interruption.hpp"
 
 namespace copse::detail {
 namespace {
@@ -208,6 +209,7 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
     }
     btree_editor<Word> editor(draft);
     for (std::size_t i = 0; i < keys.size; ++i) {
+      allow_interruption_at(i);
       editor.apply(change, words[i], change == edit::erase ? npos : values.data<row>()[i]);
       check_entry_count(editor.size());
     }
@@ -241,6 +243,9 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
     const std::size_t places = level == 0 ? 1 : 2;
     this->require(number != 0 && number + places <= ledger_.end, "its nodes are in its memory");
     state.places += places;
+    if (level != 0) {
+      allow_interruption();
+    }
     const node* at = layout::node_at(&state.tree, number);
     std::size_t entries = 0;
     std::uint32_t slot = 0;

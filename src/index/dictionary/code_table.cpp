@@ -10,9 +10,9 @@
 #include <copse/error.hpp>
 
 #include "algorithms/select.hpp"
-#include "algorithms/work_group.hpp"
 #include "column/words.hpp"
 #include "index/dictionary/tuning.hpp"
+#include "launch/work_group.hpp"
 #include "runtime/arithmetic.hpp"
 
 namespace copse::detail {
@@ -43,6 +43,10 @@ ndrange over_rows(const records& batch) {
   const std::size_t share = rows_per_item(batch.data.owner());
   // Few to a group, so that a batch of some thousands already spreads over the cores.
   return share == 1 ? at_least(batch.size) : at_least(divide_up(batch.size, share)).local(16);
+}
+
+library_program slot_kernels(const context& device) {
+  return {device, {"index/dictionary/slots.cl"}};
 }
 
 void check_key_count(std::size_t size) {
@@ -76,11 +80,30 @@ std::size_t rows_in_advance(std::size_t rows, std::size_t known, std::size_t exp
 
 }  // namespace
 
-code_table::code_table(const context& device, const record_layout& layout)
+code_table::code_table(const context& device, const record_layout& layout, std::size_t size)
     : word_bytes_(layout.word_bytes()),
       encodes_(layout.word_codec() != COPSE_VERBATIM),
       keys_(device, layout) {
-  rebuild(0, 0);
+  rebuild(size, size);
+}
+
+void code_table::match(const record_layout& layout, const records& known, const records& asked,
+                       const region& rows) {
+  const context& device = rows.owner();
+  check_key_count(known.size);
+  // Most searches of an emptier table end at their first slot, which pays if there are many.
+  const code_table table(device, layout, std::clamp(asked.size / 2, known.size, 4 * known.size));
+  const library_program program = table.kernels();
+  const region slots(table.slots_);
+  table_shape shape = table.shape();
+  program["claim_slots"](
+      over_rows(known), slots, shape, known.data, known.offsets, known.form, known.data,
+      known.offsets, known.form, known.size, npos, region::zeroed(device, 1, sizeof(std::uint32_t)),
+      region::scratch(device, known.size, sizeof(row)), region::scratch(device, known.size, 1));
+  // Each slot now has a row of `known`, which serves as a code.
+  shape.size = static_cast<std::uint32_t>(known.size);
+  program["find_codes"](over_rows(asked), slots, shape, known.data, known.offsets, known.form,
+                        asked.data, asked.offsets, asked.form, asked.size, rows);
 }
 
 code_table::table_shape code_table::shape() const noexcept {
@@ -90,12 +113,11 @@ code_table::table_shape code_table::shape() const noexcept {
 
 std::size_t code_table::room() const noexcept { return std::size_t{shape().capacity} / 4 * 3; }
 
-library_program code_table::kernels() const {
+library_program code_table::kernels(std::string_view file) const {
   return {owner(),
-          {"index/dictionary/table.cl"},
+          {file},
           {{"COPSE_BITS", word_bytes_ * 8},
            {"ENCODES", encodes_ ? 1U : 0U},
-           {"ITEMS", group_items(owner().device())},
            {"SHARE", rows_per_item(owner())},
            {"REGISTERS", sketch_.size()},
            {"KNOWN", known_flag}}};
@@ -146,7 +168,8 @@ std::size_t code_table::estimate_size_with(const records& batch) {
     const std::size_t per_group =
         std::max(16 * sketch_.size(), divide_up(count, device.compute_units * 16));
     kernels()["sketch"](ndrange{divide_up(count, per_group) * group_items(device)}, part.data,
-                        part.offsets, part.form, first, part.size, per_group, registers);
+                        part.offsets, part.form, first, part.size, per_group,
+                        local<sketch::value_type>(sketch_.size()), registers);
   }
   sketch_ = registers.element<sketch>();
   const double estimate =
@@ -167,13 +190,15 @@ void code_table::rebuild(std::size_t size, std::size_t rows) {
   mask_ = static_cast<std::uint32_t>(std::min<std::size_t>(std::bit_ceil(numbers + 1) - 1, npos));
   region(slots_).fill(0xFF, slots_->bytes());
   if (kept.size != 0) {
-    kernels()["enter_codes"](at_least(kept.size), region(slots_), shape(), kept.data, kept.offsets,
-                             kept.form);
+    kernels("index/dictionary/refill.cl")["enter_codes"](
+        at_least(kept.size), region(slots_), shape(), kept.data, kept.offsets, kept.form);
   }
 }
 
 bool code_table::try_insert(const records& batch, const region& codes, first_occurrences wanted) {
   const library_program program = kernels();
+  // Before the first write, so that undoing it need not wait for the compiler.
+  const library_program numbering = slot_kernels(owner());
   const region slots(slots_);
   const table_shape before = shape();
   const records kept = keys_.searched();
@@ -211,12 +236,12 @@ bool code_table::try_insert(const records& batch, const region& codes, first_occ
                            keys_.all().data, wanted.base,
                            wanted.rows != nullptr ? region(wanted.rows->memory()) : none);
   if (!all_new && sweeps) {
-    program["number_slots"](at_least(before.capacity / 4), slots, before, firsts.marks(),
-                            firsts.starts());
+    numbering["number_slots"](at_least(before.capacity / 4), slots, before, firsts.marks(),
+                              firsts.starts());
   }
   if (!all_new) {
-    program["fetch_codes"](at_least(divide_up(batch.size, 4)), slots, before, flags, batch.size,
-                           codes);
+    numbering["fetch_codes"](at_least(divide_up(batch.size, 4)), slots, before, flags, batch.size,
+                             codes);
   }
   return true;
 }
@@ -231,7 +256,7 @@ void code_table::reserve(std::size_t size) {
 }
 
 void code_table::restore() const {
-  kernels()["clear_later"](at_least(shape().capacity), region(slots_), shape());
+  slot_kernels(owner())["clear_later"](at_least(shape().capacity), region(slots_), shape());
 }
 
 code_table code_table::clone() const {

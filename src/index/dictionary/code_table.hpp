@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string_view>
 
 #include "index/dictionary/key_store.hpp"
 #include "launch/library_program.hpp"
@@ -28,7 +29,13 @@ struct first_occurrences {
 /// whole.
 class code_table {
  public:
-  code_table(const context& device, const record_layout& layout);
+  /// With slots for that many keys.
+  code_table(const context& device, const record_layout& layout, std::size_t size = 0);
+
+  /// For each of `asked`, the first row of `known` with its key, or `npos`. It neither numbers nor
+  /// copies the keys, and only enqueues.
+  static void match(const record_layout& layout, const records& known, const records& asked,
+                    const region& rows);
 
   [[nodiscard]] const key_store& keys() const noexcept { return keys_; }
   [[nodiscard]] std::size_t bytes() const noexcept { return keys_.bytes() + slots_->bytes(); }
@@ -53,7 +60,7 @@ class code_table {
 
   [[nodiscard]] const context& owner() const noexcept { return slots_->owner(); }
   [[nodiscard]] table_shape shape() const noexcept;
-  [[nodiscard]] library_program kernels() const;
+  [[nodiscard]] library_program kernels(std::string_view file = "index/dictionary/table.cl") const;
   /// How many keys the slots may hold.
   [[nodiscard]] std::size_t room() const noexcept;
   /// Adds the batch, and the keys that it has not seen, to the sketch.

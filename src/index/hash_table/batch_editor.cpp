@@ -7,6 +7,7 @@
 
 #include "index/hash_table/tuning.hpp"
 #include "runtime/context_state.hpp"
+#include "runtime/interruption.hpp"
 
 namespace copse::detail {
 namespace {
@@ -44,6 +45,7 @@ hash_batch_editor::hash_batch_editor(const index_core& table, edit change, regio
       rows_(std::move(rows)),
       size_(size),
       piece_size_(std::min({size, tuning_of<hash_table_tuning>(table.owner()).edit_max_keys,
+                            rows_between_checks(table.owner()),
                             table.owner().device().max_allocation / (2 * sizeof(std::uint64_t))})),
       kernels_(hash_edit_kernels(table)),
       tally_(region::zeroed(table.owner(), 1, sizeof(tally))),
@@ -127,6 +129,9 @@ void hash_batch_editor::erase(const region& table, piece part, slot_counts& coun
 
 slot_counts hash_batch_editor::run(const region& table, slot_counts counts, bool& written) const {
   for (const piece part : pieces()) {
+    if (uninterrupted::now() && asked_to_stop()) {
+      break;
+    }
     change_ == edit::erase ? erase(table, part, counts, written)
                            : insert(table, part, counts, written);
   }

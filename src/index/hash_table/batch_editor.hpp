@@ -30,7 +30,8 @@ class hash_batch_editor {
   [[nodiscard]] std::size_t count_absent() const;
 
   /// Gives the new counts, and updates the size in the header. The table must have room. Sets
-  /// `written` before the table begins to change.
+  /// `written` before the table begins to change. An interruption after that ends the edit between
+  /// two pieces.
   [[nodiscard]] slot_counts run(const region& table, slot_counts counts, bool& written) const;
 
  private:

@@ -13,6 +13,7 @@
 #include "io/entry_file.hpp"
 #include "memory/allocation.hpp"
 #include "runtime/arithmetic.hpp"
+#include "runtime/interruption.hpp"
 
 namespace copse::detail {
 namespace {
@@ -97,6 +98,7 @@ class hash_core final : public layout_core<hash_table_layout<Word>, Word> {
     std::size_t live = 0;
     std::size_t used = 0;
     for (std::uint32_t number = 0; number < buckets_; ++number) {
+      allow_interruption_at(number);
       bucket* at = layout::bucket_at(table, number);
       for (std::uint32_t slot = 0; slot < slots; ++slot) {
         if (layout::is_empty(at, slot)) {

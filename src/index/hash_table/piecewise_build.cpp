@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "algorithms/work_group.hpp"
+#include "launch/work_group.hpp"
 #include "runtime/arithmetic.hpp"
 
 namespace copse::detail {
@@ -59,7 +59,7 @@ std::optional<std::size_t> build_piecewise(const index_core& index, word_entries
       device,
       {"copse/hash_table.h", "index/hash_table/hash_build.cl",
        items == 1 ? "index/hash_table/hash_in_turn.cl" : "index/hash_table/hash_claims.cl"},
-      {{"COPSE_BITS", index.word_bytes() * 8}, {"ITEMS", items}, {"MARGIN", margin_slots}});
+      {{"COPSE_BITS", index.word_bytes() * 8}, {"MARGIN", margin_slots}});
   const std::size_t local_slots = margin_slots + (items == 1 ? 0 : bucket_slots << shift);
 
   const word_entries parted = partition_by_hash(std::move(entries), buckets, shift);

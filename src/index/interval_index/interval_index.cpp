@@ -19,6 +19,7 @@
 #include "io/file_frame.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/fork_guard.hpp"
+#include "runtime/interruption.hpp"
 
 namespace copse::detail {
 namespace {
@@ -115,6 +116,7 @@ class interval_core final : public layout_core<interval_index_layout<Word>, Word
                   "its header has its size");
     std::vector<bool> listed(index->size);
     for (std::uint32_t i = 0; i < index->size; ++i) {
+      allow_interruption_at(i);
       Word low;
       const row own = layout::entry(index, i, &low);
       this->require(own < listed.size() && !listed[own], "it lists each row once");

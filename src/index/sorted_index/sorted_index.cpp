@@ -10,6 +10,7 @@
 #include "index/sorted_index/layout.hpp"
 #include "memory/allocation.hpp"
 #include "runtime/arithmetic.hpp"
+#include "runtime/interruption.hpp"
 
 namespace copse::detail {
 namespace {
@@ -135,6 +136,7 @@ class sorted_core final : public layout_core<sorted_index_layout<Word>, Word> {
     };
     for (std::uint32_t first = 0, end = 0; first < index->size; first = end) {
       for (; end < index->size && copse_equal(keys[end], keys[first]); ++end) {
+        allow_interruption_at(end);
         this->require(row_at(end) != npos, "every key has a row");
       }
       this->require(end == index->size || copse_less(keys[first], keys[end]), "its keys ascend");
@@ -150,7 +152,7 @@ class sorted_core final : public layout_core<sorted_index_layout<Word>, Word> {
 
   /// A compact index takes no decision that depends on the keys, so its build only enqueues.
   void build(const word_entries& sorted) {
-    const library_program kernels = this->kernels("index/sorted_index/sorted_build.cl");
+    const library_program kernels = this->kernels(this->kind().builder);
     const bool compact = &this->kind() == &compact_index_descriptor;
     tree_shape shape(sorted.size, sizeof(Word));
     layout_choice choice{};
@@ -180,7 +182,8 @@ class sorted_core final : public layout_core<sorted_index_layout<Word>, Word> {
     head.buckets_at = parts.offset_of(part_memory::buckets);
     head.rows_at = parts.offset_of(part_memory::rows);
     std::ranges::copy(shape.levels, head.levels_at);
-    kernels["fill_tree"](at_least(round_up(sorted.size, 8)), sorted.words, head, draft.links,
+    kernels["fill_tree"](at_least(round_up(sorted.size, 8)), sorted.words, head,
+                         static_cast<std::uint32_t>(shape.levels.size()), draft.links,
                          parts.start_of(part_memory::tree));
     draft.copy_to(parts.start_of(part_memory::buckets));
     if (has_rows_) {
@@ -203,6 +206,7 @@ constinit const index_descriptor sorted_index_descriptor{
     .build = make_core<sorted_core>,
     .queries = ranked_queries,
     .editable = false,
+    .builder = "index/sorted_index/sorted_build.cl",
     .grouping = {.narrow_percent = 100,
                  .wide_percent = 100,
                  .group_bytes = 32 << 20,
@@ -215,6 +219,7 @@ constinit const index_descriptor compact_index_descriptor{
     .build = make_core<sorted_core>,
     .queries = ranked_queries,
     .editable = false,
+    .builder = "index/sorted_index/sorted_build.cl",
     // A node of wide keys takes several reads.
     .grouping = {.narrow_percent = 33, .wide_percent = 2, .group_bytes = 512 << 10},
 };

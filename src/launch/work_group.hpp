@@ -8,7 +8,7 @@
 
 namespace copse::detail {
 
-/// `ITEMS` for kernels/algorithms/work_group.h. A CPU runs a work-group on one core, where one
+/// `ITEMS` in the library's kernels. A CPU runs a work-group on one core, where one
 /// work-item that reads in order is quickest. Every vendor's GPUs allow 256.
 inline std::size_t group_items(const device_info& device) {
   return device.kind == device_kind::cpu

@@ -1,0 +1,201 @@
+// The calls that fill the caches. PoCL compiles a kernel only at its first launch, so building the
+// programs would not do. A feature with kernels of its own adds a call here.
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <random>
+#include <string>
+#include <vector>
+
+#include <copse/asof_join.hpp>
+#include <copse/bst.hpp>
+#include <copse/btree.hpp>
+#include <copse/detail/any_dictionary.hpp>
+#include <copse/detail/first_run.hpp>
+#include <copse/gather.hpp>
+#include <copse/hash_table.hpp>
+#include <copse/interval_index.hpp>
+#include <copse/join.hpp>
+#include <copse/select.hpp>
+#include <copse/sort.hpp>
+#include <copse/sorted_index.hpp>
+
+#include "algorithms/convert.hpp"
+#include "algorithms/masks.hpp"
+#include "algorithms/scan.hpp"
+#include "algorithms/transfer.hpp"
+#include "column/concatenate.hpp"
+#include "index/index_core.hpp"
+#include "runtime/key_type.hpp"
+#include "runtime/tuning.hpp"
+
+namespace copse::detail {
+namespace {
+
+// Enough for the steps that only many keys or groups take.
+constexpr std::size_t tour_rows = 300'000;
+
+/// A column on the device.
+class tour_column {
+ public:
+  /// Of unspecified content.
+  tour_column(const context& device, key_type type, std::size_t size = tour_rows)
+      : type_(type), size_(size), parts_{{device, bytes_of(type), size}, std::nullopt} {}
+  tour_column(const context& device, const typed_column& values)
+      : type_(values.type), size_(values.size), parts_(concatenate(device, {&values, 1})) {}
+
+  [[nodiscard]] typed_column first(std::size_t count) const {
+    const buffer* text = parts_.characters ? &*parts_.characters : nullptr;
+    return {{nullptr, &parts_.elements, count},
+            type_,
+            {nullptr, text, text != nullptr ? text->size() : 0}};
+  }
+  [[nodiscard]] typed_column all() const { return first(size_); }
+  [[nodiscard]] typed_output out() { return {{nullptr, &parts_.elements, size_}, type_}; }
+
+ private:
+  key_type type_;
+  std::size_t size_;
+  column_buffers parts_;
+};
+
+/// Random bits, or strings of up to eight random bytes, of which about a third are repeats.
+tour_column random_column(const context& device, key_type type) {
+  std::mt19937_64 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::vector<std::array<std::uint64_t, 2>> drawn(tour_rows);
+  std::ranges::generate(drawn, [&] { return std::array{random(), random()}; });
+  std::vector<std::byte> bytes;
+  std::vector<std::uint64_t> offsets{0};
+  for (std::size_t i = 0; i < tour_rows; ++i) {
+    const auto& one = drawn[random() % tour_rows];
+    const auto taken =
+        std::as_bytes(std::span(one)).first(is_text(type) ? one[1] % 8 + 1 : bytes_of(type));
+    bytes.insert(bytes.end(), taken.begin(), taken.end());
+    offsets.push_back(bytes.size());
+  }
+  const column data{bytes.data(), nullptr, is_text(type) ? bytes.size() : tour_rows};
+  return {device, is_text(type) ? typed_column{{offsets.data(), nullptr, tour_rows}, type, data}
+                                : typed_column{data, type}};
+}
+
+void ask_all(const any_index& index, const typed_column& keys) {
+  tour_column answers(index.owner(), key_type_of<row>());
+  const std::array both{keys, keys};
+  for (const query asked : {query::find, query::count, query::count_range}) {
+    if (index.core().kind().answers(asked)) {
+      index.answer(asked, std::span(both).first(asked == query::count_range ? 2 : 1),
+                   answers.out());
+    }
+  }
+  if (index.core().kind().answers(query::count_range)) {
+    static_cast<void>(index.range(keys, keys));
+  }
+}
+
+void visit_indexes(const context& device, const tour_column& keys) {
+  const buffer numbers = first_rows(device, tour_rows);
+  const auto rows = [&](std::size_t count) {
+    return typed_column{{nullptr, &numbers, count}, key_type_of<row>()};
+  };
+  for (const index_descriptor* kind :
+       {&sorted_index_descriptor, &compact_index_descriptor, &hash_table_descriptor,
+        &btree_descriptor, &bst_descriptor}) {
+    // A short copy is a kernel of its own for PoCL.
+    static_cast<void>(any_index(device, *kind, keys.first(100), std::nullopt));
+    any_index index(device, *kind, keys.all(), rows(tour_rows));
+    ask_all(index, keys.all());
+    static_cast<void>(index.device_entries());
+    for (const std::size_t count : {std::size_t{100}, tour_rows / 2}) {
+      for (const edit change : {edit::insert_or_assign, edit::erase, edit::insert}) {
+        if (kind->editable) {
+          index.apply(change, keys.first(count), rows(count));
+        }
+      }
+    }
+  }
+  ask_all(index_intervals(device, keys.all(), keys.all(), {}), keys.all());
+}
+
+/// Those that take a key of any columns.
+void visit_keyed_calls(const context& device, std::vector<typed_column> key) {
+  tour_column rows(device, key_type_of<row>());
+  for (const order wanted : {order::ascending, order::descending}) {
+    sort_rows(device, key, wanted, rows.out());
+  }
+  join_keys(device, key, key, how::outer);
+
+  std::vector<key_type> types(key.size());
+  std::ranges::transform(key, types.begin(), &typed_column::type);
+  any_dictionary seen(device, types);
+  seen.insert(key, rows.out());
+  seen.reserve(4 * tour_rows);
+  for (std::size_t position = 0; position < key.size(); ++position) {
+    static_cast<void>(seen.keys(position));
+    key[position].size = 1;
+  }
+  join_keys(device, key, key, how::left);
+}
+
+void visit_numbers(const context& device, const typed_column& numbers) {
+  const buffer codes = first_rows(device, tour_rows);
+  const typed_column rows{{nullptr, &codes, tour_rows}, key_type_of<row>()};
+  const std::size_t width = bytes_of(numbers.type);
+  tour_column ordered(device, numbers.type);
+  sort_elements(device, numbers, order::ascending, ordered.out());
+  for (const typed_column& times : {numbers, ordered.all()}) {
+    const std::array key{rows};
+    for (const std::size_t columns : {0U, 1U}) {
+      const timed_rows side{{key.begin(), key.begin() + columns}, times};
+      match_times(device, side, side, {direction::nearest, true, nullptr, 0});
+    }
+  }
+
+  const scalar sum_type = result_of(numbers.type.first, operation::sum);
+  buffer totals(device, bytes_of(sum_type), 0);
+  reduce_groups(device, rows, tour_rows, numbers, operation::sum, totals);
+  sum_prefixes(device, numbers, tour_column(device, {sum_type}, tour_rows + 1).out());
+
+  const buffer flags = flag_greater(device, numbers, ordered.all());
+  const typed_column mask{{nullptr, &flags, tour_rows}, {scalar::u8}};
+  flagged_rows(device, mask);
+  flag_equal(device, numbers, 0);
+  flag_missing(device, numbers);
+  overwrite(device, numbers, mask, 0, 0);
+  const converted_part part{numbers, numbers.type.first};
+  const buffer pairs = convert(device, std::array{part, part}, rounding::exact).keys;
+  split_pairs(device, {{nullptr, &pairs, tour_rows}, {part.to, part.to}});
+  widen_rows(rows, buffer(device, sizeof(std::int64_t), tour_rows));
+  gather_strided(region(pairs.memory()), width, 0, std::array{axis{tour_rows, 2}});
+}
+
+void visit_all(const context& device) {
+  using enum scalar;
+  const tour_column words = random_column(device, {text});
+  visit_keyed_calls(device, {words.all()});
+  static_cast<void>(sort_strings(device, words.all(), order::ascending));
+  for (const scalar type : {i32, i64, f32, f64}) {
+    const tour_column numbers = random_column(device, {type});
+    visit_keyed_calls(device, {numbers.all()});
+    visit_numbers(device, numbers.all());
+    // An index has the same kernels for all keys of one width.
+    if (!is_floating(type)) {
+      visit_indexes(device, numbers);
+      visit_keyed_calls(device, {numbers.all(), numbers.all()});
+      visit_keyed_calls(device, {words.all(), numbers.all(), words.all()});
+    }
+  }
+  visit_indexes(device, random_column(device, {i64, i64}));
+}
+
+}  // namespace
+
+void warm_caches(const device_info& device) {
+  const context own(device);
+  visit_all(own);
+  tuning_of(own).brief_max_rows = 0;
+  visit_all(own);
+  own.wait();
+}
+
+}  // namespace copse::detail
