@@ -130,34 +130,31 @@ GROUP_KERNEL survey(const global COPSE_WORD* keys, uint codec, uint count, uint 
 }
 
 #if ITEMS == 1
-// Runs `step` for each `i` from `first` to `end`. In a BRIEF program, the passes over words that
-// are encoded already, which are all but the first, get loops that test nothing.
-#define IN_TURN(step)                  \
-  for (uint i = first; i < end; ++i) { \
-    step                               \
-  }
-#define IN_TURN_WITH(fixed_codec, step) \
-  {                                     \
+// Runs `loop`, which reads `rule` and `codec`. A BRIEF program has copies of it that test nothing,
+// for the passes over encoded words, which are all but the first.
+#define WITH_CODEC(fixed_codec, loop)   \
+  do {                                  \
     const uint shift = rule.shift;      \
     const digit_rule rule = {shift, 0}; \
     const uint codec = fixed_codec;     \
-    IN_TURN(step)                       \
-  }
+    loop;                               \
+  } while (false)
 #if defined(BRIEF) && COPSE_BITS == 64
-#define EACH_IN_TURN(step)                    \
-  if (!BY_HASH && codec == COPSE_VERBATIM)    \
-    IN_TURN_WITH(COPSE_VERBATIM, step)        \
-  else if (!BY_HASH && codec == NARROW_WORDS) \
-    IN_TURN_WITH(NARROW_WORDS, step)          \
-  else                                        \
-    IN_TURN(step)
+#define FOR_THIS_PASS(loop)                                \
+  if (BY_HASH || codec % NARROW_WORDS != COPSE_VERBATIM) { \
+    loop;                                                  \
+  } else if (NARROW) {                                     \
+    WITH_CODEC(NARROW_WORDS, loop);                        \
+  } else {                                                 \
+    WITH_CODEC(COPSE_VERBATIM, loop);                      \
+  }
 #else
-#define EACH_IN_TURN IN_TURN
+#define FOR_THIS_PASS(loop) loop
 #endif
 
 APART void count_in_turn(const global COPSE_WORD* restrict keys, uint codec, uint first, uint end,
                          digit_rule rule, private uint* restrict seen) {
-  EACH_IN_TURN(++seen[digit_of(KEY(i), rule, codec)];)
+  FOR_THIS_PASS(for (uint i = first; i < end; ++i) { ++seen[digit_of(KEY(i), rule, codec)]; });
 }
 #define COUNTERS private
 #else

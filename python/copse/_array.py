@@ -191,7 +191,9 @@ class Array(OnDevice, OpenedOnUse):
 
     def __setstate__(self, state: dict[str, Any] | tuple[str, tuple[int, ...]]) -> None:
         if isinstance(state, dict):
-            self._pickled, self._shape = state, state["shape"]
+            # The values may show a buffer that the pickle's reader goes on to reuse.
+            self._pickled = {**state, "values": state["values"].copy()}
+            self._shape = state["shape"]
         else:
             # An older pickle has called the constructor.
             self._restore(*state)

@@ -1,5 +1,6 @@
 """Ctrl-C, as a terminal sends it: to the process and to all that it has started."""
 
+import os
 import textwrap
 
 import pytest
@@ -60,10 +61,20 @@ def test_ctrl_c_at_any_moment_of_compiling_is_only_an_interrupt(run_pressing, em
         # The driver goes on meanwhile, and starts its linker.
         assert 0 < interrupted(call, 10**4) < 10**4
         assert answers[0].tolist() == [1, 2, 0]
-        assert interrupted(lambda: copse.join(["a"], ["a"])) == 1
         """,
         **empty_caches,
     )
+
+
+@pytest.mark.parametrize("call", ["copse.join(['a'], ['a'])", "copse.BTree([2, 1]).find(1)"])
+def test_an_interrupted_call_starts_no_further_build(run_pressing, empty_caches, tmp_path, call):
+    """As it would to undo its work. The strict driver saves the source of each."""
+    if "strict" not in os.environ.get("LD_PRELOAD", ""):
+        pytest.skip("the strict driver needs the environment that CTest sets")
+    sources = tmp_path / "sources"
+    script = f"copse.Array([0]); assert interrupted(lambda: {call}) == 1"
+    run_pressing(script, COPSE_TEST_SOURCES=str(sources), **empty_caches)
+    assert len(list(sources.iterdir())) == 1
 
 
 def test_ctrl_c_ends_waits_for_a_kernel_and_for_another_thread(run_pressing):

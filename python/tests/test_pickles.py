@@ -112,6 +112,15 @@ if __name__ == "__main__":
     )
 
 
+def test_an_unpickled_array_has_a_copy_of_buffers_that_came_apart():
+    sent = []
+    pickled = pickle.dumps(copse.Array([1, 2]), protocol=5, buffer_callback=sent.append)
+    (received,) = map(bytearray, sent)
+    loaded = pickle.loads(pickled, buffers=[received])
+    received[0] = 99
+    assert list(loaded) == [1, 2]
+
+
 def test_passing_an_array_on_opens_no_device(run_python, tmp_path):
     arrays = [copse.Array(np.arange(1000)), copse.Array(["x" * 8000, None])]
     assert all(8000 < sys.getsizeof(one) < 8500 for one in arrays)

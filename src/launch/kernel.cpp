@@ -167,6 +167,7 @@ event kernel::launch(const ndrange& range, std::span<detail::argument> arguments
   const std::lock_guard lock(inner_->mutex);
   kernel_instance& instance = inner_->instance_for(buffer_positions(arguments));
   const bool may_fold = inner_->foldable && request.round_up && request.global.dimensions < 3;
+  // PoCL compiles the kernel then.
   const bool first_launch =
       !std::exchange(inner_->launched, true) && device_.device().kind == device_kind::cpu;
   const auto enqueue = [&](cl_command_queue queue, cl_event* done) {
@@ -187,8 +188,9 @@ event kernel::launch(const ndrange& range, std::span<detail::argument> arguments
   if (request.queue != nullptr) {
     check(enqueue(request.queue, &done()), "clEnqueueNDRangeKernel");
   } else {
-    done = state_of(device_).submit("clEnqueueNDRangeKernel", enqueue,
-                                    inner_->of_library ? bytes_in(arguments) : SIZE_MAX);
+    done = state_of(device_).submit(
+        "clEnqueueNDRangeKernel", enqueue,
+        inner_->of_library && !first_launch ? bytes_in(arguments) : SIZE_MAX);
     // Without this, a driver may hold the kernel back until someone waits.
     check(clFlush(device_.native_queue()), "clFlush");
   }

@@ -60,8 +60,8 @@ std::size_t best_divisor(std::size_t size, std::size_t most, std::size_t preferr
 /// that compiling; so there, any divisor will do.
 std::size_t common_divisor(std::size_t size, std::size_t most, std::size_t all_items) {
   constexpr std::size_t long_range = std::size_t{1} << 20;
-  for (const std::size_t candidate : {usual_group_items, std::size_t{32}, std::size_t{8}}) {
-    if (candidate <= most && size % candidate == 0) {
+  for (const std::size_t common : {usual_group_items, std::size_t{32}, std::size_t{8}}) {
+    if (const std::size_t candidate = std::min(common, most); size % candidate == 0) {
       return candidate;
     }
   }

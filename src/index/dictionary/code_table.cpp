@@ -140,6 +140,9 @@ void code_table::insert(const records& batch, const region& codes, first_occurre
   if (expected > room() || keys_.size() + rows >= mask_) {
     rebuild(std::max(expected, reserved_), rows);
   }
+  // Before the first write, so that undoing it need not wait for the compiler.
+  static_cast<void>(kernels());
+  static_cast<void>(slot_kernels(owner()));
   written = true;
   for (const records& part : {start, batch}) {
     // Four times as much again and again, since the batch may be far larger than its keys.
@@ -197,7 +200,6 @@ void code_table::rebuild(std::size_t size, std::size_t rows) {
 
 bool code_table::try_insert(const records& batch, const region& codes, first_occurrences wanted) {
   const library_program program = kernels();
-  // Before the first write, so that undoing it need not wait for the compiler.
   const library_program numbering = slot_kernels(owner());
   const region slots(slots_);
   const table_shape before = shape();
