@@ -65,7 +65,7 @@ COPSE_FUNCTION fixed rescaled(fixed sum, uint type, uint old_lead, uint lead) {
 }
 
 // The nearest float, and the even one of two.
-APART ulong from_fixed(fixed sum, uint type, uint lead) {
+COPSE_FUNCTION ulong from_fixed(fixed sum, uint type, uint lead) {
   if (sum.low == 0 && sum.high == 0) {
     return 0;
   }

@@ -188,13 +188,8 @@ kernel void follow_leads(const global uint* old_leads, const global uint* leads,
   }
 }
 
-// Combines each result with its total, of which only the first `known` have a value so far.
-kernel void finish_tallies(const global uint* leads, const global uint* limbs, uint groups,
-                           uint type, uint operation, ulong known, global void* totals) {
-  const ulong i = COPSE_ITEM;
-  if (i >= groups) {
-    return;
-  }
+APART void finish_tally(ulong i, const global uint* leads, const global uint* limbs, uint type,
+                        uint operation, ulong known, global void* totals) {
   const ulong total = i < known ? load_number(totals, i, TYPE) : 0;
   if (OPERATION == SUM) {
     const ulong sum = from_fixed(fixed_from(((const global uint4*)limbs)[i]), TYPE, leads[i]);
@@ -204,4 +199,12 @@ kernel void finish_tallies(const global uint* leads, const global uint* limbs, u
   const ulong merit = (ulong)leads[i] << low_bits(TYPE) | (limbs ? limbs[i] : 0);
   const ulong best = max(merit, i < known ? merit_of(total, TYPE, OPERATION) : 0);
   store_number(totals, i, TYPE, number_with(best, TYPE, OPERATION));
+}
+
+// Combines each result with its total, of which only the first `known` have a value so far.
+kernel void finish_tallies(const global uint* leads, const global uint* limbs, uint groups,
+                           uint type, uint operation, ulong known, global void* totals) {
+  if (COPSE_ITEM < groups) {
+    finish_tally(COPSE_ITEM, leads, limbs, type, operation, known, totals);
+  }
 }

@@ -195,6 +195,7 @@ GROUP_KERNEL count_digits(const global COPSE_WORD* restrict keys, uint codec, ui
   }
 }
 
+#if ITEMS != 1
 // One work-group for each digit turns its counts into those of the tiles before, and a total.
 GROUP_KERNEL scan_digits(global uint* counts, uint stride, global uint* totals) {
   local sum_space space;
@@ -216,6 +217,7 @@ GROUP_KERNEL scan_digits(global uint* counts, uint stride, global uint* totals) 
     totals[get_group_id(0)] = sum;
   }
 }
+#endif
 
 // Finishes words that are in order but for their `low_bits`: each finds its place among the
 // neighbours that share the rest. More than `longest` such stay put, and set `failed` unless they

@@ -12,16 +12,31 @@ APART void move_in_turn(const global COPSE_WORD* restrict keys, const global uin
   });
 }
 
+// There are few tiles, so each sums the counts for itself, and `scan_digits` is not needed.
+APART void find_starts(const global uint* restrict counts, uint stride, uint own,
+                       private uint* restrict next) {
+  uint before = 0;
+  for (uint digit = 0; digit < DIGITS; ++digit, counts += stride) {
+    uint earlier = 0;
+    uint all = 0;
+    for (uint other = 0; other < stride; ++other) {
+      earlier += other < own ? counts[other] : 0;
+      all += counts[other];
+    }
+    next[digit] = before + earlier;
+    before += all;
+  }
+}
+
+// It has the parameters of a GPU's, but takes the `counts` as they are, and ignores `totals`.
 GROUP_KERNEL move_digits(const global COPSE_WORD* restrict keys, const global uint* restrict rows,
                          uint codec, uint count, digit_rule rule, uint tile, uint stride,
-                         const global uint* restrict starts, const global uint* restrict totals,
+                         const global uint* restrict counts, const global uint* restrict totals,
                          global COPSE_WORD* restrict moved_words,
                          global uint* restrict moved_rows) {
   const uint first = get_group_id(0) * tile;
   uint next[DIGITS];
-  for (uint digit = 0, before = 0; digit < DIGITS; before += totals[digit++]) {
-    next[digit] = before + starts[digit * stride + get_group_id(0)];
-  }
+  find_starts(counts, stride, get_group_id(0), next);
   move_in_turn(keys, rows, codec, first, first + min(tile, count - first), rule, next, moved_words,
                moved_rows);
 }

@@ -2,8 +2,12 @@
 // ITEMS, the size of a work-group that works together, by default 1 on a CPU.
 #include <copse/portable.h>
 
-// For a loop that gains nothing from being unrolled.
+// For a loop that gains nothing from being unrolled, nor on a CPU from being vectorised.
+#if ITEMS == 1
+#define ROLLED _Pragma("clang loop unroll(disable) vectorize(disable)")
+#else
 #define ROLLED _Pragma("unroll 1")
+#endif
 
 // For the bulk of a long kernel. PoCL compiles a kernel three times over, but a function that it
 // may not inline only once. The call takes 2 ns. The function must not ask for its own id, nor get

@@ -121,7 +121,9 @@ class radix_sort {
     word_entries moved = room();
     const ndrange by_tile{tiles * items_};
     kernels_["count_digits"](by_tile, entries_.words, codec(), count(), rule, tile, stride, counts);
-    kernels_["scan_digits"](ndrange{digits * items_}, counts, stride, totals);
+    if (items_ != 1) {
+      kernels_["scan_digits"](ndrange{digits * items_}, counts, stride, totals);
+    }
     kernels_["move_digits"](by_tile, entries_.words, entries_.rows, codec(), count(), rule, tile,
                             stride, counts, totals, moved.words, moved.rows);
     entries_ = std::move(moved);

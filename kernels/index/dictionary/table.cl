@@ -213,6 +213,19 @@ kernel void claim_slots(global uint* slots, table_shape shape, KEYS(kept), KEYS(
   }
 }
 
+#if COPSE_BITS != 0
+INLINED void keep_key(KEYS(batch), uint row, global void* restrict kept, uint code) {
+  ((global COPSE_WORD*)kept)[code] = KEY(batch, row);
+}
+#else
+APART void keep_key(KEYS(batch), uint row, global void* restrict kept, uint code) {
+  const ulong words = batch_offsets ? 0 : batch_form / 4;
+  ROLLED for (uint k = 0; k < words; ++k) {
+    ((global uint*)kept)[code * words + k] = ((const global uint*)batch_data)[row * words + k];
+  }
+}
+#endif
+
 // Gives the `rows` that won their codes, and their slots too unless those are null. Keeps their
 // keys, unless those have offsets, and their numbers from `base` on, if `firsts` is not null.
 kernel void number_firsts(global uint* restrict slots, table_shape shape, KEYS(batch),
@@ -231,12 +244,5 @@ kernel void number_firsts(global uint* restrict slots, table_shape shape, KEYS(b
   if (firsts) {
     firsts[code] = base + row;
   }
-#if COPSE_BITS != 0
-  ((global COPSE_WORD*)kept)[code] = KEY(batch, row);
-#else
-  const ulong words = batch_offsets ? 0 : batch_form / 4;
-  ROLLED for (uint k = 0; k < words; ++k) {
-    ((global uint*)kept)[code * words + k] = ((const global uint*)batch_data)[row * words + k];
-  }
-#endif
+  keep_key(ALL_OF(batch), row, kept, code);
 }

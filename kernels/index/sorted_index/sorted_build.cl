@@ -121,16 +121,9 @@ COPSE_FUNCTION bool can_fork(copse_quad link, uint keys) {
          COPSE_OWN(place_in)(link, COPSE_FILLED(0), COPSE_FILLED(0)).exact;
 }
 
-// For each number of steps (dimension 1), adds the sampled keys to the `overflow_counts` of
-// buckets.cpp.
-kernel void count_overflows(const global COPSE_WORD* keys, uint size, bucket_plan plan,
-                            uint whole_shift, uint samples, uint most_steps,
-                            global uint* overflows) {
-  if (COPSE_ITEM >= samples || get_global_id(1) > most_steps) {
-    return;
-  }
-  const uint steps = get_global_id(1);
-  const uint sample = mul_hi(copse_hash_32((uint)COPSE_ITEM), size);
+APART void count_sample(uint item, uint steps, const global COPSE_WORD* keys, uint size,
+                        bucket_plan plan, uint whole_shift, global uint* overflows) {
+  const uint sample = mul_hi(copse_hash_32(item), size);
   const ulong length = 1UL << (whole_shift - steps);
   const uint begin = (uint)(sample & -length);
   const uint end = (uint)min(begin + length, (ulong)size);
@@ -148,6 +141,16 @@ kernel void count_overflows(const global COPSE_WORD* keys, uint size, bucket_pla
   }
   if (held > COPSE_LEAF_KEYS && !COPSE_EQUAL(keys[first], keys[first + held - 1])) {
     atomic_add(overflows + 3 * steps + 2, can_fork(link, held) ? 1 : 2);
+  }
+}
+
+// For each number of steps (dimension 1), adds the sampled keys to the `overflow_counts` of
+// buckets.cpp.
+kernel void count_overflows(const global COPSE_WORD* keys, uint size, bucket_plan plan,
+                            uint whole_shift, uint samples, uint most_steps,
+                            global uint* overflows) {
+  if (COPSE_ITEM < samples && get_global_id(1) <= most_steps) {
+    count_sample((uint)COPSE_ITEM, get_global_id(1), keys, size, plan, whole_shift, overflows);
   }
 }
 

@@ -79,7 +79,12 @@ void key_store::append(const records& batch, const region& rows, std::size_t cou
     region(data_.memory)
         .from(end)
         .copy_from(region(added.characters.memory()), added.characters.size());
-    shift_offsets(region(added.offsets.memory()), count + 1, end, region(offsets_.memory), size_);
+    const region offsets(added.offsets.memory());
+    if (size_ == 0) {
+      region(offsets_.memory).copy_from(offsets, offsets_.used);
+    } else {
+      shift_offsets(offsets, count + 1, end, region(offsets_.memory), size_);
+    }
   } else {
     data_.extend(count * fixed_bytes_, spare);
   }
