@@ -69,9 +69,9 @@ template <detail::text_source Values, detail::any_range<row> Rows = std::initial
   if constexpr (on_device || detail::device_text<Values>) {
     const detail::batch<std::string> source(values);
     const detail::batch<row> wanted(rows);
-    const context& device = (on_device ? wanted.get() : source.get()).device->owner();
+    const detail::buffer* placed = (on_device ? wanted.get() : source.get()).device;
     return detail::delivered<on_device, strings>(
-        detail::gather_strings(device, source.get(), wanted.get(), fallback));
+        detail::gather_strings(placed->owner(), source.get(), wanted.get(), fallback));
   } else if constexpr (std::ranges::random_access_range<Values> &&
                        std::ranges::sized_range<Values>) {
     std::vector<std::string> texts;
