@@ -7,6 +7,7 @@
 #include "launch/work_group.hpp"
 #include "library_sources.hpp"
 #include "runtime/context_state.hpp"
+#include "runtime/vendor.hpp"
 
 namespace copse::detail {
 namespace {
@@ -68,9 +69,9 @@ library_program::library_program(const context& device,
     chosen.push_back(*std::ranges::find(all, name, &source_file::name));
   }
   program_options options;
-  // Drivers for CPUs keep their own cache, and asking them for a binary compiles every kernel
-  // twice.
-  options.disk_cache = device.device().kind != device_kind::cpu;
+  // PoCL keeps its own cache, and asking it for a binary compiles every kernel twice.
+  options.disk_cache =
+      device.device().kind != device_kind::cpu || device.device().platform != pocl_platform;
   options.defines["ITEMS"] = std::to_string(group_items(device.device()));
   for (const number& define : defines) {
     options.defines[std::string(define.name)] = std::to_string(define.value);

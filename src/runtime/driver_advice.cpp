@@ -12,11 +12,10 @@
 #include <unistd.h>
 
 #include "runtime/driver_search.hpp"
+#include "runtime/vendor.hpp"
 
 namespace copse::detail {
 namespace {
-
-constexpr std::string_view pocl_platform = "Portable Computing Language";
 
 /// As PoCL chooses it.
 std::filesystem::path pocl_cache_folder() {

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <string_view>
+
 #include <copse/detail/opencl.hpp>
 
 namespace copse::detail {
+
+inline constexpr std::string_view pocl_platform = "Portable Computing Language";
 
 inline cl_uint vendor_of(cl_device_id device) {
   cl_uint vendor = 0;
