@@ -13,7 +13,7 @@ namespace {
 /// How every object of a driver starts, by the extension cl_khr_icd.
 struct icd_object {
   /// The driver's functions, in the order of <CL/cl_icd.h>.
-  void* const* functions;
+  void** functions;
   /// Only in the extension's second version, where it is for the loader to set.
   void* loader_data;
 };
@@ -63,7 +63,7 @@ bool make_callable(cl_platform_id platform, void* data_setter) {
   if (reinterpret_cast<std::uintptr_t>(object.functions[0]) != second_version_tag) {
     return true;
   }
-  const auto set_data = reinterpret_cast<cl_int (*)(cl_platform_id, const void*)>(data_setter);
+  const auto set_data = reinterpret_cast<cl_int (*)(cl_platform_id, void*)>(data_setter);
   const auto get_devices =
       reinterpret_cast<decltype(&clGetDeviceIDs)>(object.functions[device_ids_slot]);
   if (set_data == nullptr || get_devices == nullptr ||

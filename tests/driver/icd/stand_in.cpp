@@ -113,9 +113,9 @@ cl_int platform_ids(cl_uint, cl_platform_id* ids, cl_uint* count) {
   return list(platform, ids, count);
 }
 
-cl_int set_loader_data(cl_platform_id, const cl_icd_dispatch* data) {
-  platform.loader_data = data;
-  device.loader_data = poses("early-device") ? nullptr : data;
+cl_int set_loader_data(cl_platform_id, void* data) {
+  platform.loader_data = static_cast<const cl_icd_dispatch*>(data);
+  device.loader_data = poses("early-device") ? nullptr : platform.loader_data;
   return CL_SUCCESS;
 }
 

@@ -21,7 +21,8 @@ def run(*arguments: str, **variables: object) -> subprocess.CompletedProcess[str
     environment = {name: text for name, text in os.environ.items() if not name.startswith(SETTINGS)}
     environment |= {name: str(value) for name, value in variables.items()}
     done = subprocess.run([PROGRAM, *arguments], env=environment, capture_output=True, text=True)
-    assert done.returncode in (0, 1), done.stderr
+    # A sanitizer too ends the program with 1, which must not pass for an empty list.
+    assert done.returncode in (0, 1) and "Sanitizer" not in done.stderr, done.stderr
     return done
 
 
