@@ -39,15 +39,17 @@ class SampleCase(unittest.TestCase):
         (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
         return name
 
-    def launch(self, *arguments: str, stdin: str = "",
-               variables: Mapping[str, str] | None = None) -> Outcome:
-        environment = {
+    def environment(self, variables: Mapping[str, str] | None = None) -> dict[str, str]:
+        return {
             **os.environ, **(variables or {}), "LD_PRELOAD": self.strict_driver,
             # AddressSanitizer otherwise insists on being the first library.
             "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
         }
+
+    def launch(self, *arguments: str, stdin: str = "",
+               variables: Mapping[str, str] | None = None) -> Outcome:
         done = subprocess.run([self.program, *arguments], input=stdin.encode(), cwd=self.folder,
-                              env=environment, capture_output=True)
+                              env=self.environment(variables), capture_output=True)
         return Outcome(done.returncode, done.stdout.decode(), done.stderr.decode())
 
     def succeed(self, *arguments: str, stdin: str = "") -> Outcome:
