@@ -6,8 +6,8 @@ find_path(COPSE_CLHPP_INCLUDE_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS})
 copse_require(COPSE_CLHPP_INCLUDE_DIR opencl-clhpp-headers)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  runtime/*.cpp memory/*.cpp launch/*.cpp column/*.cpp algorithms/*.cpp io/*.cpp
-  index/*.cpp index/*/*.cpp relational/*.cpp warming/*.cpp)
+  runtime/*.cpp memory/*.cpp launch/*.cpp types/*.cpp column/*.cpp interop/*.cpp
+  algorithms/*.cpp io/*.cpp index/*.cpp index/*/*.cpp table/*.cpp warming/*.cpp)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*)
 
 add_library(copse ${sources})

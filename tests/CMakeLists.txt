@@ -36,7 +36,7 @@ target_link_libraries(copse-tests PRIVATE copse-test-harness)
 # For scripts/compile-kernels.
 set(saving_sources COPSE_TEST_SOURCES=${CMAKE_CURRENT_BINARY_DIR}/kernel-sources)
 
-foreach(folder runtime memory launch column algorithms io index relational reliability driver)
+foreach(folder runtime memory launch types column interop algorithms io index table reliability driver)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(NOT sources)
     continue()

@@ -44,7 +44,7 @@ class array_slice {
     std::size_t count;
 
     /// The array may have shrunk.
-    [[nodiscard]] detail::column checked() const {
+    [[nodiscard]] detail::raw_column checked() const {
       whole->check_range(first, count);
       return {nullptr, whole, count, first};
     }
@@ -147,7 +147,7 @@ class array {
   friend detail::internals;
   explicit array(detail::buffer elements) : inner_(std::move(elements)) {}
 
-  static detail::buffer copy_of(const copse::context& device, detail::column elements,
+  static detail::buffer copy_of(const copse::context& device, detail::raw_column elements,
                                 sharing level) {
     detail::buffer copy(device, sizeof(T), elements.size, level);
     copy.copy_in(0, elements);

@@ -5,6 +5,7 @@
 #include <span>
 
 #include <copse/detail/columns.hpp>
+#include <copse/distance.hpp>
 
 namespace copse {
 
@@ -34,24 +35,15 @@ struct timed_rows {
   typed_column times;
 };
 
-struct asof_rule {
-  direction way;
-  bool exact;
-  /// Null, or one of the times' type.
-  const void* tolerance;
-  /// In its place: a distance between integers, which their type need not hold, or a float's bits.
-  std::uint64_t most_apart = ~std::uint64_t{0};
-};
-
 buffer match_times(const context& device, const timed_rows& left, const timed_rows& right,
-                   asof_rule rule);
+                   const asof_options<distance>& options);
 
 template <class R>
 concept time_range = key_range<R> && number_range<R>;
 
 template <class T>
-asof_rule rule_of(const asof_options<T>& options) {
-  return {options.direction, options.exact, options.tolerance ? &*options.tolerance : nullptr};
+asof_options<distance> rule_of(const asof_options<T>& options) {
+  return {options.direction, options.exact, std::optional<distance>(options.tolerance)};
 }
 
 struct asof_join_function {

@@ -5,9 +5,12 @@
 #include <copse/asof_join.hpp>
 #include <copse/bst.hpp>
 #include <copse/btree.hpp>
+#include <copse/column.hpp>
 #include <copse/context.hpp>
+#include <copse/data_type.hpp>
 #include <copse/device.hpp>
 #include <copse/dictionary.hpp>
+#include <copse/distance.hpp>
 #include <copse/error.hpp>
 #include <copse/event.hpp>
 #include <copse/gather.hpp>

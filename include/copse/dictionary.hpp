@@ -46,7 +46,7 @@ requires(sizeof...(Columns) ==
 /// the device, and a `std::vector` otherwise. Const calls are safe from many threads.
 template <detail::dictionary_key K, detail::dictionary_key... Rest>
 class dictionary {
-  static_assert(sizeof...(Rest) < 16, "a key has at most 16 columns");
+  static_assert(sizeof...(Rest) < detail::most_key_columns, "the key has too many columns");
 
  public:
   explicit dictionary(const copse::context& device) : inner_(device, types()) {}

@@ -24,6 +24,24 @@ class usage_error : public error {
   using error::error;
 };
 
+/// A column's type does not suit the call, or does not compare with another's.
+class type_error : public usage_error {
+ public:
+  using usage_error::usage_error;
+};
+
+/// A row lies past the end of its column.
+class row_error : public usage_error {
+ public:
+  using usage_error::usage_error;
+};
+
+/// A sum does not fit its type. Nothing was changed.
+class overflow_error : public error {
+ public:
+  using error::error;
+};
+
 /// The device cannot hold what was asked for. Nothing was changed.
 class out_of_memory : public error {
  public:

@@ -16,7 +16,7 @@ namespace copse {
 
 namespace detail {
 
-void gather(column values, column rows, const void* fallback, std::size_t element_bytes,
+void gather(raw_column values, raw_column rows, const void* fallback, std::size_t element_bytes,
             output_column out);
 
 text_buffers gather_strings(const context& device, const typed_column& text,

@@ -116,7 +116,7 @@ class map {
 
   map(Index index, array<V> values) : index_(std::move(index)), values_(std::move(values)) {}
 
-  static void check_sizes(detail::column keys, detail::column values) {
+  static void check_sizes(detail::raw_column keys, detail::raw_column values) {
     if (keys.size != values.size) {
       throw usage_error("map: " + std::to_string(keys.size) + " keys came with " +
                         std::to_string(values.size) + " values; give one value for each key");
@@ -129,13 +129,13 @@ class map {
     return rows;
   }
 
-  [[nodiscard]] bool is_own(detail::column batch) const {
+  [[nodiscard]] bool is_own(detail::raw_column batch) const {
     return batch.device == &detail::internals::of(values_);
   }
 
   /// Appends the values, and takes them back if linking them to their keys fails.
   template <class Link>
-  auto add(detail::column keys, detail::column values, Link link) {
+  auto add(detail::raw_column keys, detail::raw_column values, Link link) {
     values_.resize(values_.size());  // Throws under a guard, before anything has changed.
     const std::size_t dead = values_.size() - size();
     const std::size_t most =

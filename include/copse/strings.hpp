@@ -21,7 +21,7 @@ struct text_buffers {
 };
 
 /// Throws `usage_error` unless the offsets suit the characters.
-text_buffers copy_text(const context& device, column characters, column offsets);
+text_buffers copy_text(const context& device, raw_column characters, raw_column offsets);
 
 }  // namespace detail
 

@@ -58,6 +58,14 @@ COPSE_FUNCTION ulong float_of(ulong magnitude, int exponent, uint type, bool* lo
          times_power(magnitude, exponent - leading + (int)mantissa_bits(type), lost);
 }
 
+// A float without its sign is this times two to the power of `exponent`.
+COPSE_FUNCTION ulong mantissa_of(ulong bits, uint type, int* exponent) {
+  const int places = (int)mantissa_bits(type);
+  const int field = max((int)(bits >> places), 1);
+  *exponent = field - exponent_bias(type) - places;
+  return bits - ((ulong)(field - 1) << places);
+}
+
 // Replaces a number by one of the new type, with none of that type between the two. Gives 1 if the
 // old one is greater, -1 if it is less, or else 0.
 COPSE_FUNCTION int to_neighbour(ulong* number, conversion how) {
@@ -77,10 +85,7 @@ COPSE_FUNCTION int to_neighbour(ulong* number, conversion how) {
       *number = sign | infinity_of(how.to);
       return 0;
     }
-    const int places = (int)mantissa_bits(how.from);
-    const int field = max((int)(bits >> places), 1);
-    magnitude = bits - ((ulong)(field - 1) << places);
-    exponent = field - exponent_bias(how.from) - places;
+    magnitude = mantissa_of(bits, how.from, &exponent);
   }
   magnitude = scaled(magnitude, how.factors[0], how.divides, &lost);
   magnitude = scaled(magnitude, how.factors[1], how.divides, &lost);
@@ -119,22 +124,24 @@ COPSE_FUNCTION uint half_type(uint first, uint second) {
   return max(bits_of(first), bits_of(second)) == 64 ? COPSE_U64 : COPSE_U32;
 }
 
-// Null `seconds` make single numbers, and others pairs. `direction` is -1, 0 or 1.
-kernel void convert_keys(const global void* firsts, conversion first, const global void* seconds,
-                         conversion second, ulong count, int direction, uint strict,
-                         global void* keys, global uchar* missed) {
+// Null `seconds` make single numbers, and others pairs. `direction` is -1, 0 or 1. A part that
+// comes with its `sides` has been through `to_neighbour`'s step already.
+kernel void convert_keys(const global void* firsts, conversion first,
+                         const global char* first_sides, const global void* seconds,
+                         conversion second, const global char* second_sides, ulong count,
+                         int direction, uint strict, global void* keys, global uchar* missed) {
   const ulong i = COPSE_ITEM;
   if (i >= count) {
     return;
   }
   ulong major = load_number(firsts, i, first.from);
   ulong minor = 0;
-  int side = to_neighbour(&major, first);
+  int side = first_sides ? first_sides[i] : to_neighbour(&major, first);
   if (seconds && side != 0) {
     minor = end_of(second.to, side > 0);
   } else if (seconds) {
     minor = load_number(seconds, i, second.from);
-    side = to_neighbour(&minor, second);
+    side = second_sides ? second_sides[i] : to_neighbour(&minor, second);
   }
   bool found = direction != 0 || side == 0;
   if (direction != 0 && (side == direction || (side == 0 && strict)) &&

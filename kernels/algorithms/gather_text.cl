@@ -44,17 +44,3 @@ kernel void join_stretches(const global ulong* characters, const global ulong* f
     }
   }
 }
-
-// Arrow's views: a length, and then up to 12 bytes, or a prefix, a buffer and a place in it. The
-// views lie before the buffers, which `bounds` marks off. One that leaves its buffer is empty.
-kernel void measure_views(const global uint4* views, ulong count, const global ulong* bounds,
-                          uint buffers, global ulong* starts, global ulong* lengths) {
-  const ulong i = COPSE_ITEM;
-  if (i < count) {
-    const uint4 view = views[i];
-    const bool apart = view.x > 12 && view.z < buffers &&
-                       (ulong)view.w + view.x <= bounds[view.z + 1] - bounds[view.z];
-    starts[i] = apart ? bounds[view.z] + view.w : 16 * i + 4;
-    lengths[i] = apart || view.x <= 12 ? view.x : 0;
-  }
-}

@@ -31,10 +31,10 @@ GROUP_KERNEL find_largest(const global void* numbers, ulong count, uint wide, ui
 }
 
 kernel void overwrite(const global void* numbers, ulong count, uint type, const global uchar* flags,
-                      ulong kept_bits, ulong set_bits, global void* results) {
+                      ulong bits, global void* results) {
   const ulong i = COPSE_ITEM;
   if (i < count) {
     const ulong number = load_number(numbers, i, type);
-    store_number(results, i, type, flags[i] != 0 ? (number & kept_bits) | set_bits : number);
+    store_number(results, i, type, flags[i] != 0 ? bits : number);
   }
 }

@@ -52,7 +52,7 @@ shared_column slice(shared_column whole, std::size_t first, std::size_t count) {
 /// Its offsets and its bytes.
 std::pair<shared_column, shared_column> text_parts(const shared_column& text) {
   check_type(text.view.type, {scalar::text}, "elements");
-  typed_column offsets{column(text.view), {scalar::u64}};
+  typed_column offsets{raw_column(text.view), {scalar::u64}};
   ++offsets.size;
   return {{offsets, text.owner}, {{text.view.characters, {scalar::u8}}, text.owner}};
 }

@@ -4,91 +4,136 @@
 #include <cstdlib>
 #include <vector>
 
-#include <copse/error.hpp>
-
 #include "column/checks.hpp"
 #include "column/device_column.hpp"
 #include "launch/library_program.hpp"
-#include "runtime/key_type.hpp"
+#include "types/rules.hpp"
 
 namespace copse::detail {
 namespace {
 
 /// As in kernels/algorithms/convert.cl.
 struct conversion {
+  std::uint32_t from = 0;
+  std::uint32_t to = 0;
+  std::uint32_t to_bool = 0;
+  /// A change of unit: the numbers are multiplied or divided by both factors.
+  std::uint32_t divides = 0;
+  std::array<std::uint64_t, 2> factors{1, 1};
+};
+
+/// As in kernels/algorithms/convert_decimals.cl.
+struct rescaling {
   std::uint32_t from;
+  std::uint32_t from_wide;
   std::uint32_t to;
-  std::uint32_t to_bool;
-  std::uint32_t divides;
-  std::array<std::uint64_t, 2> factors;
+  std::int32_t tens;
+  std::array<std::array<std::uint64_t, 2>, 2> most;
+};
+
+/// The arguments of `convert_keys` for a number, or for one part of a pair.
+struct key_part {
+  region numbers;
+  conversion rule;
+  region sides;
 };
 
 kernel converter(const context& device, std::string_view name) {
   return library_program(device, {"algorithms/convert.cl"})[name];
 }
 
+conversion rule_for(const data_type& from, const data_type& to) {
+  conversion rule{number_of(stored(from).first), number_of(stored(to).first),
+                  to.id() == type_id::boolean};
+  if (is_time(from)) {
+    const uint128 ratio = std::max(tick_of(from.unit()), tick_of(to.unit())) /
+                          std::min(tick_of(from.unit()), tick_of(to.unit()));
+    const std::uint64_t part = ratio > UINT64_MAX ? 1'000'000'000 : 1;
+    rule.divides = tick_of(to.unit()) > tick_of(from.unit());
+    rule.factors = {static_cast<std::uint64_t>(ratio / part), part};
+  }
+  return rule;
+}
+
+/// Above zero, or below it.
+std::array<std::uint64_t, 2> largest_magnitude(const data_type& type, bool negative) {
+  const std::size_t bits = type.id() == type_id::boolean ? 1 : 8 * bytes_of(stored(type).first);
+  const bool is_unsigned = bits == 1 || sum_type(type).id() == type_id::uint64;
+  const uint128 most = type.id() == type_id::decimal ? power_of_ten(type.precision()) - 1
+                       : is_unsigned                 ? (negative ? 0 : (uint128{1} << bits) - 1)
+                                     : (uint128{1} << (bits - 1)) - (negative ? 0 : 1);
+  return {static_cast<std::uint64_t>(most), static_cast<std::uint64_t>(most >> 64)};
+}
+
+/// A wide decimal is two parts.
+void add_decimals(const context& device, const converted_part& part, std::vector<key_part>& parts) {
+  const std::size_t count = part.numbers.size;
+  const bool wide = stored(part.to) == wide_type;
+  const scalar low = wide ? scalar::u64 : stored(part.to).first;
+  const region highs = wide ? region::scratch(device, count, sizeof(std::int64_t)) : region(device);
+  const key_part lows{region::scratch(device, count, bytes_of(low)),
+                      {number_of(low), number_of(low)},
+                      region::scratch(device, count, 1)};
+  const rescaling rule{number_of(stored(part.from).first),
+                       stored(part.from) == wide_type,
+                       number_of(low),
+                       part.to.scale() - part.from.scale(),
+                       {largest_magnitude(part.to, false), largest_magnitude(part.to, true)}};
+  library_program(device, {"algorithms/convert.cl", "algorithms/convert_decimals.cl"})["rescale"](
+      at_least(count), part.numbers.memory(device), count, rule, highs, lows.numbers, lows.sides);
+  if (wide) {
+    parts.push_back({highs, {number_of(scalar::i64), number_of(scalar::i64)}, region(device)});
+  }
+  parts.push_back(lows);
+}
+
 }  // namespace
 
-converted_keys convert(const context& device, std::span<const converted_part> parts, rounding way) {
-  const bool pairs = parts.size() == 2;
-  const key_type type{parts.empty() ? scalar::none : parts[0].to,
-                      pairs ? parts[1].to : scalar::none};
-  if (pairs ? !is_key(type) || type.second == scalar::none
-            : parts.size() != 1 || !is_number(type)) {
-    throw usage_error("keys can be converted only to numbers, or to pairs of wide ones");
-  }
+converted_numbers convert_numbers(const context& device, std::span<const converted_part> parts,
+                                  rounding way) {
   const std::size_t count = parts[0].numbers.size;
-  std::array<conversion, 2> rules{};
-  std::vector<region> numbers(2, region(device));
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    const converted_part& part = parts[i];
-    check_numbers(part.numbers, "keys");
-    check_lengths(parts[0].numbers, part.numbers);
-    if (std::ranges::count(part.factors, 0) != 0) {
-      throw usage_error("a unit cannot change by a factor of zero");
+  std::vector<key_part> steps;
+  for (const converted_part& part : parts) {
+    const bool rescales = part.from.id() == type_id::decimal || part.to.id() == type_id::decimal;
+    if (rescales && (stored(part.to) == wide_type || !is_stored_as(part.from, part.to))) {
+      add_decimals(device, part, steps);
+    } else {
+      steps.push_back({part.numbers.memory(device), rule_for(part.from, part.to), region(device)});
     }
-    numbers[i] = on_device(device, part.numbers).elements;
-    rules[i] = {number_of(part.numbers.type.first), number_of(part.to), part.to_bool, part.divides,
-                part.factors};
   }
-  converted_keys result{{device, bytes_of(type), count}, {device, 1, count}};
+  steps.resize(2, {region(device), {}, region(device)});
+  const key_type type{static_cast<scalar>(steps[0].rule.to), static_cast<scalar>(steps[1].rule.to)};
+  converted_numbers result{new_column(device, count, type), new_column(device, count, mask_type)};
   const auto signed_way = static_cast<std::int32_t>(way);
-  converter(device, "convert_keys")(at_least(count), numbers[0], rules[0], numbers[1], rules[1],
+  converter(device, "convert_keys")(at_least(count), steps[0].numbers, steps[0].rule,
+                                    steps[0].sides, steps[1].numbers, steps[1].rule, steps[1].sides,
                                     count, std::clamp(signed_way, -1, 1),
                                     std::uint32_t{std::abs(signed_way) == 2},
-                                    region(result.keys.memory()), region(result.missed.memory()));
+                                    result.keys.memory(device), result.missed.memory(device));
   return result;
 }
 
-std::array<buffer, 2> split_pairs(const context& device, const typed_column& pairs) {
-  check_key({&pairs, 1});
+std::array<shared_column, 2> split_pairs(const context& device, const typed_column& pairs) {
   const auto [first, second] = pairs.type;
-  if (second == scalar::none) {
-    throw usage_error("only pairs can be split");
-  }
-  std::array parts{buffer(device, bytes_of(first), pairs.size),
-                   buffer(device, bytes_of(second), pairs.size)};
+  std::array parts{new_column(device, pairs.size, {first}),
+                   new_column(device, pairs.size, {second})};
   converter(device, "split_pairs")(at_least(pairs.size), on_device(device, pairs).elements,
                                    pairs.size, number_of(first), number_of(second),
-                                   region(parts[0].memory()), region(parts[1].memory()));
+                                   parts[0].memory(device), parts[1].memory(device));
   return parts;
 }
 
-buffer flag_greater(const context& device, const typed_column& left, const typed_column& right) {
-  if (!is_key(left.type)) {
-    throw usage_error("only numbers of 32 or 64 bits, or pairs of them, can be compared");
-  }
-  check_key(std::array{left, right});
-  check_type(right.type, left.type, "right keys");
-  buffer flags(device, 1, left.size);
+shared_column flag_greater(const context& device, const typed_column& left,
+                           const typed_column& right) {
+  shared_column flags = new_column(device, left.size, mask_type);
   converter(device, "flag_greater")(
       at_least(left.size), on_device(device, left).elements, on_device(device, right).elements,
-      left.size, number_of(left.type.first), number_of(left.type.second), region(flags.memory()));
+      left.size, number_of(left.type.first), number_of(left.type.second), flags.memory(device));
   return flags;
 }
 
 void widen_rows(const typed_column& rows, const buffer& wide) {
-  check_column(rows, key_type_of<row>(), "rows");
+  check_column(rows, row_type, "rows");
   const context& device = wide.owner();
   converter(device, "widen_rows")(at_least(rows.size), on_device(device, rows).elements, rows.size,
                                   region(wide.memory()));

@@ -9,8 +9,8 @@
 namespace copse::detail {
 namespace {
 
-void gather_on_host(column values, column rows, const void* fallback, std::size_t element_bytes,
-                    output_column out) {
+void gather_on_host(raw_column values, raw_column rows, const void* fallback,
+                    std::size_t element_bytes, output_column out) {
   const auto* source = static_cast<const std::byte*>(values.host);
   auto* target = static_cast<std::byte*>(out.host);
   for (const row wanted : std::span(static_cast<const row*>(rows.host), rows.size)) {
@@ -22,7 +22,7 @@ void gather_on_host(column values, column rows, const void* fallback, std::size_
 
 }  // namespace
 
-void gather(column values, column rows, const void* fallback, std::size_t element_bytes,
+void gather(raw_column values, raw_column rows, const void* fallback, std::size_t element_bytes,
             output_column out) {
   if (values.device == nullptr && rows.device == nullptr) {
     gather_on_host(values, rows, fallback, element_bytes, out);

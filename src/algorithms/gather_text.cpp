@@ -1,13 +1,10 @@
 #include "algorithms/gather_text.hpp"
 
-#include <vector>
-
 #include <launch/shares.h>
 #include <copse/gather.hpp>
 
 #include "algorithms/scan.hpp"
 #include "column/checks.hpp"
-#include "column/concatenate.hpp"
 #include "launch/library_program.hpp"
 #include "runtime/arithmetic.hpp"
 
@@ -43,24 +40,13 @@ text_buffers gather_text(const device_column& text, const region& rows, std::siz
   return join_stretches(text.characters, std::move(stretches), fallback);
 }
 
-text_buffers resolve_views(const context& device, const typed_column& views,
-                           std::span<const typed_column> buffers) {
-  check_column(views, {scalar::u8}, "views");
-  std::vector<typed_column> parts{views};
-  std::vector<std::uint64_t> bounds{views.size};
-  for (const typed_column& one : buffers) {
-    parts.push_back(one);
-    bounds.push_back(bounds.back() + one.size);
-  }
-  const region bytes(concatenate(device, parts).elements.memory());
-  const std::size_t count = views.size / sizeof(cl_uint4);
-  stretch_list stretches(device, count);
-  text_kernels(device)["measure_views"](
-      at_least(count), bytes, count,
-      region::of(device, {bounds.data(), nullptr, bounds.size()}, sizeof(std::uint64_t)),
-      static_cast<std::uint32_t>(buffers.size()), stretches.starts,
+text_buffers without_padding(const device_column& text) {
+  const context& device = text.elements.owner();
+  stretch_list stretches(device, text.size);
+  library_program(device, {"algorithms/padding.cl"})["measure_unpadded"](
+      at_least(text.size), text.characters, text.elements, text.size, stretches.starts,
       region(stretches.offsets.memory()));
-  return join_stretches(bytes, std::move(stretches));
+  return join_stretches(text.characters, std::move(stretches));
 }
 
 text_buffers gather_strings(const context& device, const typed_column& text,

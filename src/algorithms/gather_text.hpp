@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 #include <string_view>
 
 #include <copse/strings.hpp>
@@ -28,8 +27,7 @@ text_buffers join_stretches(const region& characters, stretch_list stretches,
 text_buffers gather_text(const device_column& text, const region& rows, std::size_t count,
                          std::string_view fallback = {});
 
-/// The strings that Arrow's views of 16 bytes stand for. Both are columns of bytes. Blocks.
-text_buffers resolve_views(const context& device, const typed_column& views,
-                           std::span<const typed_column> buffers);
+/// The strings without the zeros at their ends. Blocks likewise.
+text_buffers without_padding(const device_column& text);
 
 }  // namespace copse::detail

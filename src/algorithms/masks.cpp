@@ -1,20 +1,12 @@
 #include "algorithms/masks.hpp"
 
-#include <algorithm>
-#include <atomic>
-#include <cmath>
-#include <limits>
-
+#include "algorithms/transfer.hpp"
 #include "column/checks.hpp"
 #include "column/device_column.hpp"
-#include "column/output_place.hpp"
 #include "launch/library_program.hpp"
 #include "launch/work_group.hpp"
-#include "memory/copy_crew.hpp"
 #include "runtime/arithmetic.hpp"
-#include "runtime/context_state.hpp"
-#include "runtime/key_type.hpp"
-#include "runtime/worker_pool.hpp"
+#include "types/rules.hpp"
 
 namespace copse::detail {
 namespace {
@@ -23,72 +15,31 @@ kernel masker(const context& device, std::string_view name) {
   return library_program(device, {"algorithms/masks.cl"})[name];
 }
 
-template <class T, class Test>
-bool any_on_host(const context& device, column numbers, Test holds) {
-  // Enough to outweigh taking a turn.
-  constexpr std::size_t share = std::size_t{1} << 16;
-  const std::span all(static_cast<const T*>(numbers.host), numbers.size);
-  std::atomic<std::size_t> next = 0;
-  std::atomic<bool> found = false;
-  state_of(device).part<worker_pool>().run(threads_for(all.size_bytes()) - 1, [&] {
-    for (std::size_t at = 0; !found && (at = next.fetch_add(share)) < all.size();) {
-      if (std::ranges::any_of(all.subspan(at, std::min(share, all.size() - at)), holds)) {
-        found = true;
-      }
-    }
-  });
-  return found;
-}
-
-bool has_missing_on_host(const context& device, const typed_column& numbers) {
-  const auto is_nan = [](auto number) { return std::isnan(number); };
-  switch (numbers.type.first) {
-    case scalar::f32:
-      return any_on_host<float>(device, numbers, is_nan);
-    case scalar::f64:
-      return any_on_host<double>(device, numbers, is_nan);
-    default:
-      check_type(numbers.type, {scalar::i64}, "numbers");
-      return any_on_host<std::int64_t>(device, numbers, [](std::int64_t number) {
-        return number == std::numeric_limits<std::int64_t>::min();
-      });
-  }
+kernel null_kernel(const context& device, std::string_view name) {
+  return library_program(device, {"algorithms/missing.cl"})[name];
 }
 
 }  // namespace
 
-std::optional<buffer> flag_missing(const context& device, const typed_column& numbers) {
-  check_numbers(numbers, "numbers");
-  if (numbers.device == nullptr && !has_missing_on_host(device, numbers)) {
-    return std::nullopt;
-  }
-  buffer flags(device, 1, numbers.size);
-  for_each_piece(device, {&numbers, 1}, 1,
-                 [&](std::size_t first, std::span<const device_column> piece) {
-                   const std::size_t count = piece[0].size;
-                   const output_place place(device, {nullptr, &flags, count, first}, 1);
-                   library_program(device, {"algorithms/missing.cl"})["flag_missing"](
-                       at_least(count), piece[0].elements, count, number_of(numbers.type.first),
-                       place.memory());
-                   place.finish();
-                 });
-  const bool any = largest(device, {{nullptr, &flags, flags.size()}, {scalar::u8}}) != 0;
-  return any ? std::optional(std::move(flags)) : std::nullopt;
-}
-
-buffer flag_equal(const context& device, const typed_column& integers, std::uint64_t wanted,
-                  bool equal) {
-  check_numbers(integers, "numbers");
-  buffer flags(device, 1, integers.size);
+shared_column flag_equal(const context& device, const typed_column& integers, std::uint64_t wanted,
+                         bool equal) {
+  shared_column flags = new_column(device, integers.size, mask_type);
   masker(device, "flag_equal")(at_least(integers.size), on_device(device, integers).elements,
                                integers.size, number_of(integers.type.first), wanted,
-                               std::uint32_t{equal}, region(flags.memory()));
+                               std::uint32_t{equal}, flags.memory(device));
+  return flags;
+}
+
+shared_column flag_nans(const context& device, const typed_column& floats) {
+  shared_column flags = new_column(device, floats.size, mask_type);
+  null_kernel(device, "flag_nans")(at_least(floats.size), on_device(device, floats).elements,
+                                   floats.size, number_of(floats.type.first), flags.memory(device));
   return flags;
 }
 
 std::uint32_t largest(const context& device, const typed_column& mask_or_rows) {
-  const bool wide = mask_or_rows.type != key_type{scalar::u8};
-  check_column(mask_or_rows, {wide ? scalar::u32 : scalar::u8}, "numbers");
+  const bool wide = mask_or_rows.type != mask_type;
+  check_column(mask_or_rows, wide ? row_type : mask_type, "numbers");
   const std::size_t items = group_items(device.device());
   // Enough that the atomics at the end cost little.
   const std::uint32_t share = items == 1 ? 16384 : 32;
@@ -102,17 +53,66 @@ std::uint32_t largest(const context& device, const typed_column& mask_or_rows) {
   return found.element<std::uint32_t>();
 }
 
-buffer overwrite(const context& device, const typed_column& numbers, const typed_column& mask,
-                 std::uint64_t kept_bits, std::uint64_t set_bits) {
+shared_column filled(const context& device, const shared_column& numbers, const row_mask& mask,
+                     std::uint64_t bits) {
+  if (!mask) {
+    return numbers;
+  }
   check_numbers(numbers, "numbers");
-  check_column(mask, {scalar::u8}, "flags");
-  check_lengths(numbers, mask);
-  buffer results(device, bytes_of(numbers.type), numbers.size);
-  masker(device, "overwrite")(at_least(numbers.size), on_device(device, numbers).elements,
-                              numbers.size, number_of(numbers.type.first),
-                              on_device(device, mask).elements, kept_bits, set_bits,
-                              region(results.memory()));
+  check_lengths(numbers, *mask);
+  shared_column results = new_column(device, numbers.size, numbers.type);
+  masker(device, "overwrite")(at_least(numbers.size), numbers.memory(device), numbers.size,
+                              number_of(numbers.type.first), mask->memory(device), bits,
+                              results.memory(device));
   return results;
+}
+
+row_mask either(const context& device, const row_mask& one, const row_mask& other) {
+  return one ? filled(device, *one, other, 1) : other;
+}
+
+row_mask except(const context& device, const row_mask& one, const row_mask& other) {
+  return one ? filled(device, *one, other, 0) : one;
+}
+
+kept_rows::kept_rows(const context& device, const row_mask& dropped)
+    : device_(device), dropped_(dropped) {
+  if (!dropped) {
+    return;
+  }
+  check_row_count(dropped->size);
+  const selection& kept =
+      kept_.emplace(flag_equal(device, *dropped, 0).memory(device), dropped->size);
+  if (kept.size() != dropped->size) {
+    kept.list(rows_.emplace(new_column(device, kept.size(), row_type)).memory(device));
+  }
+}
+
+shared_column kept_rows::of(const shared_column& elements) const {
+  return rows_ ? gathered(device_, elements, *rows_) : elements;
+}
+
+shared_column kept_rows::ranks() const {
+  const std::size_t count = dropped_.value().size;
+  const selection& kept = kept_.value();
+  shared_column before = new_column(device_, count + 1, row_type);
+  null_kernel(device_, "rank_rows")(at_least(count + 1), kept.marks(), kept.starts(), count,
+                                    static_cast<std::uint32_t>(kept.size()),
+                                    before.memory(device_));
+  return before;
+}
+
+shared_column kept_rows::spread(const shared_column& answers) const {
+  if (!rows_) {
+    return answers;
+  }
+  const shared_column places = ranks();
+  return filled(device_, gathered(device_, answers, places.slice(0, places.size - 1)), dropped_,
+                npos);
+}
+
+shared_column kept_rows::spread_offsets(const shared_column& offsets) const {
+  return rows_ ? gathered(device_, offsets, ranks()) : offsets;
 }
 
 }  // namespace copse::detail

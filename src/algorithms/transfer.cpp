@@ -1,9 +1,11 @@
 #include "algorithms/transfer.hpp"
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <numeric>
 
+#include "algorithms/gather_text.hpp"
 #include "launch/library_program.hpp"
 
 namespace copse::detail {
@@ -42,6 +44,20 @@ event gatherer::operator()(const region& rows, std::size_t count, const region& 
   return library_program(out.owner(), {"algorithms/gather.cl"})["gather"](
       at_least_on(queue, count * units), values_, size_, rows, count, units,
       static_cast<std::uint32_t>(unit_bytes(element_bytes_)), short_fallback_, long_fallback_, out);
+}
+
+shared_column gathered(const context& device, const typed_column& elements,
+                       const typed_column& rows, std::uint64_t fallback) {
+  const device_column given = on_device(device, elements);
+  const region wanted = on_device(device, rows).elements;
+  if (is_text(elements.type)) {
+    return shared_column(gather_text(given, wanted, rows.size));
+  }
+  const std::array<std::uint64_t, 2> bits{fallback};
+  shared_column result = new_column(device, rows.size, elements.type);
+  gatherer(given.elements, given.size, bytes_of(given.type), bits.data())(wanted, rows.size,
+                                                                          result.memory(device));
+  return result;
 }
 
 buffer gather_strided(const region& values, std::size_t element_bytes, std::size_t first,

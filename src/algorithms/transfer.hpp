@@ -6,6 +6,7 @@
 
 #include <copse/event.hpp>
 
+#include "column/shared_column.hpp"
 #include "memory/region.hpp"
 
 namespace copse::detail {
@@ -25,6 +26,11 @@ class gatherer {
   cl_ulong2 short_fallback_{};
   region long_fallback_;
 };
+
+/// The elements at those rows, on the device. Past the end, a number has the bits of `fallback`,
+/// and a string is empty.
+shared_column gathered(const context& device, const typed_column& elements,
+                       const typed_column& rows, std::uint64_t fallback = 0);
 
 struct axis {
   std::uint64_t size;

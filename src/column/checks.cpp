@@ -1,5 +1,7 @@
 #include "column/checks.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include <copse/error.hpp>
@@ -11,7 +13,7 @@
 namespace copse::detail {
 namespace {
 
-void check_presence(column given, std::size_t element_bytes, std::string_view what) {
+void check_presence(raw_column given, std::size_t element_bytes, std::string_view what) {
   if (given.device != nullptr) {
     static_cast<void>(given.device->memory());
     given.device->check_range(given.first, given.size);
@@ -70,18 +72,23 @@ void check_numbers(const typed_column& given, std::string_view what) {
   check_column(given, given.type, what);
 }
 
-void check_lengths(column one, column other) {
+void check_lengths(raw_column one, raw_column other) {
   if (one.size != other.size) {
     throw usage_error(fmt::format("a column of {} rows came with one of {}; give them one length",
                                   one.size, other.size));
   }
 }
 
-void check_key(std::span<const typed_column> columns) {
-  if (columns.empty() || columns.size() > most_key_columns) {
-    throw usage_error(fmt::format("a key of {} columns given, but it may have from 1 to {}",
-                                  columns.size(), most_key_columns));
+void check_key_width(std::size_t columns) {
+  if (columns == 0 || columns > most_key_columns) {
+    throw usage_error(fmt::format("a key of {} columns given, but it has at least 1 and at most {}",
+                                  columns, most_key_columns));
   }
+}
+
+void check_key(std::span<const typed_column> columns) {
+  // The words that stand for a user's key may be more than its columns.
+  check_key_width(std::min(columns.size(), most_key_columns));
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const typed_column& one = columns[i];
     if (!is_key(one.type) && !is_text(one.type)) {
@@ -105,7 +112,8 @@ void check_row_count(std::size_t rows) {
   }
 }
 
-void check_output(column input, std::size_t input_bytes, output_column out, std::size_t out_bytes) {
+void check_output(raw_column input, std::size_t input_bytes, output_column out,
+                  std::size_t out_bytes) {
   if (out.size != input.size) {
     throw usage_error(fmt::format(
         "the batch has {} queries, but the output has room for {}; give it the same size",

@@ -12,8 +12,6 @@
 
 namespace copse::detail {
 
-inline constexpr std::size_t most_key_columns = 16;
-
 void check_type(key_type given, key_type type, std::string_view what);
 
 /// That it is of this context, and that no guard keeps the device from it.
@@ -26,12 +24,13 @@ void check_column(const typed_output& given, key_type type, std::string_view wha
 /// That they are numbers of any width.
 void check_numbers(const typed_column& given, std::string_view what);
 
-void check_lengths(column one, column other);
+void check_lengths(raw_column one, raw_column other);
 
-/// That they make a key: from 1 to 16 columns of one length, each of a key type or of strings.
+/// That they make a key: one or more columns of one length, each of a key type or of strings.
 void check_key(std::span<const typed_column> columns);
 
 /// That an output has one element for each of the input's, and lies apart from it.
-void check_output(column input, std::size_t input_bytes, output_column out, std::size_t out_bytes);
+void check_output(raw_column input, std::size_t input_bytes, output_column out,
+                  std::size_t out_bytes);
 
 }  // namespace copse::detail

@@ -12,7 +12,7 @@ namespace copse::detail {
 namespace {
 
 /// The bytes that its strings have.
-column characters_of(const typed_column& text) {
+raw_column characters_of(const typed_column& text) {
   const auto offset = [&](std::size_t position) {
     return text.device == nullptr
                ? static_cast<const std::uint64_t*>(text.host)[position]
@@ -29,7 +29,7 @@ column_buffers concatenate(const context& device, std::span<const typed_column> 
     throw usage_error("there are no columns to concatenate");
   }
   const key_type type = columns[0].type;
-  std::vector<column> characters;
+  std::vector<raw_column> characters;
   std::size_t rows = 0;
   std::size_t bytes = 0;
   for (const typed_column& one : columns) {
@@ -43,12 +43,12 @@ column_buffers concatenate(const context& device, std::span<const typed_column> 
     whole.characters.emplace(device, 1, bytes);
   }
   for (std::size_t i = rows = bytes = 0; i < columns.size(); rows += columns[i++].size) {
-    column elements = columns[i];
+    raw_column elements = columns[i];
     if (!is_text(type)) {
       whole.elements.copy_in(rows, elements);
       continue;
     }
-    column text = characters[i];
+    raw_column text = characters[i];
     ++elements.size;
     shift_offsets(region::of(device, elements, bytes_of(type)), elements.size, bytes - text.first,
                   region(whole.elements.memory()), rows);

@@ -1,30 +1,16 @@
 #include "column/device_column.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <vector>
 
 #include "column/offsets.hpp"
+#include "column/piece_cutter.hpp"
+#include "column/shared_column.hpp"
 #include "memory/staging.hpp"
-#include "runtime/interruption.hpp"
 #include "runtime/key_type.hpp"
-#include "runtime/tuning.hpp"
 
 namespace copse::detail {
 namespace {
-
-// So that kernels can add two positions in 32 bits.
-constexpr std::size_t most_piece_rows = std::size_t{1} << 30;
-
-typed_column rows_of(typed_column whole, std::size_t first, std::size_t count) {
-  if (whole.device != nullptr) {
-    whole.first += first;
-  } else {
-    whole.host = static_cast<const std::byte*>(whole.host) + first * bytes_of(whole.type);
-  }
-  whole.size = count;
-  return whole;
-}
 
 std::size_t bytes_to_upload(std::span<const typed_column> columns, std::size_t first,
                             std::size_t count) {
@@ -68,7 +54,7 @@ device_column on_device(const context& device, const typed_column& source) {
   const std::size_t count = source.size + 1;
   const region offsets =
       region::of(device, {source.host, source.device, count, source.first}, sizeof(std::uint64_t));
-  column characters = source.characters;
+  raw_column characters = source.characters;
   if (source.device == nullptr) {
     const std::span given(static_cast<const std::uint64_t*>(source.host), count);
     characters.host = static_cast<const std::byte*>(characters.host) + given.front();
@@ -83,41 +69,27 @@ device_column on_device(const context& device, const typed_column& source) {
 void for_each_piece(
     const context& device, std::span<const typed_column> columns, std::size_t scratch_bytes,
     const std::function<void(std::size_t first, std::span<const device_column> piece)>& visit) {
-  const device_info& info = device.device();
-  const std::size_t most_scratch = std::min<std::size_t>(info.max_allocation, info.memory / 16);
-  const std::size_t most_upload = std::min(tuning_of(device).column_piece_bytes, most_scratch / 2);
-  const std::size_t most_rows =
-      std::min({most_piece_rows, rows_between_checks(device),
-                std::bit_floor(most_scratch / std::max<std::size_t>(scratch_bytes, 1))});
-  const std::size_t size = columns.front().size;
   // Two host columns may be the same memory, and one kernel may not get two buffers over it.
   const bool in_place = std::ranges::count(columns, nullptr, &typed_column::device) == 1;
-  for (std::size_t first = 0, count = 0; first < size; first += count) {
-    if (first != 0 && needs_short_pieces(device)) {
-      device.wait();
-    }
-    allow_interruption();
-    // The most rows that fit, and at least one.
-    count = 1;
-    for (std::size_t step = most_piece_rows; step != 0; step /= 2) {
-      if (count + step <= std::min(size - first, most_rows) &&
-          bytes_to_upload(columns, first, count + step) <= most_upload) {
-        count += step;
-      }
-    }
-    while (count > 1 && !text_fits(columns, first, count, most_scratch / 2)) {
-      count /= 2;
+  const auto costs = [&](std::size_t first, std::size_t count) {
+    return bytes_to_upload(columns, first, count);
+  };
+  piece_cutter pieces(device, columns.front().size, scratch_bytes, costs);
+  while (pieces.advance()) {
+    while (pieces.count > 1 &&
+           !text_fits(columns, pieces.first, pieces.count, most_piece_scratch(device) / 2)) {
+      pieces.count /= 2;
     }
     std::vector<device_column> piece;
     for (const typed_column& one : columns) {
-      const typed_column part = rows_of(one, first, count);
+      const typed_column part = rows_of(one, pieces.first, pieces.count);
       piece.push_back(in_place && !is_text(one.type)
-                          ? device_column{one.type, count,
+                          ? device_column{one.type, part.size,
                                           reach_column(device, part, bytes_of(one.type)),
                                           region(device)}
                           : on_device(device, part));
     }
-    visit(first, piece);
+    visit(pieces.first, piece);
   }
 }
 

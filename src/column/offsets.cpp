@@ -32,7 +32,7 @@ constexpr std::size_t least_share = std::size_t{1} << 19;
                   names.elements));
 }
 
-void check_on_device(column offsets, std::size_t limit, offset_names names) {
+void check_on_device(raw_column offsets, std::size_t limit, offset_names names) {
   const context& device = offsets.device->owner();
   const region given = region::of(device, offsets, sizeof(std::uint64_t));
   const std::size_t blocks = offsets.size / block_offsets + 1;
@@ -69,7 +69,7 @@ void check_on_host(std::span<const std::uint64_t> given, std::size_t limit, offs
 
 }  // namespace
 
-void check_offsets(column offsets, std::size_t limit, offset_names names) {
+void check_offsets(raw_column offsets, std::size_t limit, offset_names names) {
   if (offsets.size == 0) {
     throw usage_error(fmt::format("{0} need one more offset than there are {0}, but none was given",
                                   names.ranges));
@@ -85,6 +85,11 @@ bool are_multiples(const region& offsets, std::size_t count, std::uint64_t step)
   library_program(offsets.owner(), {"column/offsets.cl"})["find_uneven"](at_least(count), offsets,
                                                                          count, step, uneven);
   return uneven.element<std::uint32_t>() == 0;
+}
+
+void widen_offsets(const region& narrow, std::size_t count, const region& target) {
+  library_program(target.owner(), {"column/offsets.cl"})["widen_offsets"](at_least(count), narrow,
+                                                                          count, target);
 }
 
 void shift_offsets(const region& offsets, std::size_t count, std::uint64_t by, const region& target,

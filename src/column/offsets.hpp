@@ -19,10 +19,13 @@ inline constexpr offset_names string_offsets{"strings", "bytes"};
 
 /// Throws `usage_error` if there is no offset, or one is less than the one before it or more than
 /// `limit`. Blocks if they are on the device.
-void check_offsets(column offsets, std::size_t limit, offset_names names);
+void check_offsets(raw_column offsets, std::size_t limit, offset_names names);
 
 /// Whether each of `count` offsets is its position times `step`. Blocks.
 bool are_multiples(const region& offsets, std::size_t count, std::uint64_t step);
+
+/// From 32 bits to 64.
+void widen_offsets(const region& narrow, std::size_t count, const region& target);
 
 /// Writes `count` offsets, each with `by` added, to `target` from the position `first` on.
 void shift_offsets(const region& offsets, std::size_t count, std::uint64_t by, const region& target,

@@ -67,9 +67,9 @@ any_index::any_index(const context& device, const index_descriptor& kind, const 
     check_column(*rows, key_type_of<row>(), "rows");
   }
   const bool stored = rows && !check_rows(device, *rows, keys.size);
-  core_ = kind.build(
-      kind, keys.type,
-      entries_of(device, keys.type, keys, stored ? std::optional<column>(*rows) : std::nullopt));
+  core_ = kind.build(kind, keys.type,
+                     entries_of(device, keys.type, keys,
+                                stored ? std::optional<raw_column>(*rows) : std::nullopt));
 }
 
 any_index::any_index(std::unique_ptr<index_core> core) : core_(std::move(core)) {}
@@ -155,7 +155,7 @@ event any_index::answer(query asked, std::span<const typed_column> keys,
                 : widened                ? scalar::i64
                                          : scalar::u32},
                "answers");
-  const std::array<column, 2> both{keys.front(), keys.back()};
+  const std::array<raw_column, 2> both{keys.front(), keys.back()};
   return search_batch(core(), asked, {both.data(), needed}, out,
                       widened ? delivery::widened : delivery::as_they_are);
 }

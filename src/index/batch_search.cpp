@@ -51,10 +51,10 @@ event search_directly(const placed_index& placed, query asked, const staged_piec
       range, placed, index.codec(), asked, piece.inputs[0], piece.count, piece.output);
 }
 
-event search_arrays(const index_core& index, query asked, std::span<const column> keys,
+event search_arrays(const index_core& index, query asked, std::span<const raw_column> keys,
                     output_column out) {
   std::vector<region> inputs;
-  for (const column& one : keys) {
+  for (const raw_column& one : keys) {
     inputs.push_back(region::of(index.owner(), one, index.word_bytes()));
   }
   const output_place output(index.owner(), out, answer_bytes(asked));
@@ -65,10 +65,10 @@ event search_arrays(const index_core& index, query asked, std::span<const column
                                               fitting_for(index, asked, out.size)));
 }
 
-event search_host(const index_core& index, query asked, std::span<const column> keys,
+event search_host(const index_core& index, query asked, std::span<const raw_column> keys,
                   output_column out, delivery form) {
   std::vector<host_input> inputs;
-  for (const column& one : keys) {
+  for (const raw_column& one : keys) {
     inputs.push_back({one.host, index.word_bytes()});
   }
   // The pieces go to other queues, so the index must be back on the device before the first.
@@ -85,17 +85,17 @@ event search_host(const index_core& index, query asked, std::span<const column> 
 
 }  // namespace
 
-void check_bounds(column low, column high) {
+void check_bounds(raw_column low, raw_column high) {
   if (low.size != high.size) {
     throw usage_error(fmt::format("{} low bounds came with {} high bounds; give as many of each",
                                   low.size, high.size));
   }
 }
 
-event search_batch(const index_core& index, query asked, std::span<const column> keys,
+event search_batch(const index_core& index, query asked, std::span<const raw_column> keys,
                    output_column out, delivery form) {
   check_bounds(keys.front(), keys.back());
-  for (const column& one : keys) {
+  for (const raw_column& one : keys) {
     check_output(one, index.word_bytes(), out, delivered_bytes(answer_bytes(asked), form));
     if ((one.device == nullptr) != (out.device == nullptr)) {
       throw usage_error("a batch and its output must both be on the host, or both on the device");
@@ -105,7 +105,7 @@ event search_batch(const index_core& index, query asked, std::span<const column>
                                : search_host(index, asked, keys, out, form);
 }
 
-match_buffers search_ranges(const index_core& index, column low, column high) {
+match_buffers search_ranges(const index_core& index, raw_column low, raw_column high) {
   const context& device = index.owner();
   const std::size_t count = low.size;
   const library_program kernels = index.kernels("index/range.cl");

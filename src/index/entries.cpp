@@ -19,7 +19,7 @@ namespace {
 constexpr std::uint32_t found_npos = 1;
 constexpr std::uint32_t found_displaced = 2;
 
-std::uint32_t survey_rows(const context& device, column rows) {
+std::uint32_t survey_rows(const context& device, raw_column rows) {
   if (rows.device == nullptr) {
     std::uint32_t found = 0;
     for (std::size_t i = 0; i < rows.size; ++i) {
@@ -46,7 +46,7 @@ void check_entry_count(std::size_t size) {
   }
 }
 
-bool check_rows(const context& device, column rows, std::size_t keys) {
+bool check_rows(const context& device, raw_column rows, std::size_t keys) {
   if (rows.size != keys) {
     throw usage_error(
         fmt::format("{} keys came with {} rows; give one row for each key", keys, rows.size));
@@ -58,8 +58,8 @@ bool check_rows(const context& device, column rows, std::size_t keys) {
   return found == 0;
 }
 
-word_entries entries_of(const context& device, key_type type, column keys,
-                        std::optional<column> rows) {
+word_entries entries_of(const context& device, key_type type, raw_column keys,
+                        std::optional<raw_column> rows) {
   // The rows may be the same memory, and one kernel may not get two buffers over it.
   return {reach_column(device, keys, bytes_of(type)),
           rows ? region::of(device, *rows, sizeof(row)) : region(device), keys.size, bytes_of(type),

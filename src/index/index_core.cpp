@@ -62,7 +62,7 @@ void index_core::save(const std::filesystem::path& path, std::string_view note) 
   write_entries(path, type_, std::move(saved), note);
 }
 
-match_buffers index_core::range(column low, column high) const {
+match_buffers index_core::range(raw_column low, raw_column high) const {
   return search_ranges(*this, low, high);
 }
 

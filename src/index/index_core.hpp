@@ -61,11 +61,11 @@ class index_core {
   /// These three go by the entries, unless the container has more to it.
   [[nodiscard]] virtual std::unique_ptr<index_core> clone() const;
   virtual void save(const std::filesystem::path& path, std::string_view note) const;
-  [[nodiscard]] virtual match_buffers range(column low, column high) const;
+  [[nodiscard]] virtual match_buffers range(raw_column low, raw_column high) const;
 
   /// For editable indexes. Rows have been checked, and a batch is not empty.
   virtual std::size_t apply_one(edit change, const void* key, row value);
-  virtual std::size_t apply(edit /*change*/, column /*keys*/, column /*rows*/) { return 0; }
+  virtual std::size_t apply(edit /*change*/, raw_column /*keys*/, raw_column /*rows*/) { return 0; }
   virtual void reserve(std::size_t /*entries*/) {}
 
   /// An edit sets this before its first write to the memory in use, unless nothing can fail from

@@ -28,7 +28,7 @@ struct saved_column {
   /// Laid out as in memory. For strings, the offsets, from zero to the number of characters.
   std::vector<std::byte> elements;
   std::vector<std::byte> characters{};
-  /// The type that the elements stand for, if it is not their own. Only Python gives it meaning.
+  /// The type that the elements stand for, if it is not their own. See type_notes.hpp.
   std::string note{};
 };
 

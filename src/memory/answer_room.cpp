@@ -14,6 +14,7 @@
 
 #include "memory/host_room.hpp"
 #include "memory/pool.hpp"
+#include "memory/result_pages.hpp"
 
 namespace copse::detail {
 namespace {
@@ -57,6 +58,7 @@ std::optional<double> room_short_of(const context& device, double bytes, bool is
   }
   // Blocks that only wait for reuse must not be what an answer is refused for.
   pool_of(device).free_idle();
+  free_idle_result_pages();
   const double room = measure();
   return bytes > room ? std::optional(room) : std::nullopt;
 }

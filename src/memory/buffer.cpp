@@ -81,7 +81,7 @@ argument buffer::as_argument(std::string type, access allowed, std::size_t first
           .allowed = allowed};
 }
 
-void buffer::copy_in(std::size_t first, column source) {
+void buffer::copy_in(std::size_t first, raw_column source) {
   const region target = region(memory()).from(first * element_bytes_);
   if (source.device == nullptr) {
     target.upload(source.host, source.size * element_bytes_);
@@ -126,7 +126,7 @@ void buffer::resize(std::size_t size) {
   size_ = size;
 }
 
-void buffer::append(column source) {
+void buffer::append(raw_column source) {
   reserve(size_ + std::min(source.size, std::numeric_limits<std::size_t>::max() - size_));
   copy_in(size_, source);
   size_ += source.size;

@@ -7,6 +7,7 @@
 
 #include "runtime/arithmetic.hpp"
 #include "runtime/context_state.hpp"
+#include "runtime/interruption.hpp"
 #include "runtime/worker_pool.hpp"
 
 namespace copse::detail {
@@ -31,6 +32,26 @@ std::size_t threads_for(std::size_t bytes) {
       std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, most_threads);
   return std::clamp<std::size_t>(static_cast<std::size_t>(std::sqrt(bytes / bytes_per_thread)), 1,
                                  cores);
+}
+
+void share_out(const context& device, std::size_t size, std::size_t share, std::size_t bytes,
+               const std::function<void(std::size_t, std::size_t)>& work) {
+  if (size <= share) {
+    return size == 0 ? void() : work(0, size);
+  }
+  std::atomic<std::size_t> next = 0;
+  const std::size_t threads = std::min(threads_for(bytes), divide_up(size, share));
+  state_of(device).part<worker_pool>().run(threads - 1, [&] {
+    try {
+      for (std::size_t first = 0; (first = next.fetch_add(share)) < size;) {
+        allow_interruption();
+        work(first, std::min(share, size - first));
+      }
+    } catch (...) {
+      next = size;
+      throw;
+    }
+  });
 }
 
 template <class Change>
@@ -68,6 +89,12 @@ void copy_crew::stage(void* piece, const void* source, std::size_t bytes) {
            delivery::as_they_are, false});
 }
 
+void copy_crew::stage(void* piece, const byte_source& source, std::size_t first,
+                      std::size_t bytes) {
+  enqueue({static_cast<std::byte*>(piece), nullptr, bytes, delivery::as_they_are, false, &source,
+           first});
+}
+
 void copy_crew::unstage(void* target, const void* piece, std::size_t bytes, delivery form) {
   enqueue(
       {static_cast<std::byte*>(target), static_cast<const std::byte*>(piece), bytes, form, large_});
@@ -101,9 +128,14 @@ bool copy_crew::slot::take_chunk() {
   for (std::size_t chunk = taken; chunk < offered;) {
     if (taken.compare_exchange_weak(chunk, chunk + 1)) {
       const std::size_t offset = (chunk - first_chunk) * chunk_bytes;
-      (held.uncached ? deliver_uncached : deliver)(
-          held.target + delivered_bytes(offset, held.form), held.source + offset,
-          std::min(chunk_bytes, held.bytes - offset), held.form);
+      const std::size_t bytes = std::min(chunk_bytes, held.bytes - offset);
+      std::byte* target = held.target + delivered_bytes(offset, held.form);
+      if (held.maker != nullptr) {
+        (*held.maker)(target, held.first + offset, bytes);
+      } else {
+        (held.uncached ? deliver_uncached : deliver)(target, held.source + offset, bytes,
+                                                     held.form);
+      }
       ++done;
       return true;
     }

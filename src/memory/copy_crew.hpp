@@ -13,6 +13,10 @@
 
 namespace copse::detail {
 
+/// Writes the `bytes` from `first` on of something that does not lie in memory as it is needed.
+/// Both are multiples of 16, but for the last part. Threads call it side by side; it cannot throw.
+using byte_source = std::function<void(std::byte* target, std::size_t first, std::size_t bytes)>;
+
 /// Threads that share a queue of copies in host memory. One thread alone cannot keep a bus busy,
 /// but drivers serve one thread at a time; so one leads, and the others copy meanwhile.
 class copy_crew {
@@ -22,8 +26,9 @@ class copy_crew {
   static void run(const context& device, std::size_t bytes, bool shared,
                   const std::function<void(copy_crew&)>& lead);
 
-  /// These two queue a copy. Pieces are used again, and so are best kept in the cache.
+  /// These three queue a copy. Pieces are used again, and so are best kept in the cache.
   void stage(void* piece, const void* source, std::size_t bytes);
+  void stage(void* piece, const byte_source& source, std::size_t first, std::size_t bytes);
   void unstage(void* target, const void* piece, std::size_t bytes, delivery form);
 
   /// How many copies have been queued so far.
@@ -50,6 +55,9 @@ class copy_crew {
     std::size_t bytes;
     delivery form;
     bool uncached;
+    /// In place of `source`, from the byte `first` on.
+    const byte_source* maker = nullptr;
+    std::size_t first = 0;
   };
 
   /// A place in the queue. Its chunks are numbered across all the copies that it has held.
@@ -85,5 +93,10 @@ class copy_crew {
 
 /// How many threads get through `bytes` of host memory soonest.
 std::size_t threads_for(std::size_t bytes);
+
+/// Calls `work(first, count)` for each `share` of `size` things, on as many threads as suit a job
+/// that touches `bytes`. Throws what any of them throws, and can be interrupted.
+void share_out(const context& device, std::size_t size, std::size_t share, std::size_t bytes,
+               const std::function<void(std::size_t first, std::size_t count)>& work);
 
 }  // namespace copse::detail

@@ -113,7 +113,7 @@ buffer buffer_for_cuda(const context& device, int card, std::size_t element_byte
              : buffer(device, element_bytes, size);
 }
 
-cuda_loan lend_to_cuda(const column& elements, int card) {
+cuda_loan lend_to_cuda(const raw_column& elements, int card) {
   const buffer& whole = *elements.device;
   const std::size_t bytes = elements.size * whole.element_bytes();
   free_dropped(whole.owner());

@@ -36,7 +36,7 @@ struct cuda_loan {
 
 /// Gives CUDA the elements, or a copy of them, once all the context's work has ended. From then on,
 /// read them only through the loan.
-cuda_loan lend_to_cuda(const column& elements, int card);
+cuda_loan lend_to_cuda(const raw_column& elements, int card);
 
 /// Frees what the pool does not keep, and all of CUDA's memory that has been dropped. If there is
 /// any, it waits for the work that may use it. Each copy from and loan to CUDA does this too.

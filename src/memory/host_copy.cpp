@@ -19,7 +19,10 @@ struct host_copy {
   block_place place;
   std::byte* host;
   delivery form = delivery::as_they_are;
+  /// In place of `host`.
+  const byte_source* maker = nullptr;
 
+  [[nodiscard]] bool converts() const { return form == delivery::widened || maker != nullptr; }
   [[nodiscard]] const char* call() const {
     return !place.memory.plain()            ? "clEnqueueSVMMemcpy"
            : way == copy_direction::to_host ? "clEnqueueReadBuffer"
@@ -60,7 +63,9 @@ class copy_flight {
   }
 
   void load(copy_crew& crew, std::size_t first, std::size_t bytes) {
-    if (job_.way == copy_direction::to_device) {
+    if (job_.maker != nullptr) {
+      crew.stage(piece_.data(), *job_.maker, first, bytes);
+    } else if (job_.way == copy_direction::to_device) {
       crew.stage(piece_.data(), job_.host + first, bytes);
     }
   }
@@ -83,17 +88,25 @@ class copy_flight {
   cl::Event copied_;
 };
 
+void send(const host_copy& job, std::size_t bytes) {
+  state_of(job.device).await_long_work();
+  if (bytes != 0) {
+    run_pipeline<copy_flight>(job.device, job, bytes, 1);
+  }
+}
+
 }  // namespace
 
 void copy_to_device(const context& device, const void* source, block_place to, std::size_t bytes) {
   // The source may be a guard's memory. A driver would recognise it as SVM, and could copy the
   // device's stale version, so it never sees the source itself.
-  const host_copy job{device, copy_direction::to_device, to,
-                      static_cast<std::byte*>(const_cast<void*>(source))};
-  state_of(device).await_long_work();
-  if (bytes != 0) {
-    run_pipeline<copy_flight>(device, job, bytes, 1);
-  }
+  send({device, copy_direction::to_device, to, static_cast<std::byte*>(const_cast<void*>(source))},
+       bytes);
+}
+
+void copy_to_device(const context& device, const byte_source& source, block_place to,
+                    std::size_t bytes) {
+  send({device, copy_direction::to_device, to, nullptr, delivery::as_they_are, &source}, bytes);
 }
 
 void copy_to_host(const context& device, block_place from, void* target, std::size_t bytes,

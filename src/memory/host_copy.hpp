@@ -1,6 +1,6 @@
 #pragma once
 
-// The one way in which data crosses between the host's heap and the device. Both calls are ordered
+// The one way in which data crosses between the host's heap and the device. The calls are ordered
 // behind the work enqueued so far, and block.
 
 #include <cstddef>
@@ -13,6 +13,8 @@
 namespace copse::detail {
 
 void copy_to_device(const context& device, const void* source, block_place to, std::size_t bytes);
+void copy_to_device(const context& device, const byte_source& source, block_place to,
+                    std::size_t bytes);
 void copy_to_host(const context& device, block_place from, void* target, std::size_t bytes,
                   delivery form = delivery::as_they_are);
 

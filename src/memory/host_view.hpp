@@ -14,7 +14,8 @@ namespace copse::detail {
 /// A column's elements on the host, wherever they were.
 class host_view {
  public:
-  host_view(const context& user, column source, std::size_t element_bytes) : data_(source.host) {
+  host_view(const context& user, raw_column source, std::size_t element_bytes)
+      : data_(source.host) {
     if (source.device != nullptr) {
       const region elements = region::of(user, source, element_bytes);
       copy_ = host_result<std::byte>(user, source.size * element_bytes);

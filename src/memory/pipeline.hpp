@@ -6,7 +6,6 @@
 #include <optional>
 
 #include <copse/context.hpp>
-#include <copse/key.hpp>
 
 #include "memory/copy_crew.hpp"
 #include "runtime/arithmetic.hpp"
@@ -18,7 +17,7 @@ namespace copse::detail {
 /// Takes `count` elements, which is not 0, across the bus in pieces. A `Flight(job, piece)` carries
 /// one piece at a time: `load(crew, first, count)` queues its copies in, `send(first, count)` gives
 /// it to the driver, and `unload(crew, first, count)` waits for that and queues its copies out. It
-/// waits for the driver when destroyed. A `Job` has the `form` of what reaches the host.
+/// waits for the driver when destroyed. A `Job` tells whether it `converts()` what it copies.
 template <class Flight, class Job>
 void run_pipeline(const context& device, const Job& job, std::size_t count,
                   std::size_t element_bytes) {
@@ -32,13 +31,13 @@ void run_pipeline(const context& device, const Job& job, std::size_t count,
   const std::size_t bytes = count * element_bytes;
   const std::size_t piece_bytes =
       std::min(std::max(bytes / (2 * flight_count), least_piece_bytes), most_piece_bytes);
-  // A copy counts bytes, but must not cut a row that it widens.
+  // A copy counts bytes, but must not cut an element that it converts.
   const std::size_t piece =
-      std::min(round_up(divide_up(piece_bytes, element_bytes), sizeof(row)), count);
+      std::min(round_up(divide_up(piece_bytes, element_bytes), sizeof(cl_uint4)), count);
   const std::size_t pieces = divide_up(count, piece);
 
   // A CPU needs its cores for its own part of the work, unless this is the greater part.
-  const bool shared = device.device().kind != device_kind::cpu || job.form == delivery::widened;
+  const bool shared = device.device().kind != device_kind::cpu || job.converts();
   copy_crew::run(device, bytes, shared, [&](copy_crew& crew) {
     std::array<std::optional<Flight>, flight_count> flights;
     const copy_crew::finisher before_the_flights_end(crew);

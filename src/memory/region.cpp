@@ -39,7 +39,7 @@ region region::zeroed(const context& owner, std::size_t count, std::size_t eleme
   return result;
 }
 
-region region::of(const context& owner, column source, std::size_t element_bytes) {
+region region::of(const context& owner, raw_column source, std::size_t element_bytes) {
   if (source.device != nullptr) {
     source.device->memory()->lend(owner, access::read);
     region part =
@@ -95,6 +95,10 @@ block_place region::lend(access mode) const {
 }
 
 void region::upload(const void* source, std::size_t bytes) const {
+  copy_to_device(owner_, source, lend(access::write), bytes);
+}
+
+void region::upload(const byte_source& source, std::size_t bytes) const {
   copy_to_device(owner_, source, lend(access::write), bytes);
 }
 

@@ -31,7 +31,7 @@ class region {
   /// The same, with every byte zero.
   static region zeroed(const context& owner, std::size_t count, std::size_t element_bytes);
   /// The column's own memory if it is on the device and suits kernels, or else a copy in scratch.
-  static region of(const context& owner, column source, std::size_t element_bytes);
+  static region of(const context& owner, raw_column source, std::size_t element_bytes);
   /// Takes over a reference to the buffer.
   static region adopt(const context& owner, cl_mem plain);
 
@@ -43,8 +43,9 @@ class region {
   [[nodiscard]] bool suits_kernels() const noexcept;
   [[nodiscard]] argument as_argument() const;
 
-  /// These three block.
+  /// These four block.
   void upload(const void* source, std::size_t bytes) const;
+  void upload(const byte_source& source, std::size_t bytes) const;
   void download(void* target, std::size_t bytes, delivery form = delivery::as_they_are) const;
 
   template <class T>

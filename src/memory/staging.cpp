@@ -27,6 +27,7 @@ struct host_batch {
   delivery form = output.form;
   mutable std::size_t work_group_size = 0;
 
+  [[nodiscard]] bool converts() const { return form == delivery::widened; }
   [[nodiscard]] std::size_t widest_element() const {
     std::size_t widest = output.element_bytes;
     for (const host_input& input : inputs) {
@@ -162,7 +163,7 @@ class batch_flight {
 
 }  // namespace
 
-region reach_column(const context& device, column source, std::size_t element_bytes) {
+region reach_column(const context& device, raw_column source, std::size_t element_bytes) {
   if (source.device != nullptr || source.size == 0 || !tuning_of(device).search_host_memory ||
       !usable_in_place(device, source.host, element_bytes)) {
     return region::of(device, source, element_bytes);

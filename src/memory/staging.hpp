@@ -34,7 +34,7 @@ struct staged_piece {
 
 /// As `region::of`, for a call that ends the region before it returns. Where kernels can read host
 /// memory, it is the column itself; its end then waits for them.
-region reach_column(const context& device, column source, std::size_t element_bytes);
+region reach_column(const context& device, raw_column source, std::size_t element_bytes);
 
 /// Streams `count` elements of each input through the device and fills the output, in bounded
 /// memory, after all work enqueued so far. Blocks. `launch` must

@@ -29,6 +29,7 @@
 #include "index/index_core.hpp"
 #include "runtime/key_type.hpp"
 #include "runtime/tuning.hpp"
+#include "types/rules.hpp"
 
 namespace copse::detail {
 namespace {
@@ -74,7 +75,7 @@ tour_column random_column(const context& device, key_type type) {
     bytes.insert(bytes.end(), taken.begin(), taken.end());
     offsets.push_back(bytes.size());
   }
-  const column data{bytes.data(), nullptr, is_text(type) ? bytes.size() : tour_rows};
+  const raw_column data{bytes.data(), nullptr, is_text(type) ? bytes.size() : tour_rows};
   return {device, is_text(type) ? typed_column{{offsets.data(), nullptr, tour_rows}, type, data}
                                 : typed_column{data, type}};
 }
@@ -147,7 +148,7 @@ void visit_numbers(const context& device, const typed_column& numbers) {
     const std::array key{rows};
     for (const std::size_t columns : {0U, 1U}) {
       const timed_rows side{{key.begin(), key.begin() + columns}, times};
-      match_times(device, side, side, {direction::nearest, true, nullptr, 0});
+      match_times(device, side, side, {direction::nearest, true, 0});
     }
   }
 
@@ -156,17 +157,14 @@ void visit_numbers(const context& device, const typed_column& numbers) {
   reduce_groups(device, rows, tour_rows, numbers, operation::sum, totals);
   sum_prefixes(device, numbers, tour_column(device, {sum_type}, tour_rows + 1).out());
 
-  const buffer flags = flag_greater(device, numbers, ordered.all());
-  const typed_column mask{{nullptr, &flags, tour_rows}, {scalar::u8}};
-  flagged_rows(device, mask);
-  flag_equal(device, numbers, 0);
-  flag_missing(device, numbers);
-  overwrite(device, numbers, mask, 0, 0);
-  const converted_part part{numbers, numbers.type.first};
-  const buffer pairs = convert(device, std::array{part, part}, rounding::exact).keys;
-  split_pairs(device, {{nullptr, &pairs, tour_rows}, {part.to, part.to}});
+  const shared_column flags = flag_greater(device, numbers, ordered.all());
+  flagged_rows(device, flags);
+  flag_nans(device, numbers);
+  const converted_part part{shared_column(numbers), type_for(numbers.type), type_for(numbers.type)};
+  const shared_column pairs = convert_numbers(device, std::array{part, part}, rounding::exact).keys;
+  split_pairs(device, pairs);
   widen_rows(rows, buffer(device, sizeof(std::int64_t), tour_rows));
-  gather_strided(region(pairs.memory()), width, 0, std::array{axis{tour_rows, 2}});
+  gather_strided(pairs.memory(device), width, 0, std::array{axis{tour_rows, 2}});
 }
 
 void visit_all(const context& device) {

@@ -38,9 +38,9 @@ class any_dictionary {
   void save(const std::filesystem::path& path, std::span<const std::string> notes = {}) const;
 
   void find(std::span<const typed_column> key, const typed_output& codes) const;
-  /// `firsts` grows to have, at each new code, the first row with that key.
+  /// `firsts` grows to have, at each new code, the first row with that key, counted from `base`.
   void insert(std::span<const typed_column> key, const typed_output& codes,
-              buffer* firsts = nullptr);
+              buffer* firsts = nullptr, std::size_t base = 0);
   void reserve(std::size_t keys);
   [[nodiscard]] column_buffers keys(std::size_t column) const;
 

@@ -84,13 +84,13 @@ class batch {
   };
 
   std::vector<boxed> copy_;
-  column column_;
+  raw_column column_;
 };
 
 template <class T, class R>
 typed_output output_of(R& elements) {
   if constexpr (slice_of<R, T>) {
-    const column part = internals::of(elements).checked();
+    const raw_column part = internals::of(elements).checked();
     return {{nullptr, internals::of(elements).whole, part.size, part.first}, key_type_of<T>()};
   } else if constexpr (device_range<R, T>) {
     return {{nullptr, &internals::of(elements), elements.size()}, key_type_of<T>()};

@@ -14,7 +14,7 @@ namespace copse::detail {
 class buffer;
 
 /// Elements to read, on the host or in a buffer.
-struct column {
+struct raw_column {
   const void* host = nullptr;
   const buffer* device = nullptr;
   std::size_t size = 0;
@@ -59,7 +59,7 @@ class buffer {
   void check_range(std::size_t first, std::size_t count) const;
   [[nodiscard]] argument as_argument(std::string type, access allowed, std::size_t first) const;
 
-  void copy_in(std::size_t first, column source);
+  void copy_in(std::size_t first, raw_column source);
   /// Waits for earlier work, and leaves the elements where they lie.
   void copy_out(std::size_t first, std::size_t count, void* target) const;
   /// These two copy on the device, from and to a buffer of the user's own, and wait.
@@ -68,7 +68,7 @@ class buffer {
   void copy_out(cl_mem target) const;
   /// New elements are zero.
   void resize(std::size_t size);
-  void append(column source);
+  void append(raw_column source);
 
  private:
   void reserve(std::size_t size);

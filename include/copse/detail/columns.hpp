@@ -39,8 +39,8 @@ template <class Key>
 inline constexpr bool is_key_tuple = false;
 template <class... Columns>
 inline constexpr bool is_key_tuple<std::tuple<Columns...>> = sizeof...(Columns) >= 1 &&
-                                                             sizeof...(Columns) <= 16 &&
-                                                             (key_column<Columns> && ...);
+                                                             sizeof...(Columns) <= most_key_columns
+                                                             && (key_column<Columns> && ...);
 
 template <class Key>
 concept any_key = key_column<Key> || is_key_tuple<std::remove_cvref_t<Key>>;

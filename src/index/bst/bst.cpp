@@ -34,7 +34,7 @@ class bst_core final : public layout_core<bst_layout<Word>, Word> {
     resize(entries.size);
   }
 
-  std::size_t apply(edit change, column keys, column rows) override {
+  std::size_t apply(edit change, raw_column keys, raw_column rows) override {
     const host_view raw(this->owner(), keys, sizeof(Word));
     const host_view values(this->owner(), rows, sizeof(row));
     block_list& blocks = this->memory_.write_on_host();

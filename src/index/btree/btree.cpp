@@ -63,7 +63,7 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
     return btree_core::layout_core::apply_one(change, key, value);
   }
 
-  std::size_t apply(edit change, column keys, column rows) override {
+  std::size_t apply(edit change, raw_column keys, raw_column rows) override {
     const std::size_t before = this->size_;
     const std::size_t merged_per_edit = this->owner().device().kind == device_kind::cpu
                                             ? merged_per_edit_on_cpu
@@ -142,7 +142,7 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
   }
 
   /// An erase needs no more room, so it must not fail for want of the room that a merge needs.
-  bool try_merge(edit change, column keys, column rows) {
+  bool try_merge(edit change, raw_column keys, raw_column rows) {
     if (this->size_ + keys.size > max_entries) {
       return false;
     }
@@ -158,7 +158,7 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
   }
 
   /// Sorts the batch behind the entries, and builds anew from the one that counts for each key.
-  void merge(edit change, column keys, column rows) {
+  void merge(edit change, raw_column keys, raw_column rows) {
     const context& device = this->owner();
     const std::size_t size = this->size_ + keys.size;
 
@@ -184,7 +184,7 @@ class btree_core final : public layout_core<btree_layout<Word>, Word> {
            this->bytes() / (trips_since_search_ + 1);
   }
 
-  void edit_nodes(edit change, column keys, column rows) {
+  void edit_nodes(edit change, raw_column keys, raw_column rows) {
     const host_view raw(this->owner(), keys, sizeof(Word));
     const host_view values(this->owner(), rows, sizeof(row));
     std::vector<Word> words(keys.size);

@@ -161,16 +161,16 @@ void any_dictionary::find(std::span<const typed_column> key, const typed_output&
 }
 
 void any_dictionary::insert(std::span<const typed_column> key, const typed_output& codes,
-                            buffer* firsts) {
+                            buffer* firsts, std::size_t base) {
   content& own = whole();
   own.check(key, codes);
   if (firsts != nullptr) {
-    check_row_count(key[0].size);
+    check_row_count(base + key[0].size);
   }
   code_table changed = own.table;
   try {
     own.stream(key, codes, [&](const records& batch, const region& out, std::size_t first) {
-      changed.insert(batch, out, {firsts, static_cast<row>(first)}, own.broken);
+      changed.insert(batch, out, {firsts, static_cast<row>(base + first)}, own.broken);
     });
     own.device.wait();
   } catch (...) {

@@ -8,8 +8,8 @@
 
 namespace copse::detail {
 
-buffer flag_members(const context& device, const typed_column& known, const typed_column& asked,
-                    bool invert) {
+shared_column flag_members(const context& device, const typed_column& known,
+                           const typed_column& asked, bool invert) {
   check_key({&known, 1});
   check_column(asked, known.type, "queries");
   const record_layout layout({&known.type, 1});

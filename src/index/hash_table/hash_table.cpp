@@ -47,7 +47,7 @@ class hash_core final : public layout_core<hash_table_layout<Word>, Word> {
     }
   }
 
-  std::size_t apply(edit change, column keys, column rows) override {
+  std::size_t apply(edit change, raw_column keys, raw_column rows) override {
     const context& device = this->owner();
     const bool adds = change != edit::erase;
     const hash_batch_editor editor(

@@ -40,7 +40,8 @@ constinit const index_descriptor interval_index_descriptor{
 };
 
 /// If `between`, the bounds are those of between.hpp.
-match_buffers list_overlaps(const index_core& index, column low, column high, bool between) {
+match_buffers list_overlaps(const index_core& index, raw_column low, raw_column high,
+                            bool between) {
   const context& device = index.owner();
   const library_program kernels = interval_kernels(index);
   const std::size_t count = low.size;
@@ -105,7 +106,7 @@ class interval_core final : public layout_core<interval_index_layout<Word>, Word
     write_columns(path, std::move(saved));
   }
 
-  [[nodiscard]] match_buffers range(column low, column high) const override {
+  [[nodiscard]] match_buffers range(raw_column low, raw_column high) const override {
     return list_overlaps(*this, low, high, false);
   }
 

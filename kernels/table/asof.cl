@@ -1,6 +1,6 @@
 // The last step of an as-of join, on times of FIXED_TYPE.
 #include <algorithms/operations.h>
-#include <relational/asof.h>
+#include <table/asof.h>
 
 // As an integer, or as the bits of a float, which have the same order.
 COPSE_FUNCTION ulong distance_between(ulong a, ulong b) {
@@ -22,13 +22,14 @@ kernel void choose_rows(const global uint* left_codes, const global void* left_t
   }
   const ulong not_a_number = copse_encode_half(nan_of(FIXED_TYPE), FIXED_TYPE);
   const ulong word = word_at(left_times, i, FIXED_TYPE);
+  const uint code = CODE(left_codes, i);
   uint best = COPSE_NPOS;
   ulong nearest = tolerance;
   // The earlier row comes last, and so wins a tie.
   ROLLED for (uint side = 0; side < 2; ++side) {
     const global uint* found = side == 0 ? later : earlier;
     const uint row = found ? found[i] : COPSE_NPOS;
-    if (row == COPSE_NPOS || CODE(right_codes, row) != CODE(left_codes, i)) {
+    if (row == COPSE_NPOS || code == COPSE_NPOS || CODE(right_codes, row) != code) {
       continue;
     }
     const ulong other = word_at(right_times, row, FIXED_TYPE);

@@ -1,5 +1,5 @@
 // For sides too short to pay for an index, a GPU bisects the right rows.
-#include <relational/asof.h>
+#include <table/asof.h>
 
 // `order` has the right rows by code and then by time, or is null if they are so already. `codes`
 // are in that order.

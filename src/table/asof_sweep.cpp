@@ -1,4 +1,4 @@
-#include "relational/asof_sweep.hpp"
+#include "table/asof_sweep.hpp"
 
 #include <algorithm>
 
@@ -27,7 +27,7 @@ library_program asof_kernels(const timed_codes& side, bool mirrored) {
   const context& device = side.codes.owner();
   const bool on_cpu = device.device().kind == device_kind::cpu;
   return {device,
-          {"relational/asof.cl", on_cpu ? "relational/asof_sweep.cl" : "relational/asof_bisect.cl"},
+          {"table/asof.cl", on_cpu ? "table/asof_sweep.cl" : "table/asof_bisect.cl"},
           {{"FIXED_TYPE", number_of(side.times.type.first)}, {"MIRRORED", mirrored ? 1U : 0U}}};
 }
 

@@ -17,7 +17,7 @@ struct timed_codes {
 /// Those for the type of the times, on its kind of device.
 library_program asof_kernels(const timed_codes& side, bool mirrored = false);
 
-/// An as-of join as a merge, as in kernels/relational/asof_sweep.cl.
+/// An as-of join as a merge, as in kernels/table/asof_sweep.cl.
 struct asof_sweep {
   const timed_codes& left;
   const timed_codes& right;

@@ -1,0 +1,243 @@
+// The strings of a host column, read as if they lay end to end. Those without offsets are measured
+// once, in blocks, so that threads can start anywhere.
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "column/host_data.hpp"
+#include "column/host_numbers.hpp"
+#include "memory/copy_crew.hpp"
+#include "runtime/arithmetic.hpp"
+
+namespace copse::detail {
+namespace {
+
+// A thread passes over half a block to find its start, and then copies thousands of strings.
+constexpr std::size_t block_rows = 256;
+constexpr std::size_t blocks_per_share = 64;
+// So many cover the wait for a string that lies elsewhere.
+constexpr std::size_t views_fetched_ahead = 16;
+
+std::uint64_t offset_at(const host_chunk& chunk, std::size_t position) {
+  return chunk.stride == sizeof(std::uint32_t)
+             ? load_unaligned<std::uint32_t>(chunk.element(position))
+             : load_unaligned<std::uint64_t>(chunk.element(position));
+}
+
+/// Each reader gives a string's `length`, and can `copy` a part of it where there is `room`.
+struct view_reader {
+  const host_data& data;
+
+  [[nodiscard]] std::size_t length(const host_chunk& chunk, std::size_t i) const {
+    return data.is_marked_null(chunk, i) ? 0 : load_unaligned<std::uint32_t>(chunk.element(i));
+  }
+  static void copy(const host_chunk& chunk, std::size_t i, std::size_t skipped, std::size_t count,
+                   std::byte* out, std::size_t room) {
+    constexpr std::size_t most_inline = string_view_16::most_inline;
+    const auto view = load_unaligned<string_view_16>(chunk.element(i));
+    const std::byte* const own = chunk.element(i) + sizeof(view.length);
+    if (view.length > most_inline) {
+      const auto later = load_unaligned<string_view_16>(
+          chunk.element(std::min(i + views_fetched_ahead, chunk.size - 1)));
+      if (later.buffer < chunk.characters.size() &&
+          later.offset < chunk.characters[later.buffer].size()) {
+        __builtin_prefetch(chunk.characters[later.buffer].data() + later.offset);
+      }
+      std::memcpy(out, chunk.characters[view.buffer].data() + view.offset + skipped, count);
+    } else if (skipped == 0 && room >= most_inline) {
+      // A constant length needs no call.
+      std::memcpy(out, own, most_inline);
+    } else {
+      std::memcpy(out, own + skipped, count);
+    }
+  }
+};
+
+struct fixed_reader {
+  std::size_t width;
+  bool padded;
+
+  [[nodiscard]] std::size_t length(const host_chunk& chunk, std::size_t i) const {
+    const std::byte* const bytes = chunk.element(i);
+    std::size_t end = width;
+    while (padded && end != 0 && bytes[end - 1] == std::byte{}) {
+      --end;
+    }
+    return end;
+  }
+  static void copy(const host_chunk& chunk, std::size_t i, std::size_t skipped, std::size_t count,
+                   std::byte* out, std::size_t /*room*/) {
+    std::memcpy(out, chunk.element(i) + skipped, count);
+  }
+};
+
+/// A lone surrogate is encoded like any other code point, and so keeps its place in the order.
+struct utf32_reader {
+  std::size_t points;
+
+  static std::uint32_t bytes_for(std::uint32_t point) {
+    return point < 0x80 ? 1 : point < 0x800 ? 2 : point < 0x10000 ? 3 : 4;
+  }
+  [[nodiscard]] std::size_t length(const host_chunk& chunk, std::size_t i) const {
+    std::size_t bytes = 0;
+    std::size_t end = 0;
+    for (std::size_t k = 0; k < points; ++k) {
+      const auto point = load_unaligned<std::uint32_t>(chunk.element(i) + 4 * k);
+      bytes += bytes_for(point);
+      end = point != 0 ? bytes : end;
+    }
+    return end;
+  }
+  static void copy(const host_chunk& chunk, std::size_t i, std::size_t skipped, std::size_t count,
+                   std::byte* out, std::size_t /*room*/) {
+    constexpr std::array<std::uint32_t, 5> marks{0, 0, 0xC0, 0xE0, 0xF0};
+    const std::byte* next = chunk.element(i);
+    for (std::size_t at = 0; at < skipped + count; next += 4) {
+      const auto point = load_unaligned<std::uint32_t>(next);
+      const std::uint32_t bytes = bytes_for(point);
+      for (std::uint32_t k = 0; k < bytes; ++k, ++at) {
+        const std::uint32_t rest = point >> 6 * (bytes - 1 - k);
+        if (at - skipped < count) {
+          out[at - skipped] =
+              static_cast<std::byte>(k == 0 ? marks[bytes] | rest : 0x80 | rest % 64);
+        }
+      }
+    }
+  }
+};
+
+template <class Use>
+void with_reader(const host_data& data, Use use) {
+  const host_layout& layout = data.layout();
+  if (layout.form == element_form::views) {
+    use(view_reader{data});
+  } else if (layout.form == element_form::padded_utf32) {
+    use(utf32_reader{layout.width / 4});
+  } else {
+    use(fixed_reader{layout.width, layout.form == element_form::padded});
+  }
+}
+
+/// Calls `use(length)` for each of those rows.
+template <class Use>
+void for_each_length(const host_data& data, std::size_t first, std::size_t count, Use use) {
+  with_reader(data, [&](const auto reader) {
+    data.for_each_run(first, count,
+                      [&](const host_chunk& chunk, std::size_t from, std::size_t run, std::size_t) {
+                        for (std::size_t i = from; i < from + run; ++i) {
+                          use(reader.length(chunk, i));
+                        }
+                      });
+  });
+}
+
+std::uint64_t bytes_of_rows(const host_data& data, std::size_t first, std::size_t count) {
+  std::uint64_t bytes = 0;
+  for_each_length(data, first, count, [&](std::size_t length) { bytes += length; });
+  return bytes;
+}
+
+}  // namespace
+
+void host_data::measure_strings(const context& device) const {
+  string_starts_.assign(1, 0);
+  if (layout_.form == element_form::offsets) {
+    for (const host_chunk& chunk : chunks_) {
+      string_starts_.push_back(offset_at(chunk, chunk.size) - offset_at(chunk, 0));
+    }
+  } else {
+    string_starts_.resize(divide_up(size(), block_rows) + 1);
+    share_out(device, string_starts_.size() - 1, blocks_per_share, size() * layout_.width,
+              [&](std::size_t first, std::size_t count) {
+                for (std::size_t block = first; block < first + count; ++block) {
+                  const std::size_t from = block * block_rows;
+                  check_rows(from, std::min(block_rows, size() - from));
+                  string_starts_[block + 1] =
+                      bytes_of_rows(*this, from, std::min(block_rows, size() - from));
+                }
+              });
+  }
+  std::partial_sum(string_starts_.begin(), string_starts_.end(), string_starts_.begin());
+}
+
+std::uint64_t host_data::bytes_before(std::size_t position) const noexcept {
+  if (position == size()) {
+    return string_starts_.back();
+  }
+  if (layout_.form != element_form::offsets) {
+    return string_starts_[position / block_rows] +
+           bytes_of_rows(*this, position - position % block_rows, position % block_rows);
+  }
+  const std::size_t at = chunk_of(position);
+  return string_starts_[at] + offset_at(chunks_[at], position - starts_[at]) -
+         offset_at(chunks_[at], 0);
+}
+
+template <class Offset>
+void host_data::read_offsets(std::size_t first, std::size_t count, std::uint64_t origin,
+                             Offset* out) const noexcept {
+  std::uint64_t next = bytes_before(first) - origin;
+  *out++ = static_cast<Offset>(next);
+  if (layout_.form != element_form::offsets) {
+    return for_each_length(*this, first, count - 1, [&](std::size_t length) {
+      *out++ = static_cast<Offset>(next += length);
+    });
+  }
+  for_each_run(
+      first, count - 1,
+      [&](const host_chunk& chunk, std::size_t from, std::size_t run, std::size_t done) {
+        const std::uint64_t shift = next - offset_at(chunk, from);
+        const auto shifted = [&]<class Given>(Given) {
+          const std::byte* const given = chunk.element(from + 1);
+          Offset* const own = out + done;
+          for (std::size_t i = 0, end = run; i < end; ++i) {
+            own[i] = static_cast<Offset>(load_unaligned<Given>(given + i * sizeof(Given)) + shift);
+          }
+        };
+        chunk.stride == sizeof(std::uint32_t) ? shifted(std::uint32_t{}) : shifted(std::uint64_t{});
+        next = offset_at(chunk, from + run) + shift;
+      });
+}
+
+template void host_data::read_offsets(std::size_t, std::size_t, std::uint64_t,
+                                      std::uint32_t*) const noexcept;
+template void host_data::read_offsets(std::size_t, std::size_t, std::uint64_t,
+                                      std::uint64_t*) const noexcept;
+
+void host_data::read_characters(std::uint64_t first, std::size_t count,
+                                std::byte* out) const noexcept {
+  auto at = static_cast<std::size_t>(std::ranges::upper_bound(string_starts_, first) -
+                                     string_starts_.begin() - 1);
+  std::uint64_t skipped = first - string_starts_[at];
+  std::byte* const end = out + count;
+  if (layout_.form == element_form::offsets) {
+    for (; out != end; ++at, skipped = 0) {
+      const std::size_t part =
+          std::min<std::size_t>(string_starts_[at + 1] - string_starts_[at] - skipped,
+                                static_cast<std::size_t>(end - out));
+      out = std::copy_n(chunks_[at].characters[0].data() + offset_at(chunks_[at], 0) + skipped,
+                        part, out);
+    }
+    return;
+  }
+  with_reader(*this, [&](const auto reader) {
+    std::size_t position = at * block_rows;
+    std::byte* next = out;
+    for (std::size_t number = chunk_of(position); next != end; position = starts_[++number]) {
+      const host_chunk& chunk = chunks_[number];
+      for (std::size_t i = position - starts_[number]; i < chunk.size && next != end; ++i) {
+        const std::size_t length = reader.length(chunk, i);
+        if (length > skipped) {
+          const auto room = static_cast<std::size_t>(end - next);
+          const std::size_t part = std::min<std::size_t>(length - skipped, room);
+          reader.copy(chunk, i, skipped, part, next, room);
+          next += part;
+        }
+        skipped -= std::min<std::uint64_t>(length, skipped);
+      }
+    }
+  });
+}
+
+}  // namespace copse::detail

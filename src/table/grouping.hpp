@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "algorithms/reduce_columns.hpp"
+#include "table/key_table.hpp"
+
+namespace copse::detail {
+
+struct grouping_options {
+  null_keys nulls = null_keys::equal;
+  /// Whether the groups go in the order of their keys, and not by first appearance.
+  bool sorted = false;
+  /// Whether each row with a NaN, or with a null among floats or times, is a group of its own.
+  bool missing_apart = false;
+  /// Without the codes, it tells only the groups' first rows.
+  bool with_codes = true;
+};
+
+/// The rows of a key, in groups of equal ones. All that it gives is on the device.
+class grouping {
+ public:
+  explicit grouping(std::span<const column> key, const grouping_options& options = {});
+
+  [[nodiscard]] std::size_t size() const noexcept { return firsts_.size; }
+  /// Each row's group, or `npos` if it was skipped.
+  [[nodiscard]] const shared_column& codes() const noexcept { return codes_; }
+  [[nodiscard]] const shared_column& firsts() const noexcept { return firsts_; }
+
+  [[nodiscard]] column counts() const;
+  /// The least and the greatest of a category are categories, in its order.
+  [[nodiscard]] column reduce(const column& values, statistic wanted) const;
+
+ private:
+  void sort(std::span<const column> key, bool with_codes);
+
+  context device_;
+  shared_column codes_;
+  shared_column firsts_;
+};
+
+}  // namespace copse::detail

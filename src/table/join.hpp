@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <mutex>
+#include <optional>
+#include <span>
+
+#include <copse/join.hpp>
+
+#include "table/key_table.hpp"
+
+namespace copse::detail {
+
+/// The rows of a join, on the device, as `row_pairs` has them.
+struct joined_rows {
+  shared_column left;
+  shared_column right;
+  /// Whether the left rows are all of them, each once and in order.
+  bool keeps_left = false;
+};
+
+/// The right rows of a join by their codes, from which it lists the partners of left rows.
+class partner_lists {
+ public:
+  /// The codes are below `groups`, or `npos`. `numbered` is the table that gave them, if it was
+  /// made from these rows.
+  partner_lists(const shared_column& codes, std::size_t groups, const key_table* numbered);
+
+  /// `left_has_all` tells that each code is among the left ones.
+  [[nodiscard]] joined_rows pair_with(const shared_column& left_codes, how kind,
+                                      bool left_has_all) const;
+
+ private:
+  /// Those of code `c` are `rows[starts[c]]` up to `rows[starts[c + 1]]`.
+  struct grouped_rows {
+    region starts;
+    region rows;
+  };
+
+  /// Made on first use, since only some joins need them.
+  [[nodiscard]] const grouped_rows& grouped() const;
+  /// These two leave room for `more`.
+  [[nodiscard]] joined_rows pair_distinct(const shared_column& left_codes, bool keeps_unmatched,
+                                          std::size_t more) const;
+  [[nodiscard]] joined_rows pair_groups(const shared_column& left_codes, bool keeps_unmatched,
+                                        std::size_t more) const;
+
+  context device_;
+  shared_column codes_;
+  std::size_t groups_;
+  bool has_all_;
+  /// The rows that have a code, if that is known and they are not all.
+  std::optional<shared_column> present_;
+  mutable std::mutex grouping_;
+  mutable std::optional<grouped_rows> grouped_;
+};
+
+/// The right side of joins, prepared once. Probes are safe from many threads.
+class join_index {
+ public:
+  join_index(std::span<const column> right, null_keys nulls);
+
+  [[nodiscard]] std::size_t size() const noexcept { return table_.codes().size; }
+  [[nodiscard]] joined_rows probe(std::span<const column> left, how kind) const;
+
+ private:
+  key_table table_;
+  partner_lists partners_;
+};
+
+/// One probe. If the left side is much the shorter, that one's keys are numbered.
+joined_rows join_columns(std::span<const column> left, std::span<const column> right, how kind,
+                         null_keys nulls);
+
+}  // namespace copse::detail

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <copse/detail/any_dictionary.hpp>
+#include <copse/detail/any_index.hpp>
+
+#include "algorithms/masks.hpp"
+#include "column/answers.hpp"
+#include "column/column_state.hpp"
+
+namespace copse::detail {
+
+enum class null_keys : bool {
+  /// A row with a null has no code, and finds none.
+  skipped,
+  /// A null is a value like any other.
+  equal
+};
+
+/// What a `key_table` keeps beside its keys.
+struct numbered_parts {
+  bool codes = false;
+  bool firsts = false;
+};
+
+/// The distinct rows of a key of any columns, numbered by first appearance. Host columns stream,
+/// and the table keeps no column. Its const calls are safe from many threads.
+class key_table {
+ public:
+  key_table(std::span<const column> key, null_keys nulls, numbered_parts kept = {});
+
+  [[nodiscard]] std::size_t size() const noexcept { return words_ ? words_->size() : 0; }
+  /// The rows that were not skipped.
+  [[nodiscard]] const kept_rows& present() const noexcept { return present_; }
+  /// Each row's code, or `npos`.
+  [[nodiscard]] const shared_column& codes() const noexcept { return codes_; }
+  /// Each code's first row.
+  [[nodiscard]] const shared_column& firsts() const noexcept { return firsts_; }
+
+  /// Each row's code, or `npos`. The columns have any types that compare with the table's.
+  [[nodiscard]] shared_column find(std::span<const column> key) const;
+  /// Whether each row has one, or if `invert`, whether it has none.
+  [[nodiscard]] column contains(std::span<const column> key, bool invert, destination wanted) const;
+
+ private:
+  /// How one column goes into the words.
+  struct field {
+    data_type type;
+    /// It had no values, and compares with every type.
+    bool untyped = false;
+    /// Whether nulls are among its values.
+    bool nullable = false;
+    /// Numbers its strings or categories, so that the words have only their codes.
+    std::unique_ptr<any_dictionary> values{};
+    /// Of those codes, or zero for all of the type's.
+    unsigned bits = 0;
+  };
+  class encoder;
+
+  key_table(std::span<const column> key, null_keys nulls, numbered_parts kept,
+            const row_mask& skipped);
+  [[nodiscard]] shared_column find_words(std::span<const shared_column> words) const;
+  [[nodiscard]] column answer(std::span<const column> key, destination wanted,
+                              const std::function<shared_column(shared_column)>& finish) const;
+
+  context device_;
+  kept_rows present_;
+  std::vector<field> fields_;
+  std::optional<any_dictionary> words_;
+  shared_column codes_;
+  shared_column firsts_;
+  mutable std::mutex hashing_;
+  mutable std::optional<any_index> hashed_;
+};
+
+}  // namespace copse::detail

@@ -1,0 +1,94 @@
+#include "table/ordering.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <vector>
+
+#include <copse/error.hpp>
+#include <copse/select.hpp>
+
+#include "algorithms/column_rows.hpp"
+#include "algorithms/transfer.hpp"
+#include "algorithms/word_packer.hpp"
+#include "column/moves.hpp"
+#include "table/grouping.hpp"
+
+namespace copse::detail {
+namespace {
+
+/// The categories of several chunks lie end to end. Each chunk must repeat the start of one list.
+void check_one_order(const context& device, const shared_column& ranks) {
+  const shared_column copy = downloaded(device, ranks);
+  const std::span each(static_cast<const row*>(copy.host), copy.size);
+  const auto leaps = [](row before, row next) { return next != 0 && next != before + 1; };
+  if (std::ranges::adjacent_find(each, leaps) != each.end()) {
+    throw type_error(
+        "the chunks of this ordered category have different categories, and so no one order; give "
+        "them the same");
+  }
+}
+
+}  // namespace
+
+shared_column sorted_rows(std::span<const column> key, order wanted) {
+  const context& device = key.front().context();
+  const std::size_t size = key.front().size();
+  check_columns(device, key);
+  check_row_count(size);
+  word_packer packer(device, size);
+  for (const column& given : key) {
+    column values = decoded_if_shorter(given);
+    unsigned bits = values.type().id() == type_id::boolean ? 1 : 0;
+    if (values.type().id() == type_id::category) {
+      const category_ranks places(values);
+      bits = static_cast<unsigned>(std::bit_width(places.size()));
+      values = places.ranks(values);
+    }
+    const column_parts parts = readable_parts(values);
+    if (parts.nulls) {
+      packer.add_flag(parts.nulls, wanted == order::ascending);
+    }
+    packer.add(parts.values, parts.nulls, bits);
+  }
+  return filled_column(device, size, row_type, [&](const typed_output& rows) {
+    sort_rows(device, views_of(packer.words()), wanted, rows);
+  });
+}
+
+shared_column sorted_lines(std::span<const column> key, std::size_t length) {
+  const context& device = key.front().context();
+  const std::size_t lines = key.front().size() / std::max<std::size_t>(length, 1);
+  const region numbers(first_rows(device, std::max(lines, length)).memory());
+  const auto along = [&](std::int64_t line_step, std::int64_t step) {
+    return shared_column(gather_strided(numbers, sizeof(row), 0,
+                                        std::array{axis{lines, line_step}, axis{length, step}}),
+                         row_type);
+  };
+  std::vector<column> columns{make_column(device, type_id::uint32, {along(1, 0)})};
+  columns.insert(columns.end(), key.begin(), key.end());
+  return gathered(device, along(0, 1), sorted_rows(columns));
+}
+
+category_ranks::category_ranks(const column& coded) : model_(coded.slice(0, 0)) {
+  const bool ordered = coded.type().ordered();
+  const grouping distinct({&coded.categories(), 1}, {.sorted = !ordered});
+  ranks_ = distinct.codes();
+  categories_ = distinct.firsts();
+  if (ordered && size() != ranks_.size) {
+    check_one_order(coded.context(), ranks_);
+  }
+}
+
+column category_ranks::ranks(const column& coded) const {
+  const column_parts codes = readable_parts(coded);
+  return make_column(coded.context(), type_id::uint32,
+                     {gathered(coded.context(), ranks_, codes.values), codes.nulls});
+}
+
+column category_ranks::with_ranks(const column& ranks) const {
+  const column_parts given = readable_parts(ranks);
+  return column_like(model_, {gathered(ranks.context(), categories_, given.values), given.nulls});
+}
+
+}  // namespace copse::detail
