@@ -8,6 +8,10 @@
 #include <copse/context.hpp>
 #include <copse/data_type.hpp>
 
+struct ArrowSchema;
+struct ArrowArray;
+struct ArrowArrayStream;
+
 namespace copse {
 
 namespace detail {
@@ -38,6 +42,16 @@ class column {
   [[nodiscard]] column to_device() const;
   /// The values that the codes of a category stand for. Any other type is a `type_error`.
   [[nodiscard]] const column& categories() const;
+
+  /// Takes the structs over, even if it throws, and refers to their memory without a copy. A type
+  /// that no column has is a `type_error`, and malformed input a `usage_error`.
+  [[nodiscard]] static column from_arrow(const copse::context& device, ArrowSchema* schema,
+                                         ArrowArray* array);
+  /// The same for all the arrays of a stream.
+  [[nodiscard]] static column from_arrow(const copse::context& device, ArrowArrayStream* stream);
+  /// Fills both with one array in host memory, which is the column's own if it lies so already. The
+  /// caller releases them, at any time and on any thread. If it throws, they are unchanged.
+  void to_arrow(ArrowSchema* schema, ArrowArray* array) const;
 
  private:
   friend detail::internals;

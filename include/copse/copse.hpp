@@ -2,6 +2,7 @@
 
 #include <copse/arena.hpp>
 #include <copse/array.hpp>
+#include <copse/arrow.hpp>
 #include <copse/asof_join.hpp>
 #include <copse/bst.hpp>
 #include <copse/btree.hpp>

@@ -1,0 +1,511 @@
+#include "algorithms/host_take.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <bit>
+#include <deque>
+#include <limits>
+#include <numeric>
+
+#include "algorithms/host_take_places.hpp"
+#include "column/host_bits.hpp"
+#include "column/host_numbers.hpp"
+#include "memory/copy_crew.hpp"
+#include "memory/delivery.hpp"
+#include "memory/result_pages.hpp"
+#include "runtime/arithmetic.hpp"
+
+namespace copse::detail {
+namespace {
+
+// A thread takes so many blocks of so many columns at a time. Tables of few rows are shared too.
+constexpr std::size_t blocks_per_task = 8;
+constexpr std::size_t columns_per_task = 16;
+// So many loads under way cover the wait for memory.
+constexpr std::size_t rows_fetched_ahead = 32;
+// Rows that lie further apart than this miss a core's caches, and its prefetcher cannot guess them.
+constexpr std::size_t least_scattered_bytes = std::size_t{1} << 20;
+// Smaller results may still be in the cache when they are used.
+constexpr std::size_t least_streamed_bytes = std::size_t{16} << 20;
+// A string of up to so many bytes is copied as one vector.
+constexpr std::size_t short_string_bytes = 16;
+constexpr std::size_t scratch_bytes = rows_per_fetch * 32;
+
+/// A column's rows in one of its chunks, or the one row that stands for every gap.
+struct source_run {
+  const std::byte* elements = nullptr;
+  std::ptrdiff_t stride = 0;
+  const std::uint8_t* nulls = nullptr;
+  std::size_t first_bit = 0;
+  /// Those that its offsets point into.
+  std::span<const std::byte> characters{};
+  /// What its codes or its views' buffers count from in the result, and how many there are.
+  std::uint32_t base = 0;
+  std::size_t count = 0;
+};
+
+/// These two give the run of a block's i-th row, and its position there.
+struct within_one_run {
+  source_run only;
+  const row* rows;
+  row start;
+
+  [[nodiscard]] const source_run& run(std::size_t /*i*/) const { return only; }
+  [[nodiscard]] row position(std::size_t i) const { return rows[i] - start; }
+};
+
+struct across_runs {
+  const source_run* runs;
+  const row_place* places;
+
+  [[nodiscard]] const source_run& run(std::size_t i) const { return runs[places[i].chunk]; }
+  [[nodiscard]] row position(std::size_t i) const { return places[i].position; }
+};
+
+template <class Places>
+const std::byte* source_element(const Places& places, std::size_t i) {
+  return places.run(i).elements + std::ptrdiff_t{places.position(i)} * places.run(i).stride;
+}
+
+template <class Places>
+std::uint8_t is_null_at(const Places& places, std::size_t i, bool null_bytes) {
+  const source_run& run = places.run(i);
+  const std::size_t at = run.first_bit + places.position(i);
+  return run.nulls == nullptr ? 0 : null_bytes ? run.nulls[at] != 0 : bit_at(run.nulls, at) ^ 1;
+}
+
+/// Calls `use(i, element)`.
+template <class Places, class Use>
+void for_each_source(const Places places, std::size_t count, bool scattered, Use use) {
+  std::size_t i = 0;
+  if (scattered) {
+    for (; i + rows_fetched_ahead < count; ++i) {
+      __builtin_prefetch(source_element(places, i + rows_fetched_ahead));
+      use(i, source_element(places, i));
+    }
+  }
+#pragma GCC unroll 4
+  for (; i < count; ++i) {
+    use(i, source_element(places, i));
+  }
+}
+
+template <class Places>
+void copy_elements(const Places& places, std::size_t count, bool scattered, std::size_t width,
+                   std::byte* out) {
+  const auto copy = [&](auto bytes) {
+    for_each_source(places, count, scattered, [=](std::size_t i, const std::byte* element) {
+      std::memcpy(out + i * bytes, element, bytes);
+    });
+  };
+  switch (width) {
+    case 0:
+      return;
+    case 1:
+      return copy(std::integral_constant<std::size_t, 1>());
+    case 2:
+      return copy(std::integral_constant<std::size_t, 2>());
+    case 4:
+      return copy(std::integral_constant<std::size_t, 4>());
+    case 8:
+      return copy(std::integral_constant<std::size_t, 8>());
+    case 16:
+      return copy(std::integral_constant<std::size_t, 16>());
+    default:
+      return copy(width);
+  }
+}
+
+/// The bits of a null in a layout with sentinels. Unsigned codes have none.
+std::optional<std::uint64_t> sentinel_of(const host_layout& layout, bool of_codes) {
+  if (layout.form == element_form::halves) {
+    return 0x7E00;
+  }
+  if (is_floating(layout.type.first)) {
+    return layout.type.first == scalar::f32 ? 0x7FC00000U : 0x7FF8000000000000U;
+  }
+  if (!of_codes) {
+    return std::uint64_t{1} << 63;
+  }
+  return with_integer(layout.type.first, []<class Code>(Code) {
+    return std::is_signed_v<Code> ? std::optional(UINT64_MAX) : std::nullopt;
+  });
+}
+
+struct taken_memory {
+  std::shared_ptr<std::byte> elements;
+  std::shared_ptr<std::byte> validity;
+  std::shared_ptr<std::byte> characters;
+  /// If views point into it.
+  std::shared_ptr<const host_data> source;
+};
+
+/// The fetching of one column: `measure` for each block if it `has_offsets`, then `allocate`,
+/// `fetch` for each block, and `finish`. Threads may work on different blocks.
+class column_fetch {
+ public:
+  /// It shares the finder of the column `before`, if their chunks have the same rows.
+  column_fetch(const column& values, std::size_t count, gaps missing, const column_fetch* before)
+      : given_(state_of(values)), from_(given_.host->layout()), to_(from_), result_{.size = count} {
+    std::vector<row> starts;
+    std::vector<const host_chunk*> chunks;
+    given_.host->for_each_run(
+        given_.first, given_.size,
+        [&](const host_chunk& chunk, std::size_t from, std::size_t, std::size_t done) {
+          starts.push_back(static_cast<row>(done));
+          chunks.push_back(&chunk);
+          runs_.push_back({from_.form == element_form::bits ? chunk.elements : chunk.element(from),
+                           chunk.stride, given_.null_count == 0 ? nullptr : chunk.nulls,
+                           chunk.first_bit + from});
+          marks_nulls_ = marks_nulls_ || runs_.back().nulls != nullptr;
+          if (has_offsets()) {
+            runs_.back().characters = chunk.characters[0];
+          }
+        });
+    starts.push_back(static_cast<row>(given_.size));
+    finder_ = before != nullptr && before->finder_->starts() == starts
+                  ? before->finder_
+                  : std::make_shared<chunk_finder>(std::move(starts));
+    if (from_.form == element_form::views) {
+      number_buffers(chunks);
+    } else if (given_.categories && from_.form != element_form::absent) {
+      number_codes(chunks, given_.categories->size());
+    } else if (has_offsets()) {
+      given_.host->check(given_.device);
+      block_starts_.resize(divide_up(count, rows_per_fetch) + 1);
+    }
+    if (missing == gaps::possible && from_.form != element_form::absent) {
+      add_gap_run();
+    }
+    to_.null_bytes = false;
+  }
+
+  [[nodiscard]] bool has_offsets() const { return from_.form == element_form::offsets; }
+  /// About as many as it writes.
+  [[nodiscard]] std::size_t bytes() const {
+    return result_.size * std::max<std::size_t>(to_.width, 1) +
+           (has_offsets() ? block_starts_.back() : 0);
+  }
+
+  void measure(row_block& block) {
+    std::uint64_t bytes = 0;
+    for_each_string(block, [&](std::size_t, const source_run&, std::uint64_t, std::size_t length) {
+      bytes += length;
+    });
+    block_starts_[block.first / rows_per_fetch + 1] = bytes;
+  }
+
+  void allocate() {
+    const context& device = given_.device;
+    const std::size_t count = result_.size;
+    if (has_offsets()) {
+      std::partial_sum(block_starts_.begin(), block_starts_.end(), block_starts_.begin());
+      memory_->characters = result_memory(device, block_starts_.back());
+      result_.characters = {{memory_->characters.get(), block_starts_.back()}};
+      if (block_starts_.back() > INT32_MAX && to_.width == sizeof(std::int32_t)) {
+        to_.type = {scalar::i64};
+        to_.width = sizeof(std::int64_t);
+      }
+      memory_->elements = result_memory(device, (count + 1) * to_.width);
+      std::memcpy(memory_->elements.get() + count * to_.width, &block_starts_.back(), to_.width);
+    } else {
+      memory_->elements = result_memory(
+          device, from_.form == element_form::bits ? divide_up(count, 8) : count * to_.width);
+    }
+    if (marks_nulls_) {
+      memory_->validity = result_memory(device, divide_up(count, 8));
+    }
+  }
+
+  /// If `streamed`, it writes past the cache.
+  void fetch(row_block& block, bool streamed) {
+    const std::size_t count = block.rows.size();
+    if (marks_nulls_) {
+      const std::size_t found =
+          fetch_bits(block, true, memory_->validity.get(),
+                     [null_bytes = from_.null_bytes](const auto& places, std::size_t i) {
+                       return is_null_at(places, i, null_bytes);
+                     });
+      if (found != 0) {
+        nulls_ += found;
+      }
+    }
+    if (from_.form == element_form::bits) {
+      fetch_bits(block, false, memory_->elements.get(), [](const auto& places, std::size_t i) {
+        const source_run& run = places.run(i);
+        return bit_at(reinterpret_cast<const std::uint8_t*>(run.elements),
+                      run.first_bit + places.position(i));
+      });
+    } else if (has_offsets()) {
+      fetch_strings(block, streamed);
+    } else if (from_.form != element_form::absent) {
+      write(memory_->elements.get() + block.first * to_.width, count * to_.width, streamed,
+            [&](std::byte* out) { fetch_elements(block, out); });
+    }
+  }
+
+  [[nodiscard]] column finish() {
+    if (nulls_ == 0) {
+      memory_->validity.reset();
+    }
+    result_.elements = memory_->elements.get();
+    result_.stride = static_cast<std::ptrdiff_t>(to_.width);
+    result_.nulls = reinterpret_cast<const std::uint8_t*>(memory_->validity.get());
+    result_.owner = memory_;
+    column made =
+        make_host_column(given_.device, given_.type, to_, {std::move(result_)}, given_.categories);
+    if (!to_.sentinels && to_.form != element_form::absent &&
+        state_of(made).host->null_categories().empty()) {
+      state_of(made).null_count = nulls_.load();
+    }
+    return made;
+  }
+
+ private:
+  /// Lists the chunks' buffers end to end. Slices of one array have the same.
+  void number_buffers(std::span<const host_chunk* const> chunks) {
+    const auto is_same = [](std::span<const std::byte> one, std::span<const std::byte> other) {
+      return one.data() == other.data() && one.size() == other.size();
+    };
+    std::vector<std::span<const std::byte>>& all = result_.characters;
+    for (std::size_t i = 0; i < chunks.size(); ++i) {
+      const std::vector<std::span<const std::byte>>& own = chunks[i]->characters;
+      if (i == 0 || !std::ranges::equal(own, chunks[i - 1]->characters, is_same)) {
+        all.insert(all.end(), own.begin(), own.end());
+        renumbers_ = i != 0;
+      }
+      runs_[i].base = static_cast<std::uint32_t>(all.size() - own.size());
+      runs_[i].count = own.size();
+    }
+    memory_->source = all.empty() ? nullptr : given_.host;
+  }
+
+  void number_codes(std::span<const host_chunk* const> chunks, std::size_t categories) {
+    for (std::size_t i = 0; i < chunks.size(); ++i) {
+      runs_[i].base = chunks[i]->first_category;
+      runs_[i].count = chunks[i]->category_count;
+      renumbers_ = renumbers_ || runs_[i].base != runs_[0].base || runs_[i].count != runs_[0].count;
+    }
+    const bool as_they_are = !renumbers_ && !chunks.empty();
+    result_.first_category = as_they_are ? runs_[0].base : 0;
+    result_.category_count = as_they_are ? runs_[0].count : categories;
+    if (renumbers_) {
+      given_.host->check(given_.device);
+      to_.type = {scalar::i32};
+      to_.width = sizeof(std::int32_t);
+    }
+  }
+
+  void add_gap_run() {
+    // It has two offsets, or any other element.
+    gap_.resize(std::max(from_.width, 2 * sizeof(std::uint64_t)));
+    const std::optional<std::uint64_t> sentinel =
+        from_.sentinels && !marks_nulls_ ? sentinel_of(from_, given_.categories.has_value())
+                                         : std::nullopt;
+    if (sentinel) {
+      std::memcpy(gap_.data(), &*sentinel, sizeof(*sentinel));
+    }
+    marks_nulls_ = !sentinel;
+    static constexpr std::array<std::uint8_t, 2> marks{0, 1};
+    runs_.push_back({gap_.data(), 0, &marks.at(from_.null_bytes ? 1 : 0)});
+  }
+
+  /// Calls `use(places, scattered)`.
+  template <class Use>
+  void with_places(row_block& block, Use use) const {
+    const std::size_t reach = std::min<std::size_t>(block.most, given_.size);
+    const bool scattered =
+        reach > block.least && (reach - block.least) * from_.width >= least_scattered_bytes;
+    if (block.most != npos) {
+      const std::uint32_t chunk = finder_->chunk_of(block.least);
+      if (block.most < finder_->starts()[chunk + 1]) {
+        return use(within_one_run{runs_[chunk], block.rows.data(), finder_->starts()[chunk]},
+                   scattered);
+      }
+    }
+    use(across_runs{runs_.data(), block.places(*finder_)}, scattered);
+  }
+
+  /// Has `fill` write the bytes, by way of the cache if they are to go past it.
+  template <class Fill>
+  static void write(std::byte* target, std::size_t bytes, bool streamed, Fill fill) {
+    alignas(64) std::array<std::byte, scratch_bytes> scratch;
+    const bool staged = streamed && bytes <= scratch.size();
+    fill(staged ? scratch.data() : target);
+    if (staged) {
+      deliver_uncached(target, scratch.data(), bytes, delivery::as_they_are);
+    }
+  }
+
+  /// Returns for how many rows `flag_at(places, i)` is 1.
+  template <class Flag>
+  std::size_t fetch_bits(row_block& block, bool opposite, std::byte* all, Flag flag_at) const {
+    const std::size_t count = block.rows.size();
+    std::array<std::uint8_t, rows_per_fetch> flags;
+    with_places(block, [&](const auto places, bool) {
+      for (std::size_t i = 0; i < count; ++i) {
+        flags[i] = flag_at(places, i);
+      }
+    });
+    return pack_bits(flags.data(), count, opposite, all + block.first / 8);
+  }
+
+  void fetch_elements(row_block& block, std::byte* out) const {
+    const std::size_t count = block.rows.size();
+    with_places(block, [&](const auto places, bool scattered) {
+      if (!renumbers_) {
+        copy_elements(places, count, scattered, from_.width, out);
+      } else if (from_.form == element_form::views) {
+        for_each_source(places, count, scattered, [=](std::size_t i, const std::byte* element) {
+          auto view = load_unaligned<string_view_16>(element);
+          const source_run& run = places.run(i);
+          // One that is malformed stays so.
+          const std::uint32_t moved = view.buffer < run.count ? view.buffer + run.base : INT32_MAX;
+          const std::uint32_t apart = view.length > string_view_16::most_inline ? ~0U : 0U;
+          view.buffer = (moved & apart) | (view.buffer & ~apart);
+          std::memcpy(out + i * sizeof(view), &view, sizeof(view));
+        });
+      } else {
+        with_integer(from_.type.first, [&]<class Code>(Code) {
+          for_each_source(places, count, scattered, [=](std::size_t i, const std::byte* element) {
+            const auto code = +load_unaligned<Code>(element);
+            reinterpret_cast<row*>(out)[i] =
+                std::cmp_less(code, 0) ? npos : static_cast<row>(code) + places.run(i).base;
+          });
+        });
+      }
+    });
+  }
+
+  /// Calls `use(i, run, start, length)`. A null is empty.
+  template <class Use>
+  void for_each_string(row_block& block, Use use) const {
+    const bool null_bytes = from_.null_bytes;
+    with_places(block, [&](const auto places, bool scattered) {
+      const auto visit = [&]<class Offset>(Offset) {
+        for_each_source(
+            places, block.rows.size(), scattered, [&](std::size_t i, const std::byte* element) {
+              const auto [start, end] = load_unaligned<std::array<Offset, 2>>(element);
+              const std::size_t kept = std::size_t{is_null_at(places, i, null_bytes)} - 1;
+              use(i, places.run(i), start, (end - start) & kept);
+            });
+      };
+      from_.width == sizeof(std::uint32_t) ? visit(std::uint32_t{}) : visit(std::uint64_t{});
+    });
+  }
+
+  void fetch_strings(row_block& block, bool streamed) const {
+    struct found_string {
+      const std::byte* start;
+      /// Up to the end of its buffer.
+      std::size_t readable;
+      std::size_t length;
+    };
+    std::array<found_string, rows_per_fetch> found;
+    for_each_string(
+        block, [&](std::size_t i, const source_run& run, std::uint64_t start, std::size_t length) {
+          found[i] = {run.characters.data() + start, run.characters.size() - start, length};
+        });
+    const std::size_t count = block.rows.size();
+    const std::uint64_t origin = block_starts_[block.first / rows_per_fetch];
+    const std::size_t bytes = block_starts_[block.first / rows_per_fetch + 1] - origin;
+    write(memory_->elements.get() + block.first * to_.width, count * to_.width, streamed,
+          [&](std::byte* out) {
+            const auto add_up = [&]<class Offset>(Offset next) {
+              for (std::size_t i = 0; i < count; ++i) {
+                reinterpret_cast<Offset*>(out)[i] = next;
+                next += static_cast<Offset>(found[i].length);
+              }
+            };
+            to_.width == sizeof(std::uint32_t) ? add_up(static_cast<std::uint32_t>(origin))
+                                               : add_up(origin);
+          });
+    write(memory_->characters.get() + origin, bytes, streamed, [&](std::byte* out) {
+      std::size_t room = bytes;
+      for (std::size_t i = 0; i < count; ++i) {
+        __builtin_prefetch(found[std::min(i + rows_fetched_ahead, count - 1)].start);
+        const auto [start, readable, length] = found[i];
+        if (length <= short_string_bytes && std::min(readable, room) >= short_string_bytes) {
+          std::memcpy(out, start, short_string_bytes);
+        } else {
+          std::copy_n(start, length, out);
+        }
+        out += length;
+        room -= length;
+      }
+    });
+  }
+
+  const column_state& given_;
+  const host_layout& from_;
+  host_layout to_;
+  std::vector<source_run> runs_;
+  std::shared_ptr<const chunk_finder> finder_;
+  std::vector<std::byte> gap_;
+  bool marks_nulls_ = false;
+  /// Whether codes or views change on their way.
+  bool renumbers_ = false;
+  /// The characters before each block, and then all.
+  std::vector<std::uint64_t> block_starts_;
+  std::atomic<std::size_t> nulls_ = 0;
+  std::shared_ptr<taken_memory> memory_ = std::make_shared<taken_memory>();
+  host_chunk result_;
+};
+
+std::size_t bytes_of_all(std::span<column_fetch* const> columns) {
+  return std::transform_reduce(columns.begin(), columns.end(), std::size_t{0}, std::plus(),
+                               [](const column_fetch* one) { return one->bytes(); });
+}
+
+/// Calls `work(column, block)` for each pair of them, on all threads.
+template <class Work>
+void for_each_fetch(const context& device, std::span<column_fetch* const> columns,
+                    std::span<const row> rows, Work work) {
+  constexpr std::size_t task_rows = blocks_per_task * rows_per_fetch;
+  const std::size_t groups = divide_up(columns.size(), columns_per_task);
+  share_out(device, divide_up(rows.size(), task_rows) * groups, 1, bytes_of_all(columns),
+            [&](std::size_t task, std::size_t) {
+              const std::size_t start = task / groups * task_rows;
+              const std::span rest = columns.subspan(task % groups * columns_per_task);
+              for (std::size_t first = start; first < std::min(start + task_rows, rows.size());
+                   first += rows_per_fetch) {
+                row_block block(rows, first);
+                for (column_fetch* one : rest.first(std::min(rest.size(), columns_per_task))) {
+                  work(*one, block);
+                }
+              }
+            });
+}
+
+}  // namespace
+
+std::vector<column> take_on_host(std::span<const column> columns, std::span<const row> rows,
+                                 gaps missing) {
+  if (columns.empty()) {
+    return {};
+  }
+  const context& device = columns.front().context();
+  std::deque<column_fetch> fetches;
+  std::vector<column_fetch*> all;
+  std::vector<column_fetch*> with_offsets;
+  for (const column& one : columns) {
+    all.push_back(
+        &fetches.emplace_back(one, rows.size(), missing, all.empty() ? nullptr : all.back()));
+    if (all.back()->has_offsets()) {
+      with_offsets.push_back(all.back());
+    }
+  }
+  for_each_fetch(device, with_offsets, rows,
+                 [](column_fetch& one, row_block& block) { one.measure(block); });
+  std::ranges::for_each(fetches, &column_fetch::allocate);
+  const bool streamed = bytes_of_all(all) >= least_streamed_bytes;
+  for_each_fetch(device, all, rows,
+                 [=](column_fetch& one, row_block& block) { one.fetch(block, streamed); });
+  std::vector<column> taken;
+  taken.reserve(columns.size());
+  std::ranges::transform(fetches, std::back_inserter(taken), &column_fetch::finish);
+  return taken;
+}
+
+}  // namespace copse::detail

@@ -1,0 +1,67 @@
+#include "algorithms/host_take_places.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace copse::detail {
+namespace {
+
+// With so many, two chunks seldom start between two guesses.
+constexpr std::size_t guesses_per_chunk = 4;
+
+}  // namespace
+
+chunk_finder::chunk_finder(std::vector<row> starts) : starts_(std::move(starts)) {
+  const std::size_t size = starts_.back();
+  shift_ = static_cast<unsigned>(std::bit_width(size / (starts_.size() * guesses_per_chunk) / 2));
+  std::uint32_t chunk = 0;
+  for (std::size_t first = 0; first < size; first += std::size_t{1} << shift_) {
+    while (starts_[chunk + 1] <= first) {
+      ++chunk;
+    }
+    guesses_.push_back(chunk);
+  }
+}
+
+std::uint32_t chunk_finder::search(row wanted) const {
+  return static_cast<std::uint32_t>(std::ranges::upper_bound(starts_, wanted) - starts_.begin() -
+                                    1);
+}
+
+row_block::row_block(std::span<const row> all, std::size_t start)
+    : first(start), rows(all.subspan(start, std::min(rows_per_fetch, all.size() - start))) {
+  row low = npos;
+  row high = 0;
+  for (const row one : rows) {
+    low = std::min(low, one);
+    high = std::max(high, one);
+  }
+  least = low;
+  most = high;
+}
+
+const row_place* row_block::places(const chunk_finder& finder) {
+  if (std::exchange(placed_by_, &finder) == &finder) {
+    return places_.data();
+  }
+  const row* const starts = finder.starts().data();
+  const auto gap_chunk = static_cast<std::uint32_t>(finder.starts().size() - 1);
+  // Gaps come at random, so no branch depends on them.
+  const auto place_all = [&](auto chunk_of) {
+    const row any = least;
+    std::ranges::transform(rows, places_.data(), [=](row one) {
+      const row gap = one == npos ? npos : 0;
+      const std::uint32_t chunk = chunk_of((one & ~gap) | (any & gap));
+      return row_place{(chunk & ~gap) | (gap_chunk & gap), (one - starts[chunk]) & ~gap};
+    });
+  };
+  if (gap_chunk <= 1 || least == npos) {
+    place_all([](row) { return 0U; });
+  } else {
+    place_all([&](row one) { return finder.chunk_of(one); });
+  }
+  return places_.data();
+}
+
+}  // namespace copse::detail

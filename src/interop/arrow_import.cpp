@@ -1,0 +1,235 @@
+#include "interop/arrow_import.hpp"
+
+#include <map>
+#include <system_error>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include <copse/error.hpp>
+
+#include "column/host_numbers.hpp"
+#include "interop/arrow_formats.hpp"
+#include "interop/arrow_owner.hpp"
+
+namespace copse {
+namespace detail {
+namespace {
+
+/// A view's buffers follow its validity and the views, and their sizes come last.
+constexpr std::int64_t buffers_beside_variadic = 3;
+
+const std::byte* buffer_of(const ArrowArray& array, std::int64_t number) {
+  return static_cast<const std::byte*>(array.buffers[number]);
+}
+
+bool has_buffer_count(element_form form, std::int64_t count) {
+  switch (form) {
+    case element_form::absent:
+      // Polars gives nulls a validity buffer.
+      return count == 0 || count == 1;
+    case element_form::offsets:
+      return count == 3;
+    case element_form::views:
+      return count >= buffers_beside_variadic && count <= INT32_MAX;
+    default:
+      return count == 2;
+  }
+}
+
+void check_structure(const ArrowArray& array, const host_layout& layout, bool coded) {
+  require_arrow(array.release != nullptr, "its array is missing, or has been released");
+  require_arrow(array.length >= 0 && array.offset >= 0, "its length or its offset is negative");
+  const auto width = static_cast<std::int64_t>(std::max<std::size_t>(layout.width, 1));
+  require_arrow(array.length < PTRDIFF_MAX / width - array.offset,
+                "its length and its offset are more than memory can hold");
+  require_arrow(array.null_count >= -1 && array.null_count <= array.length,
+                "its count of nulls is negative, or more than its length");
+  require_arrow(array.n_children == 0, "its array has children, which its format has not");
+  require_arrow(has_buffer_count(layout.form, array.n_buffers),
+                "it has the wrong number of buffers for its format");
+  require_arrow(array.buffers != nullptr || layout.form == element_form::absent,
+                "its buffers are missing");
+  require_arrow((array.dictionary != nullptr) == coded,
+                "only one of its schema and its array has a dictionary");
+}
+
+std::span<const std::byte> characters_at(const std::byte* start, std::int64_t size) {
+  require_arrow(size >= 0, "a buffer of its strings has a negative size");
+  require_arrow(start != nullptr || size == 0, "a buffer of its strings is missing");
+  return {start, static_cast<std::size_t>(size)};
+}
+
+/// Of an array whose structure has been checked.
+host_chunk chunk_from(const ArrowArray& array, const host_layout& layout,
+                      std::shared_ptr<const void> owner) {
+  host_chunk chunk{.size = static_cast<std::size_t>(array.length), .owner = std::move(owner)};
+  if (chunk.size == 0 || layout.form == element_form::absent) {
+    return chunk;
+  }
+  require_arrow(array.buffers[0] != nullptr || array.null_count <= 0,
+                "it has nulls, but its validity buffer is missing");
+  require_arrow(
+      array.buffers[1] != nullptr || (layout.form == element_form::fixed && layout.width == 0),
+      "the buffer of its elements is missing");
+  chunk.nulls =
+      array.null_count == 0 ? nullptr : static_cast<const std::uint8_t*>(array.buffers[0]);
+  chunk.first_bit = static_cast<std::size_t>(array.offset);
+  chunk.stride = static_cast<std::ptrdiff_t>(layout.width);
+  chunk.elements = buffer_of(array, 1) + array.offset * chunk.stride;
+  if (layout.form == element_form::offsets) {
+    // Only the last offset tells how many bytes there are.
+    const std::byte* const last = chunk.element(chunk.size);
+    chunk.characters = {
+        characters_at(buffer_of(array, 2), layout.width == sizeof(std::int32_t)
+                                               ? load_unaligned<std::int32_t>(last)
+                                               : load_unaligned<std::int64_t>(last))};
+  } else if (layout.form == element_form::views) {
+    const std::byte* sizes = buffer_of(array, array.n_buffers - 1);
+    for (std::int64_t number = 2; number < array.n_buffers - 1; ++number) {
+      require_arrow(sizes != nullptr, "the sizes of its strings' buffers are missing");
+      chunk.characters.push_back(
+          characters_at(buffer_of(array, number), load_unaligned<std::int64_t>(sizes)));
+      sizes += sizeof(std::int64_t);
+    }
+  }
+  return chunk;
+}
+
+/// The chunks of one column.
+struct chunk_list {
+  void add(host_chunk chunk) {
+    require_arrow(chunk.size <= PTRDIFF_MAX - size,
+                  "its chunks have more rows than can be counted");
+    size += chunk.size;
+    chunks.push_back(std::move(chunk));
+  }
+
+  arrow_form form;
+  std::vector<host_chunk> chunks{};
+  std::size_t size = 0;
+};
+
+class arrow_reader {
+ public:
+  explicit arrow_reader(const ArrowSchema& schema) : rows_{form_of(schema)} {
+    if (schema.dictionary == nullptr) {
+      return;
+    }
+    require_arrow(is_integer(rows_.form.type), "the indices of its dictionary are not integers");
+    categories_ = {form_of(*schema.dictionary)};
+    if (schema.dictionary->dictionary != nullptr) {
+      throw type_error("a column cannot hold a dictionary of dictionaries; decode one of them");
+    }
+    rows_.form.type = data_type::category(categories_->form.type,
+                                          (schema.flags & ARROW_FLAG_DICTIONARY_ORDERED) != 0);
+  }
+
+  void add(arrow_owner<ArrowArray> given) {
+    const auto owner = std::make_shared<arrow_owner<ArrowArray>>(std::move(given));
+    const ArrowArray& array = owner->held;
+    check_structure(array, rows_.form.layout, categories_.has_value());
+    host_chunk chunk = chunk_from(array, rows_.form.layout, owner);
+    if (categories_) {
+      chunk.first_category = place_dictionary(*categories_, *array.dictionary, owner);
+      chunk.category_count = static_cast<std::size_t>(array.dictionary->length);
+    }
+    rows_.add(std::move(chunk));
+  }
+
+  column finish(const context& device) && {
+    const auto made = [&](chunk_list& list, std::optional<column> categories) {
+      return make_host_column(device, list.form.type, list.form.layout, std::move(list.chunks),
+                              std::move(categories));
+    };
+    return made(rows_, categories_ ? std::optional(made(*categories_, {})) : std::nullopt);
+  }
+
+ private:
+  /// Where it starts among the categories, which it joins unless it is one of those before.
+  std::uint32_t place_dictionary(chunk_list& categories, const ArrowArray& dictionary,
+                                 const std::shared_ptr<const void>& owner) {
+    check_structure(dictionary, categories.form.layout, false);
+    host_chunk chunk = chunk_from(dictionary, categories.form.layout, owner);
+    std::vector<const void*> buffers{chunk.elements, chunk.nulls};
+    for (const std::span<const std::byte> characters : chunk.characters) {
+      buffers.push_back(characters.data());
+    }
+    const auto [place, is_new] =
+        places_.try_emplace({chunk.first_bit, chunk.size, std::move(buffers)},
+                            static_cast<std::uint32_t>(categories.size));
+    if (is_new) {
+      categories.add(std::move(chunk));
+    }
+    if (categories.size > INT32_MAX) {
+      throw usage_error(
+          fmt::format("the dictionaries have {} values, but a column has at most {} categories; "
+                      "unify or decode them",
+                      categories.size, INT32_MAX));
+    }
+    return place->second;
+  }
+
+  chunk_list rows_;
+  std::optional<chunk_list> categories_;
+  std::map<std::tuple<std::size_t, std::size_t, std::vector<const void*>>, std::uint32_t> places_;
+};
+
+/// What one of a stream's functions gives.
+template <class Struct>
+arrow_owner<Struct> next_from(ArrowArrayStream& stream, int (*get)(ArrowArrayStream*, Struct*)) {
+  require_arrow(get != nullptr, "its stream lacks a function");
+  Struct given{};
+  if (const int code = get(&stream, &given); code != 0) {
+    const char* const cause =
+        stream.get_last_error != nullptr ? stream.get_last_error(&stream) : nullptr;
+    throw usage_error(
+        fmt::format("the Arrow stream failed: {}",
+                    cause != nullptr ? cause : std::generic_category().message(code)));
+  }
+  return arrow_owner(&given);
+}
+
+column with_rows_checked(const column& values) {
+  const column_state& own = state_of(values);
+  if (own.categories) {
+    state_of(*own.categories).host->check(own.device);
+  }
+  own.host->check(own.device);
+  return values;
+}
+
+}  // namespace
+
+column import_arrow(const context& device, ArrowSchema* schema, ArrowArray* array) {
+  const arrow_owner type(schema);
+  arrow_owner rows(array);
+  arrow_reader reader(type.held);
+  reader.add(std::move(rows));
+  return std::move(reader).finish(device);
+}
+
+column import_arrow(const context& device, ArrowArrayStream* stream) {
+  arrow_owner source(stream);
+  require_arrow(source.held.release != nullptr, "its stream is missing, or has been released");
+  arrow_reader reader(next_from(source.held, source.held.get_schema).held);
+  while (true) {
+    arrow_owner next = next_from(source.held, source.held.get_next);
+    if (next.held.release == nullptr) {
+      return std::move(reader).finish(device);
+    }
+    reader.add(std::move(next));
+  }
+}
+
+}  // namespace detail
+
+column column::from_arrow(const copse::context& device, ArrowSchema* schema, ArrowArray* array) {
+  return detail::with_rows_checked(detail::import_arrow(device, schema, array));
+}
+
+column column::from_arrow(const copse::context& device, ArrowArrayStream* stream) {
+  return detail::with_rows_checked(detail::import_arrow(device, stream));
+}
+
+}  // namespace copse
