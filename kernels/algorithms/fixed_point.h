@@ -9,6 +9,8 @@
 #include <column/numbers.h>
 
 #define POINT 87
+// The lead of doubles at which a fixed-point number is an integer.
+#define WHOLE_LEAD (1023U + POINT)
 
 typedef copse_word_128 fixed;
 
@@ -64,7 +66,25 @@ COPSE_FUNCTION fixed rescaled(fixed sum, uint type, uint old_lead, uint lead) {
   return (long)sum.high < 0 ? negated(shifted(negated(sum), by)) : shifted(sum, by);
 }
 
-// The nearest float, and the even one of two.
+// The quotient, at a `lead` that is lowered to give it more bits than a float has. Its last bit is
+// set if there is a remainder, so that it rounds as the exact one does. The count is below 2^48.
+COPSE_FUNCTION fixed divided(fixed sum, ulong count, uint* lead) {
+  const bool negative = (long)sum.high < 0;
+  fixed size = negative ? negated(sum) : sum;
+  const uint room = 127 - copse_width_128(size);
+  size = shifted(size, (int)room);
+  *lead -= room;
+  ulong rest = size.high % count;
+  size.high /= count;
+  ROLLED for (uint digit = 0; digit < 4; ++digit, rest %= count) {
+    rest = rest << 16 | size.low >> 48;
+    size.low = size.low << 16 | rest / count;
+  }
+  size.low |= rest != 0;
+  return negative ? negated(size) : size;
+}
+
+// The nearest float, and the even one of two. The lead may have wrapped below zero.
 COPSE_FUNCTION ulong from_fixed(fixed sum, uint type, uint lead) {
   if (sum.low == 0 && sum.high == 0) {
     return 0;

@@ -1,0 +1,100 @@
+// Takes wide decimals apart for the reductions and scans of 64-bit integers, and joins the results.
+//
+// Both halves are signed here: a decimal is high * 2^64 + low. Such pairs have the order of their
+// values, and the high half of a small value is zero, whatever its sign.
+#include <algorithms/fixed_point.h>
+#include <algorithms/limbs.h>
+
+COPSE_FUNCTION ulong sign_of(ulong number) { return (ulong)((long)number >> 63); }
+
+// Tells whether it has at most 38 digits.
+COPSE_FUNCTION bool store_decimal(global ulong* decimals, ulong i, fixed value) {
+  decimals[2 * i] = value.high;
+  decimals[2 * i + 1] = value.low;
+  const fixed ten_to_38 = fixed_of(0x098A224000000000UL, 0x4B3B4CA85A86C47AUL);
+  return copse_less_128((long)value.high < 0 ? negated(value) : value, ten_to_38);
+}
+
+// Those that `nulls` flag, if there are any, are zero.
+kernel void split_decimals(const global ulong* decimals, const global uchar* nulls, ulong count,
+                           uint wide, global ulong* highs, global ulong* lows) {
+  const ulong i = COPSE_ITEM;
+  if (i < count) {
+    const bool null = nulls && nulls[i] != 0;
+    const ulong low = decimals[wide ? 2 * i + 1 : i];
+    highs[i] = null || !wide ? 0 : decimals[2 * i] - sign_of(low);
+    lows[i] = null ? 0 : low;
+  }
+}
+
+// `overflow` may be null.
+kernel void join_decimals(const global ulong* highs, const global ulong* lows, ulong count,
+                          global ulong* decimals, global uint* overflow) {
+  const ulong i = COPSE_ITEM;
+  if (i < count && !store_decimal(decimals, i, fixed_of(lows[i], highs[i] + sign_of(lows[i]))) &&
+      overflow) {
+    atomic_max(overflow, 1);
+  }
+}
+
+// Only a row with its group's best high half stays in the group. Null `codes` are all zero.
+kernel void keep_best(const global uint* codes, const global ulong* highs, ulong count,
+                      const global ulong* best, uint groups, global uint* kept) {
+  const ulong i = COPSE_ITEM;
+  if (i < count) {
+    const uint code = codes ? codes[i] : 0;
+    kept[i] = code < groups && highs[i] == best[code] ? code : UINT_MAX;
+  }
+}
+
+// Adds to each high half what the running sum of the low ones loses at its row by wrapping.
+kernel void carry_to_highs(const global long* low_sums, ulong count, global ulong* highs) {
+  const ulong i = COPSE_ITEM;
+  if (i < count) {
+    const long low = (long)((ulong)low_sums[i + 1] - (ulong)low_sums[i]);
+    highs[i] += (ulong)((long)(low_sums[i + 1] < low_sums[i]) - (low < 0));
+  }
+}
+
+// The double nearest to (top * 2^128 + sum) / 10^tens / count.
+RARE ulong decimal_mean(fixed sum, ulong top, int tens, ulong count) {
+  const bool negative = (long)top < 0;
+  if (negative) {
+    top = ~top + (sum.low == 0 && sum.high == 0);
+    sum = negated(sum);
+  }
+  uint limbs[LIMBS] = {(uint)sum.low, (uint)(sum.low >> 32), (uint)sum.high, (uint)(sum.high >> 32),
+                       (uint)top,     (uint)(top >> 32)};
+  const int room = 32 * LIMBS - width_of(limbs);
+  scale(limbs, 2, room);
+  bool lost = scale(limbs, 10, -tens);
+  const int surplus = max(width_of(limbs) - 127, 0);
+  lost |= scale(limbs, 2, -surplus);
+  const fixed size = fixed_of(upsample(limbs[1], limbs[0]) | lost, upsample(limbs[3], limbs[2]));
+  uint lead = WHOLE_LEAD + (uint)(surplus - room);
+  const fixed mean = divided(negative ? negated(size) : size, count, &lead);
+  return from_fixed(mean, COPSE_F64, lead);
+}
+
+// From the exact sums of the halves, of which the high ones may be null for zeros. It writes wide
+// decimals, or with `counts` the means as doubles.
+kernel void finish_decimal_sums(const global fixed* high_sums, const global fixed* low_sums,
+                                const global ulong* counts, uint groups, int tens,
+                                global ulong* results, global uint* overflow) {
+  const ulong i = COPSE_ITEM;
+  if (i >= groups) {
+    return;
+  }
+  const fixed low = low_sums[i];
+  fixed upper = fixed_of(low.high, sign_of(low.high));
+  if (high_sums) {
+    upper = copse_minus_128(upper, negated(high_sums[i]));
+  }
+  const fixed sum = fixed_of(low.low, upper.low);
+  if (counts) {
+    results[i] =
+        counts[i] == 0 ? nan_of(COPSE_F64) : decimal_mean(sum, upper.high, tens, counts[i]);
+  } else if (!store_decimal(results, i, sum) || upper.high != sign_of(upper.low)) {
+    atomic_max(overflow, 1);
+  }
+}
