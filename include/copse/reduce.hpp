@@ -1,9 +1,20 @@
 #pragma once
 
-// Values are integers of any width, `float` or `double`. Integers sum in 64 bits of their own
-// signedness, and wrap. Floats keep their type, sum with no more error than by pairs, and give the
-// same bits on every run. A NaN makes a sum, minimum or maximum NaN. No values give the operation's
-// identity, which for the minimum and maximum of floats is an infinity.
+// Typed values are integers of any width, `float` or `double`. Integers sum in 64 bits of their own
+// signedness. An unsigned sum wraps, and a signed one that does not fit is an `overflow_error`.
+// Floats keep their type, sum with no more error than by pairs, and give the same bits on every
+// run. A NaN makes a sum, minimum or maximum NaN. No values give the operation's identity, which
+// for the minimum and maximum of floats is an infinity.
+//
+// With a `column` among its arguments, a call gives a `column` on the device, and skips nulls:
+//   sum:               `int64` for signed integers and `bool`, `uint64` for unsigned ones, and 38
+//                      digits for decimals; floats and durations keep their type. Any but one of
+//                      floats is exact, or an `overflow_error`. Zero for no values.
+//   mean:              of numbers, rounded once to `float64`, or to `float32` for those. NaN for no
+//                      values.
+//   minimum, maximum:  of the values' type, which is no string. An ordered category goes by its
+//                      categories. Null for no values.
+// Any other type is a `type_error`.
 
 #include <concepts>
 #include <cstddef>
@@ -11,6 +22,7 @@
 #include <optional>
 #include <type_traits>
 
+#include <copse/column.hpp>
 #include <copse/detail/columns.hpp>
 
 namespace copse {
@@ -20,8 +32,13 @@ namespace detail {
 /// kernels/algorithms/operations.h repeats these values.
 enum class operation : std::uint32_t { sum, minimum, maximum };
 
+/// What a `column` is reduced to: the operations, with their values, and the mean.
+enum class statistic : std::uint32_t { sum, minimum, maximum, mean };
+
 template <operation Wanted>
-struct operation_tag {};
+struct operation_tag {
+  constexpr operator statistic() const noexcept { return static_cast<statistic>(Wanted); }
+};
 
 template <class T, operation Wanted>
 using reduced_type =
@@ -41,7 +58,19 @@ void reduce_column(const context& device, const typed_column& values, operation 
 void reduce_groups(const context& device, const typed_column& codes, std::size_t groups,
                    const std::optional<typed_column>& values, operation wanted, buffer& totals);
 
+column column_prefix_sums(const context& device, const column& values);
+/// Without codes, all rows are of the one group.
+column column_statistic(const context& device, const std::optional<column>& codes,
+                        std::size_t groups, const column& values, statistic wanted);
+column column_counts(const context& device, const column& codes, std::size_t groups);
+/// Checks them, and shows them while their memory lasts.
+column column_of_numbers(const context& device, const typed_column& numbers);
+
 struct prefix_sums_function {
+  [[nodiscard]] column operator()(const context& device, const column& values) const {
+    return column_prefix_sums(device, values);
+  }
+
   template <number_range Values>
   [[nodiscard]] auto operator()(const context& device, Values&& values) const {
     using total = reduced_type<element_t<Values>, operation::sum>;
@@ -53,6 +82,10 @@ struct prefix_sums_function {
 };
 
 struct reduce_function {
+  [[nodiscard]] column operator()(const context& device, const column& values, statistic op) const {
+    return column_statistic(device, std::nullopt, 1, values, op);
+  }
+
   template <operation Wanted, reducible<Wanted> Values>
   [[nodiscard]] auto operator()(const context& device, Values&& values,
                                 operation_tag<Wanted> /*op*/) const {
@@ -63,6 +96,25 @@ struct reduce_function {
 };
 
 struct reduce_by_function {
+  template <integer Count>
+  [[nodiscard]] column operator()(const context& device, const column& codes, Count groups,
+                                  const column& values, statistic op) const {
+    return column_statistic(device, codes, exact<std::size_t>(groups, "the number of groups"),
+                            values, op);
+  }
+
+  template <any_range<row> Codes, integer Count>
+  [[nodiscard]] column operator()(const context& device, Codes&& codes, Count groups,
+                                  const column& values, statistic op) const {
+    return (*this)(device, column_of_numbers(device, batch<row>(codes).get()), groups, values, op);
+  }
+
+  template <integer Count, number_range Values>
+  [[nodiscard]] column operator()(const context& device, const column& codes, Count groups,
+                                  Values&& values, statistic op) const {
+    return (*this)(device, codes, groups, column_of_numbers(device, batch_of(values).get()), op);
+  }
+
   template <any_range<row> Codes, integer Count, operation Wanted, reducible<Wanted> Values>
   void operator()(const context& device, Codes&& codes, Count groups, Values&& values,
                   operation_tag<Wanted> /*op*/,
@@ -82,6 +134,11 @@ struct reduce_by_function {
 };
 
 struct count_by_function {
+  template <integer Count>
+  [[nodiscard]] column operator()(const context& device, const column& codes, Count groups) const {
+    return column_counts(device, codes, exact<std::size_t>(groups, "the number of groups"));
+  }
+
   template <any_range<row> Codes, integer Count>
   void operator()(const context& device, Codes&& codes, Count groups,
                   array<std::uint64_t>& totals) const {
@@ -104,23 +161,28 @@ struct count_by_function {
 inline constexpr detail::operation_tag<detail::operation::sum> sum{};
 inline constexpr detail::operation_tag<detail::operation::minimum> minimum{};
 inline constexpr detail::operation_tag<detail::operation::maximum> maximum{};
+/// Only with a `column`.
+inline constexpr detail::statistic mean = detail::statistic::mean;
 
-/// `prefix_sums(device, values)`: n + 1 sums, each of the values before its position.
+/// `prefix_sums(device, values)`: n + 1 sums, each of the values before its position. A null adds
+/// nothing.
 inline constexpr detail::prefix_sums_function prefix_sums{};
 
-/// `reduce(device, values, op)`: one value, on the host. A host column may be larger than the
-/// device.
+/// `reduce(device, values, op)`: one value on the host, or for a `column` one of one row. A host
+/// column may be larger than the device.
 inline constexpr detail::reduce_function reduce{};
 
 /// `reduce_by(device, codes, groups, values, op)`: one value for each group. Row `i` belongs to the
-/// group `codes[i]`, or to none if that is `groups` or more, as `npos` is. Host columns may be
-/// larger than the device.
+/// group `codes[i]`, or to none if that is `groups` or more, as `npos` is. Codes in a `column` are
+/// any integers, and a null or a negative one is of no group. Host columns may be larger than the
+/// device.
 ///
 /// With an `array` of totals as a last argument, it returns nothing. It grows the array to `groups`
-/// with the identity, and combines its results into it.
+/// with the identity, and combines its results into it. An `overflow_error` leaves it as it was.
 inline constexpr detail::reduce_by_function reduce_by{};
 
-/// `count_by(device, codes, groups)`: each group's number of rows, as `std::uint64_t`; likewise.
+/// `count_by(device, codes, groups)`: each group's number of rows, as `std::uint64_t`, or for a
+/// `column` as `int64`; likewise.
 inline constexpr detail::count_by_function count_by{};
 
 }  // namespace copse

@@ -19,8 +19,23 @@
 // A gap after each work-item's numbers keeps them in different banks of local memory.
 #define PADDED(i) ((i) + (i) / PER_ITEM)
 
+// The sum of a tile of COPSE_I64 that may have wrapped, or that has such a sum among its numbers.
+#define IN_DOUBT ((ulong)LONG_MIN)
+
 COPSE_FUNCTION ulong combined(ulong a, ulong b, uint type, uint operation) {
   return operation == SUM ? sum_of(a, b, type) : max(a, b);
+}
+
+COPSE_FUNCTION ulong merged(ulong a, ulong b, uint type, uint operation) {
+  const bool doubted = operation == SUM && type == COPSE_I64 && (a == IN_DOUBT || b == IN_DOUBT);
+  return doubted ? IN_DOUBT : combined(a, b, type, operation);
+}
+
+// Whether `after` has wrapped from `before`, or is signed and less than `least`.
+COPSE_FUNCTION bool overflows(ulong before, ulong after, uint type, long least) {
+  return is_signed(type)
+             ? ((long)after < (long)before) != ((long)(after - before) < 0) || (long)after < least
+             : after < before;
 }
 
 // Every ITEMS-th number of a tile, and zeros past its end.
@@ -47,12 +62,17 @@ GROUP_KERNEL reduce_tiles(const global void* restrict numbers, ulong count, uint
   SHARE_UNROLL for (uint k = 0; OPERATION != SUM && k < PER_ITEM; ++k) {
     own[k] = k * ITEMS + item < filled ? merit_of(own[k], TYPE, OPERATION) : 0;
   }
+  ulong magnitudes = 0;
+  SHARE_UNROLL for (uint k = 0; OPERATION == SUM && TYPE == COPSE_I64 && k < PER_ITEM; ++k) {
+    magnitudes |= own[k] ^ (ulong)((long)own[k] >> 63);
+  }
   SHARE_UNROLL for (uint step = PER_ITEM / 2; step != 0; step /= 2) {
     SHARE_UNROLL for (uint k = 0; k < step; ++k) {
       own[k] = combined(own[k], own[k + step], TYPE, OPERATION);
     }
   }
-  shared[item] = own[0];
+  // A sum needs at most as many more bits than its numbers as their count has.
+  shared[item] = clz(magnitudes) > 32 - clz(filled) ? own[0] : IN_DOUBT;
   // Four at a time, for fewer barriers.
   for (uint left = ITEMS; left > 1;) {
     const uint ways = min(left, 4U);
@@ -60,11 +80,10 @@ GROUP_KERNEL reduce_tiles(const global void* restrict numbers, ulong count, uint
     barrier(CLK_LOCAL_MEM_FENCE);
     if (item < left) {
       const local ulong* at = shared + item;
-      const ulong two = combined(at[0], at[left], TYPE, OPERATION);
-      shared[item] = ways == 2
-                         ? two
-                         : combined(two, combined(at[2 * left], at[3 * left], TYPE, OPERATION),
-                                    TYPE, OPERATION);
+      const ulong two = merged(at[0], at[left], TYPE, OPERATION);
+      shared[item] = ways == 2 ? two
+                               : merged(two, merged(at[2 * left], at[3 * left], TYPE, OPERATION),
+                                        TYPE, OPERATION);
     }
   }
   if (item == 0 && (filled != 0 || first == 0)) {
@@ -74,9 +93,11 @@ GROUP_KERNEL reduce_tiles(const global void* restrict numbers, ulong count, uint
 }
 
 // Writes `length` sums of the `count` numbers before them, which may be in the same place.
-// Without `starts`, there is one tile.
+// Without `starts`, there is one tile. It raises `overflow`, if there is one, where a sum of
+// integers `overflows`.
 GROUP_KERNEL scan_tiles(const global void* numbers, ulong count, uint type,
-                        const global void* starts, global void* sums, ulong length) {
+                        const global void* starts, global void* sums, ulong length, long least,
+                        global uint* overflow) {
   local sum_space space;
   local ulong tile[PADDED(TILE)];
   type = SCANNED(type, COPSE_U64);
@@ -107,6 +128,15 @@ GROUP_KERNEL scan_tiles(const global void* numbers, ulong count, uint type,
   const ulong before = sum_of(start, typed_sum_before(&space, own[PER_ITEM - 1], TYPE), TYPE);
   SHARE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) {
     tile[PADDED(item * PER_ITEM + k)] = k == 0 ? before : sum_of(before, own[k - 1], TYPE);
+  }
+  if (SCANNED(overflow, 0) && !is_float(TYPE)) {
+    uint wrong = overflows(before, before + own[0], TYPE, least);
+    SHARE_UNROLL for (uint k = 1; k < PER_ITEM; ++k) {
+      wrong |= overflows(before + own[k - 1], before + own[k], TYPE, least);
+    }
+    if (wrong) {
+      atomic_max(overflow, 1);
+    }
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 

@@ -1,31 +1,23 @@
 #include <copse/reduce.hpp>
 
 #include <algorithm>
+#include <cstring>
 #include <vector>
 
+#include "algorithms/reduce_columns.hpp"
 #include "algorithms/scan.hpp"
 #include "column/checks.hpp"
 #include "column/device_column.hpp"
+#include "column/moves.hpp"
 #include "column/output_place.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/key_type.hpp"
 
 namespace copse::detail {
+namespace {
 
-void sum_prefixes(const context& device, const typed_column& values, const typed_output& sums) {
-  check_numbers(values, "values");
-  const scalar type = result_of(values.type.first, operation::sum);
-  check_column(sums, {type}, "sums");
-  check_output({values.host, values.device, values.size + 1, values.first}, 0, sums, 0);
-  const output_place place(device, sums, bytes_of(type));
-  exclusive_scan({on_device(device, values).elements, values.size, values.type.first},
-                 place.memory(), sums.size);
-  place.finish();
-}
-
-void reduce_column(const context& device, const typed_column& values, operation wanted,
-                   void* result) {
-  check_numbers(values, "values");
+void reduce_by_tiles(const context& device, const typed_column& values, operation wanted,
+                     void* result) {
   const scalar type = result_of(values.type.first, wanted);
   const std::size_t tile = reduction_tile(device.device());
   const auto room_for = [&](std::size_t count) {
@@ -57,6 +49,35 @@ void reduce_column(const context& device, const typed_column& values, operation 
   }
   reduced({region::of(device, {of_pieces.data(), nullptr, pieces}, bytes_of(type)), pieces, type})
       .download(result, bytes_of(type));
+}
+
+}  // namespace
+
+void sum_prefixes(const context& device, const typed_column& values, const typed_output& sums) {
+  check_numbers(values, "values");
+  const scalar type = result_of(values.type.first, operation::sum);
+  check_column(sums, {type}, "sums");
+  check_output({values.host, values.device, values.size + 1, values.first}, 0, sums, 0);
+  const output_place place(device, sums, bytes_of(type));
+  const number_column numbers{on_device(device, values).elements, values.size, values.type.first};
+  if (type == scalar::i64) {
+    checked_scan(numbers, place.memory(), type_id::int64);
+  } else {
+    exclusive_scan(numbers, place.memory(), sums.size);
+  }
+  place.finish();
+}
+
+void reduce_column(const context& device, const typed_column& values, operation wanted,
+                   void* result) {
+  check_numbers(values, "values");
+  reduce_by_tiles(device, values, wanted, result);
+  if (wanted == operation::sum && result_of(values.type.first, wanted) == scalar::i64 &&
+      std::memcmp(result, &doubtful_sum, sizeof(doubtful_sum)) == 0) {
+    const column exact =
+        reduce_values_by(std::nullopt, 1, borrowed(device, values), statistic::sum);
+    download(device, readable_values(exact), static_cast<std::byte*>(result));
+  }
 }
 
 }  // namespace copse::detail

@@ -6,22 +6,14 @@
 #include <cstddef>
 #include <optional>
 
+#include <copse/reduce.hpp>
+
 #include "column/column_state.hpp"
 
 namespace copse::detail {
 
-enum class statistic {
-  /// Of `sum_type`, and zero for no values. Throws `overflow_error` if that cannot hold one.
-  sum,
-  /// Of numbers: `float32` for those, and `float64` for the others; NaN for no values.
-  mean,
-  /// These two have the type of the values, which is no string, and are null for no values. They
-  /// take an ordered category by its values too.
-  minimum,
-  maximum,
-};
-
-/// Throws `type_error` if the values have no such statistic.
+/// As `reduce_by`, but minima and maxima take an ordered category by its values too, and give
+/// those.
 column reduce_values_by(const shared_column& codes, std::size_t groups, const column& values,
                         statistic wanted);
 

@@ -12,9 +12,9 @@
 namespace copse::detail {
 namespace {
 
-library_program tile_kernels(const number_column& numbers, operation wanted) {
+library_program tile_kernels(const number_column& numbers, operation wanted, bool checked = false) {
   std::vector<library_program::number> defines;
-  if (numbers.type != scalar::u64 || wanted != operation::sum) {
+  if (numbers.type != scalar::u64 || wanted != operation::sum || checked) {
     defines = fitting_for(numbers, wanted);
     defines.push_back({"ANY_SCAN", 1});
   }
@@ -45,7 +45,8 @@ std::size_t reduce_tiles(const number_column& numbers, operation wanted, const r
   return tiles;
 }
 
-void exclusive_scan(const number_column& numbers, const region& sums, std::size_t length) {
+void exclusive_scan(const number_column& numbers, const region& sums, std::size_t length,
+                    const overflow_check* check) {
   const context& device = sums.owner();
   const std::size_t tiles = divide_up(length, reduction_tile(device.device()));
   region starts(device);
@@ -53,12 +54,25 @@ void exclusive_scan(const number_column& numbers, const region& sums, std::size_
     // Signed sums have the same bits.
     const scalar type = is_floating(numbers.type) ? numbers.type : scalar::u64;
     starts = region::scratch(device, tiles, bytes_of(type));
-    const std::size_t summed = reduce_tiles(numbers, operation::sum, starts);
+    const std::size_t summed = reduce_tiles(
+        {numbers.elements, numbers.count, bytes_of(numbers.type) == 8 ? type : numbers.type},
+        operation::sum, starts);
     exclusive_scan({starts, summed, type}, starts, tiles);
   }
-  tile_kernels(numbers, operation::sum)["scan_tiles"](
+  tile_kernels(numbers, operation::sum, check != nullptr)["scan_tiles"](
       at_least(tiles * group_items(device.device())), numbers.elements, numbers.count,
-      static_cast<std::uint32_t>(numbers.type), starts, sums, length);
+      static_cast<std::uint32_t>(numbers.type), starts, sums, length,
+      check != nullptr ? check->least() : std::int64_t{0},
+      check != nullptr ? check->flag() : region(device));
+}
+
+void checked_scan(const number_column& numbers, const region& sums, const data_type& of_sums) {
+  if (is_floating(numbers.type) || !sum_may_overflow(numbers.type, numbers.count)) {
+    return exclusive_scan(numbers, sums, numbers.count + 1);
+  }
+  const overflow_check check(sums.owner(), of_sums);
+  exclusive_scan(numbers, sums, numbers.count + 1, &check);
+  check.throw_if_raised();
 }
 
 void exclusive_scan(const region& values, std::size_t count) {

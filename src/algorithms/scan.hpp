@@ -6,6 +6,7 @@
 
 #include <copse/reduce.hpp>
 
+#include "algorithms/overflow_check.hpp"
 #include "launch/library_program.hpp"
 #include "memory/region.hpp"
 
@@ -31,8 +32,14 @@ constexpr scalar result_of(scalar type, operation wanted) {
 std::vector<library_program::number> fitting_for(const number_column& numbers, operation wanted);
 
 /// Writes `length` sums, each of the numbers before its position. `length` is the count or one
-/// more, and `sums` may be the numbers' own memory. Only enqueues.
-void exclusive_scan(const number_column& numbers, const region& sums, std::size_t length);
+/// more, and `sums` may be the numbers' own memory. Integers wrap, which raises the `check`. Only
+/// enqueues.
+void exclusive_scan(const number_column& numbers, const region& sums, std::size_t length,
+                    const overflow_check* check = nullptr);
+
+/// Writes one more sum than there are numbers. If one may not fit its type, it blocks, and throws
+/// `overflow_error` if one does not.
+void checked_scan(const number_column& numbers, const region& sums, const data_type& of_sums);
 
 /// Replaces each of `count` 64-bit values by the sum of those before it. Only enqueues.
 void exclusive_scan(const region& values, std::size_t count);
@@ -42,6 +49,9 @@ std::uint64_t scan_with_total(const region& values, std::size_t count);
 
 /// How many numbers make a tile.
 std::size_t reduction_tile(const device_info& device);
+
+/// What `reduce_tiles` gives for a sum of `i64` that may have wrapped, or that has this in it.
+inline constexpr std::int64_t doubtful_sum = INT64_MIN;
 
 /// Writes the result of each tile, or the identity if there are no numbers.
 /// Gives how many it wrote. Only enqueues.

@@ -73,12 +73,7 @@ column grouping::reduce(const column& values, statistic wanted) const {
     throw usage_error(
         fmt::format("{} keys came with {} values; give one for each", codes_.size, values.size()));
   }
-  if (values.type().id() != type_id::category || wanted == statistic::sum ||
-      wanted == statistic::mean) {
-    return reduce_values_by(codes_, size(), values, wanted);
-  }
-  const category_ranks places(values);
-  return places.with_ranks(reduce_values_by(codes_, size(), places.ranks(values), wanted));
+  return column_statistic(device_, as_rows(device_, codes_), size(), values, wanted);
 }
 
 }  // namespace copse::detail

@@ -69,16 +69,23 @@ constexpr std::array<std::size_t, 5> group_counts{0, 1, 37, 40'000, 600'000};
 /// Host columns then come in pieces of a few thousand rows.
 constexpr std::size_t small_pieces = 30'000;
 
-TEMPLATE_TEST_CASE("integers sum in 64 bits of their own signedness, and wrap", "", std::int8_t,
-                   std::uint8_t, std::int16_t, std::uint16_t, std::int32_t, std::uint32_t,
-                   std::int64_t, std::uint64_t) {
+TEMPLATE_TEST_CASE("integers sum in 64 bits of their own signedness, and unsigned ones wrap", "",
+                   std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t,
+                   std::uint32_t, std::int64_t, std::uint64_t) {
   const context& device = test_device();
   const scoped_tuning tuned;
   tuned->column_piece_bytes = small_pieces;
   generator random(6);
+  const auto summable = [&](std::size_t count, std::size_t kinds) {
+    auto values = column_of<TestType>(count, kinds, random);
+    if constexpr (std::same_as<TestType, std::int64_t>) {
+      std::ranges::for_each(values, [](std::int64_t& value) { value /= 20'000; });
+    }
+    return values;
+  };
   for (const std::size_t count : seams) {
     CAPTURE(count);
-    const auto values = column_of<TestType>(count, count, random);
+    const auto values = summable(count, count);
     std::vector<wide<TestType>> sums{0};
     for (const TestType value : values) {
       sums.push_back(wrapping_sum(sums.back(), value));
@@ -88,7 +95,7 @@ TEMPLATE_TEST_CASE("integers sum in 64 bits of their own signedness, and wrap", 
     CHECK(reduce(device, values, sum) == sums.back());
     CHECK(reduce(device, uploaded(values), sum) == sums.back());
   }
-  const auto values = column_of<TestType>(20'000, 5000, random);
+  const auto values = summable(20'000, 5000);
   for (const std::size_t groups : group_counts) {
     CAPTURE(groups);
     const row_list codes = codes_below(groups, values.size(), random);
@@ -97,6 +104,58 @@ TEMPLATE_TEST_CASE("integers sum in 64 bits of their own signedness, and wrap", 
     CHECK(
         (reduce_by(device, uploaded(codes), groups, uploaded(values), sum).to_vector() == totals));
   }
+}
+
+TEST_CASE("a signed sum is exact up to the limits of 64 bits, and an error past them") {
+  const context& device = test_device();
+  const scoped_tuning tuned;
+  tuned->column_piece_bytes = small_pieces;
+  const std::int64_t limit = GENERATE(INT64_MIN, INT64_MAX);
+  for (const std::int64_t count : {1, 2, 511, 512, 2048, 9000}) {
+    CAPTURE(limit, count);
+    std::vector values(static_cast<std::size_t>(count), limit / count);
+    values.back() += limit % count;
+    CHECK(reduce(device, values, sum) == limit);
+    CHECK(prefix_sums(device, values).back() == limit);
+    CHECK(reduce_by(device, row_list(values.size()), 1, values, sum)[0] == limit);
+    values.push_back(limit < 0 ? -1 : 1);
+    CHECK_REFUSED(overflow_error, reduce(device, values, sum), "int64", "floats");
+    CHECK_REFUSED(overflow_error, reduce(device, uploaded(values), sum), "int64");
+    CHECK_REFUSED(overflow_error, prefix_sums(device, uploaded(values)), "int64");
+    CHECK_REFUSED(overflow_error, reduce_by(device, row_list(values.size()), 1, values, sum),
+                  "int64");
+    values.push_back(-values.back());
+    CHECK(reduce(device, uploaded(values), sum) == limit);
+    CHECK_REFUSED(overflow_error, prefix_sums(device, values), "int64");
+  }
+  // This sum wraps to zero, although that of any tile fits.
+  const std::vector steps(std::size_t{1} << 14, (limit < 0 ? -1 : 1) * (std::int64_t{1} << 50));
+  CHECK_REFUSED(overflow_error, reduce(device, steps, sum), "int64");
+  CHECK_REFUSED(overflow_error, reduce(device, uploaded(steps), sum), "int64");
+}
+
+TEST_CASE("a signed sum is tallied exactly only if its values are large enough to overflow") {
+  const launch_count tallies("tally_rows");
+  CHECK(reduce(test_device(), std::vector<std::int64_t>(9000, -(1LL << 45)), sum) ==
+        -9000 * (1LL << 45));
+  CHECK(tallies() == 0);
+  CHECK(reduce(test_device(), std::vector<std::int64_t>{INT64_MAX, 5, -INT64_MAX}, sum) == 5);
+  CHECK(tallies() == 1);
+}
+
+TEST_CASE("signed totals that would overflow stay as they were") {
+  const context& device = test_device();
+  const std::vector<std::int64_t> before{7, INT64_MAX - 1, -3};
+  array<std::int64_t> totals(device, before);
+  const std::vector<std::int8_t> ones(3, 1);
+  CHECK_REFUSED(overflow_error, reduce_by(device, row_list{0, 1, 1}, 5, ones, sum, totals),
+                "int64");
+  CHECK(totals.to_vector() == before);
+  reduce_by(device, row_list{0, 1, 2}, 2, ones, sum, totals);
+  CHECK(totals.to_vector() == std::vector<std::int64_t>{8, INT64_MAX, -3});
+  // The batch's own sum does not fit.
+  reduce_by(device, row_list{1, 1, 3}, 4, std::vector(3, -INT64_MAX), sum, totals);
+  CHECK(totals.to_vector() == std::vector<std::int64_t>{8, -INT64_MAX, -3, -INT64_MAX});
 }
 
 TEMPLATE_TEST_CASE("minima and maxima keep their type, and a NaN wins", "", std::int8_t,
@@ -226,10 +285,12 @@ TEST_CASE("kernels that are built for one type and operation give the same answe
   generator random(11);
   const auto values = column_of<std::int16_t>(9000, 9000, random);
   const std::vector<double> reals(values.begin(), values.end());
+  const std::vector<std::int64_t> longs(values.begin(), values.end());
   const row_list codes = codes_below(100, values.size(), random);
   const auto all_ways = [&] {
     return std::tuple(reduce(device, values, minimum), prefix_sums(device, values),
-                      reduce_by(device, codes, 100, reals, sum));
+                      reduce_by(device, codes, 100, reals, sum), reduce(device, longs, sum),
+                      reduce_by(device, codes, 100, longs, sum), prefix_sums(device, longs));
   };
   const auto expected = all_ways();
   const scoped_tuning tuned;
