@@ -9,29 +9,32 @@ array([ 2, -1])
 """
 
 from . import _core
-from ._array import Array
+from ._calls.groups import factorize, group_by, unique
+from ._calls.joins import AsofJoiner, Joiner, asof_join, join
+from ._calls.searches import argsort, isin, searchsorted
+from ._columns.array import Array
+from ._containers.dictionary import Dictionary
+from ._containers.indexes import BST, BTree, HashTable, SortedIndex
+from ._containers.intervals import IntervalIndex
 from ._context import Context, devices
-from ._dictionary import Dictionary
 from ._errors import Error
-from ._groups import factorize, group_by, unique
-from ._indexes import BST, BTree, HashTable, SortedIndex
-from ._intervals import IntervalIndex
-from ._joins import asof_join, join
-from ._merges import merge, merge_asof
 from ._program import Program
-from ._searches import argsort, isin, searchsorted
+from ._tables.merges import merge, merge_asof
+from ._tables.take import take
 
 __version__: str = _core.version
 
 __all__ = [
     "BST",
     "Array",
+    "AsofJoiner",
     "BTree",
     "Context",
     "Dictionary",
     "Error",
     "HashTable",
     "IntervalIndex",
+    "Joiner",
     "Program",
     "SortedIndex",
     "argsort",
@@ -44,6 +47,7 @@ __all__ = [
     "merge",
     "merge_asof",
     "searchsorted",
+    "take",
     "unique",
 ]
 

@@ -1,5 +1,6 @@
 """Each error is a `copse.Error`, and the built-in that fits it."""
 
+import operator
 import re
 from collections.abc import Collection
 
@@ -13,6 +14,14 @@ class UsageError(Error, ValueError):
 
 
 class WrongTypeError(Error, TypeError):
+    pass
+
+
+class RowError(Error, IndexError):
+    pass
+
+
+class SumError(Error, OverflowError):
     pass
 
 
@@ -49,12 +58,24 @@ class DeviceError(Error, RuntimeError):
     pass
 
 
+_KINDS: dict[str, type[Error]] = {
+    "usage": UsageError,
+    "type": WrongTypeError,
+    "row": RowError,
+    "overflow": SumError,
+    "memory": OutOfMemoryError,
+    "device": DeviceError,
+}
+
 _PYTHON_NAMES = {
     "sorted_index": "SortedIndex",
     "hash_table": "HashTable",
     "btree": "BTree",
     "bst": "BST",
     "interval_index": "IntervalIndex",
+    "with a dictionary": "with a Dictionary",
+    "this dictionary": "this Dictionary",
+    "must be a duration": 'must be a timedelta, or text such as "1s"',
     "pass copse::local<T>(count)": "declare local memory inside the kernel instead",
     "install PoCL (apt install pocl-opencl-icd)": (
         "run pip install 'pycopse[cpu]' (x86-64 only), or install PoCL (apt install "
@@ -75,9 +96,19 @@ def translated(kind: str, message: bytes) -> Error:
     # What stands in quotes is the user's.
     names = "|".join(map(re.escape, _PYTHON_NAMES))
     text = re.sub(rf"(?<= )({names})(?=[ ;,\n]|$)", lambda name: _PYTHON_NAMES[name[0]], text)
-    return {"usage": UsageError, "memory": OutOfMemoryError, "device": DeviceError}[kind](text)
+    return _KINDS[kind](text)
 
 
 def check_choice(name: str, given: object, choices: Collection[str]) -> None:
     if not isinstance(given, str) or given not in choices:
         raise UsageError(f"{name} is {given!r}, but must be one of {', '.join(map(repr, choices))}")
+
+
+def count_of(value: int, name: str) -> int:
+    try:
+        count = operator.index(value)
+    except TypeError:
+        raise WrongTypeError(f"{name} is {value!r}; give an integer") from None
+    if not 0 <= count < 2**63:
+        raise UsageError(f"{name} is {count}, but must be from 0 to 2^63 - 1")
+    return count

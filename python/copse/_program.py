@@ -5,12 +5,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from . import _context, _core, _from_numpy
-from ._array import Array
-from ._container import count_of
+from . import _context, _core
+from ._columns import numpy_arrays
+from ._columns.array import Array
+from ._containers.indexes import Searchable
 from ._context import Context
-from ._errors import MissingKernelError, UsageError, WrongTypeError
-from ._searchable import Searchable
+from ._errors import MissingKernelError, UsageError, WrongTypeError, count_of
 
 Size: TypeAlias = int | Sequence[int]
 
@@ -33,7 +33,7 @@ class Kernel:
         self._context, self._name, self._inner = context, name, inner
         self._parameters = inner.parameters()
 
-    def _argument(self, position: int, given: Any) -> _core.Data | _core.Index:
+    def _argument(self, position: int, given: Any) -> _core.Column | _core.Index:
         name, type_name = self._parameters[position]
         where = f"kernel '{self._name}', argument {position} ('{name}')"
         if isinstance(given, Array | Searchable) and given._context is not self._context:
@@ -42,13 +42,13 @@ class Kernel:
             return given._open
         if isinstance(given, Array):
             column = given._own_values()
-            if column.type.is_text or column.has_nulls(self._context._handle):
+            if given.dtype == object or column.null_count():
                 raise WrongTypeError(
-                    f"{where}: a kernel takes no strings, and no nulls; fill those in first"
+                    f"{where}: a kernel takes NumPy's numbers and times, and no nulls; fill those in first"
                 )
-            return column.data
+            return column
         if isinstance(given, np.number | np.bool_ | np.datetime64):
-            return _from_numpy.numbers(np.reshape(given, 1)).data
+            return numpy_arrays.read(self._context._handle, np.reshape(given, 1))
         dtype = np.dtype(_DTYPES.get(type_name, "O"))
         if dtype.kind == "O" or not isinstance(given, int | float if dtype.kind == "f" else int):
             advice = "; give an Array or an index" if type_name.endswith("*") else ""
@@ -57,7 +57,7 @@ class Kernel:
             )
         try:
             with np.errstate(over="raise"):
-                return _from_numpy.numbers(np.array([given], dtype)).data
+                return numpy_arrays.read(self._context._handle, np.array([given], dtype))
         except (OverflowError, FloatingPointError):
             raise UsageError(f"{where}: {given} is out of the range of {type_name}") from None
 
@@ -73,6 +73,9 @@ class Kernel:
             [] if local is None else _sizes(local, "local"),
             [self._argument(*one) for one in enumerate(arguments)],
         )
+        for given in arguments:
+            if isinstance(given, Array) and given.dtype == np.bool_:
+                given._own_values().settle_flags()
 
     def __repr__(self) -> str:
         parameters = ", ".join(f"{type_} {name}" for name, type_ in self._parameters)

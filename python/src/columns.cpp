@@ -1,174 +1,250 @@
-// Columns, and their ways to and from the device.
+// Columns, from and to the memory of NumPy's arrays.
 
 #include "columns.hpp"
 
-#include <copse/detail/host_result.hpp>
+#include <algorithm>
+
+#include <fmt/core.h>
+
 #include <copse/error.hpp>
 
-#include "algorithms/gather_text.hpp"
-#include "column/checks.hpp"
-#include "column/concatenate.hpp"
+#include "algorithms/cast.hpp"
+#include "algorithms/column_rows.hpp"
+#include "algorithms/masks.hpp"
+#include "column/moves.hpp"
 #include "memory/answer_room.hpp"
-#include "memory/copy_crew.hpp"
-#include "runtime/key_type.hpp"
+#include "memory/cuda_exchange.hpp"
 
 namespace copse::python {
 namespace {
 
 using namespace detail;
-using input_bytes = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using held = const guarded_column&;
+/// A row of bytes for each element.
+using element_bytes = nb::ndarray<const std::uint8_t, nb::ndim<2>, nb::device::cpu>;
+using plain_bytes = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using mask_bytes = nb::ndarray<const bool, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+template <class Byte>
+using result_array = nb::ndarray<nb::numpy, Byte, nb::ndim<1>>;
 
-shared_column of_numbers(const input_bytes& bytes, scalar type) {
-  if (!is_number({type})) {
-    throw usage_error("that is no type of number");
+/// For a kind of NumPy's dtypes. `V` stands for integers of 16 bytes.
+host_layout layout_of(char kind, std::size_t width) {
+  host_layout layout{.width = width, .null_bytes = true, .sentinels = kind == 'M' || kind == 'm'};
+  layout.form = kind == 'b'                 ? element_form::flags
+                : kind == 'S'               ? element_form::padded
+                : kind == 'U'               ? element_form::padded_utf32
+                : kind == 'V'               ? element_form::long_integers
+                : kind == 'f' && width == 2 ? element_form::halves
+                                            : element_form::numbers;
+  if (layout.form == element_form::numbers) {
+    const char* name = kind == 'f' ? "float" : kind == 'u' ? "uint" : "int";
+    layout.type = stored(type_named(name + std::to_string(8 * width)));
   }
-  return {{{bytes.data(), nullptr, bytes.size() / bytes_of(type)}, {type}},
-          std::make_shared<input_bytes>(bytes)};
+  return layout;
 }
 
-shared_column of_text(const input_bytes& offsets, const input_bytes& characters) {
-  const std::size_t count = offsets.size() / sizeof(std::uint64_t);
-  if (count == 0) {
-    throw usage_error("strings need one more offset than there are strings");
+guarded_column of_array(const owner_pointer& owner, const element_bytes& elements, char kind,
+                        std::string_view type, const std::optional<mask_bytes>& mask) {
+  if (mask && mask->size() != elements.shape(0)) {
+    throw usage_error("the mask has another length than the values");
   }
-  return {{{offsets.data(), nullptr, count - 1},
-           {scalar::text},
-           {characters.data(), nullptr, characters.size()}},
-          std::make_shared<std::pair<input_bytes, input_bytes>>(offsets, characters)};
+  const host_layout layout = layout_of(kind, elements.shape(1));
+  const host_chunk chunk{
+      .size = elements.shape(0),
+      .elements = reinterpret_cast<const std::byte*>(elements.data()),
+      .stride =
+          elements.shape(0) > 1 ? elements.stride(0) : static_cast<std::ptrdiff_t>(layout.width),
+      .nulls = mask ? reinterpret_cast<const std::uint8_t*>(mask->data()) : nullptr,
+      .owner =
+          std::make_shared<std::pair<element_bytes, std::optional<mask_bytes>>>(elements, mask)};
+  return {owner, make_host_column(owner->device, type_named(type), layout, {chunk})};
 }
 
-shared_column slice(shared_column whole, std::size_t first, std::size_t count) {
-  typed_column& view = whole.view;
-  first = std::min(first, view.size);
-  view.size = std::min(count, view.size - first);
-  if (view.device != nullptr) {
-    view.first += first;
-  } else {
-    view.host = static_cast<const std::byte*>(view.host) + first * bytes_of(view.type);
+/// From what `elements_of` and `nulls_of` give.
+guarded_column of_elements(const owner_pointer& owner, std::string_view name,
+                           const std::vector<plain_bytes>& parts,
+                           const std::optional<mask_bytes>& mask) {
+  const data_type type = type_named(name);
+  const bool text = is_text(stored(type));
+  const std::size_t count = parts.at(0).size() / bytes_of(stored(type));
+  const std::size_t size = count - (text ? 1 : 0);
+  if (parts.size() != (text ? 2 : 1) || size > count || (mask && mask->size() != size)) {
+    throw usage_error("the parts of the column do not fit each other");
   }
-  return whole;
+  const auto kept =
+      std::make_shared<std::pair<std::vector<plain_bytes>, std::optional<mask_bytes>>>(parts, mask);
+  const raw_column characters{parts.back().data(), nullptr, parts.back().size()};
+  column_parts given{shared_column(
+      {{parts[0].data(), nullptr, size}, stored(type), text ? characters : raw_column()}, kept)};
+  if (mask) {
+    given.nulls = shared_column({{mask->data(), nullptr, size}, mask_type}, kept);
+  }
+  return {owner, make_column(owner->device, type, given)};
 }
 
-/// Its offsets and its bytes.
-std::pair<shared_column, shared_column> text_parts(const shared_column& text) {
-  check_type(text.view.type, {scalar::text}, "elements");
-  typed_column offsets{raw_column(text.view), {scalar::u64}};
-  ++offsets.size;
-  return {{offsets, text.owner}, {{text.view.characters, {scalar::u8}}, text.owner}};
+/// A category of a whole column of integers on the host, in which a negative one is a null.
+guarded_column as_codes(held codes, held categories, bool ordered) {
+  const host_data* data = state_of(codes.inner).host.get();
+  if (data == nullptr || !is_integer(data->type())) {
+    throw usage_error("only integers on the host can become codes");
+  }
+  host_layout layout = data->layout();
+  layout.sentinels = sum_type(data->type()).id() == type_id::int64;
+  std::vector<host_chunk> chunks = data->chunks();
+  for (host_chunk& chunk : chunks) {
+    chunk.category_count = categories.inner.size();
+  }
+  return guarded_call(codes.owner, [&] {
+    return make_host_column(codes.owner->device,
+                            data_type::category(categories.inner.type(), ordered), layout, chunks,
+                            categories.inner);
+  });
 }
 
-void copy_out(const context& device, const typed_column& source, const output_bytes& out,
-              delivery form) {
-  const bool widened = form == delivery::widened;
-  check_column(source, widened ? row_type : source.type, "elements");
-  void* target =
-      output_in(device, out, source.size, widened ? key_type{scalar::i64} : source.type).host;
-  const std::size_t width = bytes_of(source.type);
-  if (source.size == 0) {
-    return;
+template <class Byte = std::uint8_t>
+result_array<Byte> array_of(const void* data, std::size_t bytes,
+                            std::shared_ptr<const void> memory) {
+  using share = std::shared_ptr<const void>;
+  const nb::capsule keeper(new share(std::move(memory)),
+                           [](void* kept) noexcept { delete static_cast<share*>(kept); });
+  return {const_cast<void*>(data), {bytes}, keeper};
+}
+
+/// For strings, their offsets, and then their bytes.
+std::vector<result_array<std::uint8_t>> elements_of(held self) {
+  const column_state& own = state_of(self.inner);
+  const bool is_there = own.host && own.type.id() != type_id::category &&
+                        own.type.id() != type_id::decimal &&
+                        own.host->plain_elements(own.first, own.size) != nullptr;
+  const shared_column values = is_there
+                                   ? host_values(self.inner)
+                                   : call(*self.owner, [&] { return host_values(self.inner); });
+  const std::size_t count = values.size + (is_text(values.type) ? 1 : 0);
+  std::vector parts{array_of(values.host, count * bytes_of(values.type), values.owner)};
+  if (is_text(values.type)) {
+    parts.push_back(array_of(values.characters.host, values.characters.size, values.owner));
   }
-  if (source.device != nullptr && device.device().kind == device_kind::cpu &&
-      threads_for(source.size * width) > 1) {
-    // The driver would copy on one thread.
-    const mapping shown = source.device->map(access::read, source.first, source.size);
-    return copy_crew::run(device, shown.bytes(), true, [&](copy_crew& crew) {
-      crew.unstage(target, shown.data(), shown.bytes(), form);
-      crew.finish(crew.queued());
-    });
-  }
-  (source.device != nullptr ? region(source.device->memory()).from(source.first * width)
-                            : region::of(device, source, width))
-      .download(target, source.size * width, form);
+  return parts;
+}
+
+std::optional<result_array<bool>> nulls_of(held self) {
+  const row_mask nulls = call(*self.owner, [&] { return host_nulls(self.inner); });
+  return nulls ? std::optional(array_of<bool>(nulls->host, nulls->size, nulls->owner))
+               : std::nullopt;
+}
+
+/// Whether its elements alone show its nulls.
+bool has_sentinels(held self) {
+  const host_data* data = state_of(self.inner).host.get();
+  return data != nullptr && data->layout().sentinels &&
+         std::ranges::none_of(data->chunks(), std::identity(), &host_chunk::nulls);
+}
+
+/// In place, since a kernel may have written any byte for a true.
+void settle_flags(held self) {
+  call<call_kind::writing>(*self.owner, [&] {
+    const context& device = self.owner->device;
+    const shared_column flags = readable_values(self.inner);
+    flags.memory(device).copy_from(flag_equal(device, flags, 0, false).memory(device), flags.size);
+  });
+}
+
+std::size_t device_bytes(const column& values) {
+  const column_state& own = state_of(values);
+  const auto& [elements, nulls] = own.on_device;
+  return elements.size * (bytes_of(elements.type) + (nulls ? 1 : 0)) + elements.characters.size +
+         (own.categories ? device_bytes(*own.categories) : 0);
+}
+
+/// As a method of Python's that gives a column.
+template <class Function>
+auto transforming(Function function) {
+  return [=](held self) { return guarded_call(self.owner, [&] { return function(self.inner); }); };
 }
 
 }  // namespace
 
-shared_column::shared_column(column_buffers parts, key_type type) {
-  const auto held = std::make_shared<column_buffers>(std::move(parts));
-  view = {{nullptr, &held->elements, held->elements.size()}, type};
-  if (held->characters) {
-    --view.size;
-    view.characters = {nullptr, &*held->characters, held->characters->size()};
-  }
-  owner = held;
+std::vector<column> columns_of(const column_list& given) {
+  std::vector<column> columns;
+  columns.reserve(given.size());
+  std::ranges::transform(given, std::back_inserter(columns), &guarded_column::inner);
+  return columns;
 }
 
-std::vector<typed_column> views_of(const column_list& columns) {
-  std::vector<typed_column> views;
-  for (const shared_column& one : columns) {
-    views.push_back(one.view);
+column_list guarded_all(const owner_pointer& owner, std::span<const column> columns) {
+  column_list all;
+  for (const column& one : columns) {
+    all.push_back({owner, one});
   }
-  return views;
+  return all;
 }
 
-typed_output output_in(const context& device, const output_bytes& out, std::size_t size,
-                       key_type type) {
-  if (out.size() != size * bytes_of(type)) {
-    throw usage_error("the output has another size than the answers");
+column place::widened(const column& answers) const {
+  if (answers.type().id() != type_id::uint32) {
+    return answers;
   }
-  provide_pages(device, out.data(), out.size());
-  return {{out.data(), nullptr, size}, type};
+  const context& device = answers.context();
+  buffer wide = card ? buffer_for_cuda(device, *card, sizeof(std::int64_t), answers.size())
+                     : buffer(device, sizeof(std::int64_t), answers.size());
+  widen_rows(readable_values(answers), wide);
+  return make_column(device, type_id::int64, {{std::move(wide), {scalar::i64}}});
+}
+
+data_type type_named(std::string_view name) {
+  const std::optional<data_type> type = data_type::named(name);
+  if (!type) {
+    throw type_error(fmt::format("a column of {} is not supported", name));
+  }
+  return *type;
 }
 
 void bind_columns(nb::module_& core) {
-  nb::enum_<scalar>(core, "Scalar")
-      .value("none", scalar::none)
-      .value("uint8", scalar::u8)
-      .value("int8", scalar::i8)
-      .value("uint16", scalar::u16)
-      .value("int16", scalar::i16)
-      .value("uint32", scalar::u32)
-      .value("int32", scalar::i32)
-      .value("uint64", scalar::u64)
-      .value("int64", scalar::i64)
-      .value("float32", scalar::f32)
-      .value("float64", scalar::f64)
-      .value("text", scalar::text);
-
-  nb::class_<shared_column>(core, "Data")
-      .def_static("of_numbers", of_numbers)
-      .def_static("of_text", of_text)
-      .def("__len__", [](const shared_column& self) { return self.view.size; })
-      .def_prop_ro("on_device",
-                   [](const shared_column& self) { return self.view.device != nullptr; })
-      .def_prop_ro("scalars",
-                   [](const shared_column& self) {
-                     return std::pair(self.view.type.first, self.view.type.second);
+  nb::class_<place>(core, "Place")
+      .def(nb::init<bool, std::optional<int>>(), nb::arg(), nb::arg().none());
+  nb::class_<guarded_column> columns(core, "Column");
+  bind_arrow(columns);
+  columns
+      .def_static("of_array", of_array, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+                  nb::arg().none())
+      .def_static("of_elements", of_elements, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
+      .def_static("of_nulls",
+                  [](const owner_pointer& owner, std::size_t size, std::string_view type) {
+                    return guarded_column{owner, only_nulls(owner->device, type_named(type), size)};
+                  })
+      .def("__len__", [](held self) { return self.inner.size(); })
+      .def_prop_ro("type", [](held self) { return self.inner.type().values().name(); })
+      .def_prop_ro("categories",
+                   [](held self) {
+                     const std::optional<column>& own = state_of(self.inner).categories;
+                     return own ? std::optional(guarded_column{self.owner, *own}) : std::nullopt;
                    })
-      .def("slice", slice)
-      .def("text_parts", text_parts);
-
-  core.def("copy_out", [](locked_context& owner, const shared_column& source,
-                          const output_bytes& out, bool widened) {
-    call(owner, [&] {
-      copy_out(owner.device, source.view, out, widened ? delivery::widened : delivery::as_they_are);
-    });
-  });
+      .def_prop_ro("ordered", [](held self) { return self.inner.type().ordered(); })
+      .def_prop_ro("has_sentinels", has_sentinels)
+      .def_prop_ro("device_bytes", [](held self) { return device_bytes(self.inner); })
+      .def("null_count",
+           [](held self) { return call(*self.owner, [&] { return self.inner.null_count(); }); })
+      .def("as_codes", as_codes)
+      .def("elements", elements_of)
+      .def("nulls", nulls_of)
+      .def("slice",
+           [](held self, std::size_t first, std::size_t count) {
+             return guarded_column{self.owner, self.inner.slice(first, count)};
+           })
+      .def("decoded", transforming(decoded))
+      .def("nans_as_nulls", transforming(nans_as_nulls))
+      .def("settle_flags", settle_flags)
+      .def("to_device", transforming(std::mem_fn(&column::to_device)))
+      .def("copy", transforming([](const column& values) {
+             return values.on_device() ? concatenated({&values, 1}) : values.to_device();
+           }))
+      .def("exactly", [](held self, std::string_view type) {
+        const auto made = call(*self.owner, [&] { return exactly(self.inner, type_named(type)); });
+        return made ? std::optional(guarded_column{self.owner, *made}) : std::nullopt;
+      });
+  core.def("check_key_width", check_key_width);
   core.def("require_host_room", [](locked_context& owner, std::uint64_t bytes) {
     call(owner, [&] { require_host_room(owner.device, bytes); });
   });
-  core.def("concatenate", [](locked_context& owner, const column_list& columns) {
-    return call(owner, [&] {
-      column_buffers whole = concatenate(owner.device, views_of(columns));
-      return shared_column(std::move(whole), columns[0].view.type);
-    });
-  });
-  core.def("zeros", [](locked_context& owner, std::size_t size, scalar type) {
-    return call(owner, [&] {
-      const bool text = type == scalar::text;
-      return shared_column(
-          column_buffers{
-              buffer::zeroed(owner.device, bytes_of(type), size + (text ? 1 : 0), sharing::coarse),
-              text ? std::optional(buffer(owner.device, 1, 0)) : std::nullopt},
-          {type});
-    });
-  });
-  core.def("resolve_views",
-           [](locked_context& owner, const shared_column& views, const column_list& buffers) {
-             return call(owner, [&] {
-               return shared_column(resolve_views(owner.device, views.view, views_of(buffers)));
-             });
-           });
 }
 
 }  // namespace copse::python

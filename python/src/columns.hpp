@@ -1,69 +1,78 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
+#include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
-#include <copse/detail/any_dictionary.hpp>
-#include <copse/detail/typed_column.hpp>
-#include <copse/strings.hpp>
+#include <copse/detail/planned_copies.hpp>
 
 #include "calls.hpp"
+#include "column/answers.hpp"
 
 namespace copse::python {
 
-using detail::key_type;
-using detail::scalar;
-using detail::typed_column;
+using owner_pointer = std::shared_ptr<locked_context>;
 
-inline constexpr key_type row_type = detail::key_type_of<row>();
-
-/// A column on the host or the device, with a share in its memory. Unless it shows an array of
-/// NumPy's, it can be made and destroyed without the GIL.
-struct shared_column {
-  shared_column(const typed_column& shown, std::shared_ptr<const void> memory)
-      : view(shown), owner(std::move(memory)) {}
-  shared_column(detail::column_buffers parts, key_type type);
-  shared_column(detail::buffer elements, key_type type)
-      : shared_column(detail::column_buffers{std::move(elements), std::nullopt}, type) {}
-  explicit shared_column(detail::text_buffers text)
-      : shared_column({std::move(text.offsets), std::move(text.characters)}, {scalar::text}) {}
-
-  typed_column view;
-  std::shared_ptr<const void> owner;
+/// Something of the library's, and the context whose lock its calls take.
+template <class Inner>
+struct guarded {
+  owner_pointer owner;
+  Inner inner;
 };
 
-using column_list = std::vector<shared_column>;
-/// The bytes of an array that is to be filled.
-using output_bytes = nb::ndarray<std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using guarded_column = guarded<column>;
+/// Never empty, unless it is the key of an as-of join.
+using column_list = std::vector<guarded_column>;
 
-std::vector<typed_column> views_of(const column_list& columns);
+std::vector<column> columns_of(const column_list& given);
+column_list guarded_all(const owner_pointer& owner, std::span<const column> columns);
 
-/// Makes its pages ready. Throws `usage_error` unless it has room for exactly `size` elements.
-detail::typed_output output_in(const context& device, const output_bytes& out, std::size_t size,
-                               key_type type);
-
-/// A new column on the device, which `fill` gets as an output.
-template <class Fill>
-shared_column filled_column(const context& device, std::size_t size, key_type type,
-                            std::size_t element_bytes, Fill fill) {
-  detail::buffer elements(device, element_bytes, size);
-  fill(detail::typed_output{{nullptr, &elements, size}, type});
-  return {std::move(elements), type};
+/// The result of `work`, which runs as a call on that context.
+template <call_kind Kind = call_kind::reading, class Work>
+auto guarded_call(const owner_pointer& owner, Work work) {
+  return guarded<decltype(work())>{owner, call<Kind>(*owner, work)};
 }
 
+/// Where answers go.
+struct place {
+  bool on_device;
+  /// The CUDA card that they are likely to be lent to.
+  std::optional<int> card;
+
+  [[nodiscard]] detail::destination destination() const {
+    return on_device ? detail::destination::device : detail::destination::host;
+  }
+  /// Rows as `int64`, with -1 for none. Any other answer stays as it is.
+  [[nodiscard]] column widened(const column& answers) const;
+  [[nodiscard]] column rows(const context& device, const detail::shared_column& numbers) const {
+    return widened(detail::answer_column(device, numbers, destination()));
+  }
+  /// Announces such a copy of each of `sides` columns of rows.
+  [[nodiscard]] detail::planned_copies::bytes_each copies(std::size_t sides) const {
+    const std::size_t bytes = sides * sizeof(std::int64_t);
+    return {on_device ? 0 : bytes, on_device ? bytes : 0};
+  }
+};
+
+/// The type with that name, or a `type_error`.
+data_type type_named(std::string_view name);
+
 void bind_columns(nb::module_& core);
+void bind_arrow(nb::class_<guarded_column>& columns);
 void bind_objects(nb::module_& core);
-void bind_algorithms(nb::module_& core);
+void bind_verbs(nb::module_& core);
+void bind_joins(nb::module_& core);
 void bind_containers(nb::module_& core);
 void bind_tensors(nb::module_& core);
 void bind_programs(nb::module_& core);

@@ -5,74 +5,97 @@
 #include <map>
 
 #include <nanobind/stl/filesystem.h>
-#include <nanobind/stl/shared_ptr.h>
 #include <copse/bst.hpp>
 #include <copse/btree.hpp>
 #include <copse/hash_table.hpp>
-#include <copse/interval_index.hpp>
 #include <copse/sorted_index.hpp>
 
-#include "column/concatenate.hpp"
-#include "columns.hpp"
-#include "index/index_core.hpp"
-#include "index/interval_index/between.hpp"
+#include "index/descriptor.hpp"
 #include "io/entry_file.hpp"
+#include "io/type_notes.hpp"
+#include "table/dictionary_types.hpp"
 
 namespace copse::python {
 namespace {
 
 using namespace detail;
-using data = const shared_column&;
-using data_pair = std::pair<shared_column, shared_column>;
-using owner_pointer = const std::shared_ptr<locked_context>&;
+using optional_column = std::optional<guarded_column>;
+
+struct typed_dictionary {
+  any_dictionary index;
+  dictionary_types keys;
+};
+
+std::optional<column> column_in(const optional_column& given) {
+  return given ? std::optional(given->inner) : std::nullopt;
+}
 
 template <class Container>
 nb::class_<guarded<Container>> bind_container(nb::module_& core, const char* name) {
   using held = const guarded<Container>&;
   return nb::class_<guarded<Container>>(core, name)
-      .def("size", [](held self) { return call(*self.owner, [&] { return self.inner.size(); }); })
-      .def("bytes", [](held self) { return call(*self.owner, [&] { return self.inner.bytes(); }); })
-      .def("verify", [](held self) { call(*self.owner, [&] { self.inner.verify(); }); })
-      .def("clone",
-           [](held self) {
-             return guarded<Container>{self.owner,
-                                       call(*self.owner, [&] { return self.inner.clone(); })};
+      .def("size",
+           [](held self) { return call(*self.owner, [&] { return self.inner.index.size(); }); })
+      .def("bytes",
+           [](held self) { return call(*self.owner, [&] { return self.inner.index.bytes(); }); })
+      .def("verify", [](held self) { call(*self.owner, [&] { self.inner.index.verify(); }); })
+      .def("reserve",
+           [](guarded<Container>& self, std::size_t size) {
+             call<call_kind::writing>(*self.owner, [&] { self.inner.index.reserve(size); });
            })
-      .def("reserve", [](guarded<Container>& self, std::size_t size) {
-        call<call_kind::writing>(*self.owner, [&] { self.inner.reserve(size); });
+      .def_prop_ro("width", [](held self) { return self.inner.keys.types().size(); })
+      .def_prop_ro("types", [](held self) {
+        std::vector<std::string> names;
+        for (const data_type& type : self.inner.keys.types()) {
+          names.push_back(type.name());
+        }
+        return names;
       });
 }
 
-guarded_index make_index(owner_pointer owner, std::string_view kind, data keys,
-                         const std::optional<shared_column>& rows) {
+guarded_index make_index(std::string_view layout, const column_list& given,
+                         const optional_column& rows) {
   const std::map<std::string_view, const index_descriptor*> kinds{
       {"sorted_index", &sorted_index_descriptor},
       {"compact_index", &compact_index_descriptor},
       {"hash_table", &hash_table_descriptor},
       {"btree", &btree_descriptor},
       {"bst", &bst_descriptor}};
-  return {owner, call(*owner, [&] {
-            return any_index(owner->device, *kinds.at(kind), keys.view,
-                             rows ? std::optional(rows->view) : std::nullopt);
-          })};
+  return guarded_call(given.at(0).owner, [&] {
+    const index_descriptor& kind = *kinds.at(layout);
+    const std::vector<column> keys = columns_of(given);
+    const key_types types(keys, kind.name);
+    return typed_index{types.build(kind, keys, column_in(rows)), types};
+  });
 }
 
-/// The keys may be on the host.
-shared_column answers_on_device(const any_index& index, query asked, const column_list& given) {
-  column_list copies;
-  std::vector<typed_column> keys = views_of(given);
-  for (typed_column& one : keys) {
-    if (one.device == nullptr) {
-      one = copies.emplace_back(concatenate(index.owner(), {&one, 1}), one.type).view;
-    }
-  }
-  const key_type type{asked == query::contains ? scalar::u8 : scalar::u32};
-  return filled_column(index.owner(), keys.at(0).size, type, bytes_of(type),
-                       [&](const typed_output& out) { index.answer(asked, keys, out); });
+guarded_index make_intervals(const column_list& given, bool half_open) {
+  return guarded_call(given.at(0).owner, [&] {
+    const std::vector<column> ends = interval_types::in_one_type(columns_of(given));
+    const interval_types types({std::span(ends).first(ends.size() / 2), "interval_index"},
+                               half_open);
+    return typed_index{types.build(ends), types.ends(), types};
+  });
 }
 
-data_pair as_columns(match_buffers found) {
-  return {{std::move(found.offsets), {scalar::i64}}, {std::move(found.rows), row_type}};
+column answer(const typed_index& own, query asked, const std::vector<column>& keys,
+              destination wanted) {
+  return !own.intervals         ? own.keys.answer(own.index, asked, keys, wanted)
+         : asked == query::find ? own.intervals->innermost(own.index, keys, wanted)
+                                : own.intervals->count_overlaps(own.index, keys, wanted);
+}
+
+column_list list_rows(const guarded_index& self, const column_list& given, const place& where) {
+  const typed_index& own = self.inner;
+  const context& device = self.owner->device;
+  return call(*self.owner, [&] {
+    const planned_copies copies(where.copies(1));
+    const std::vector<column> bounds = columns_of(given);
+    const match_columns found = own.intervals ? own.intervals->overlaps(own.index, bounds)
+                                              : own.keys.range(own.index, bounds);
+    return guarded_all(self.owner, std::array{make_column(device, type_id::int64, {found.offsets}),
+                                              where.rows(device, found.rows)});
+  });
 }
 
 void bind_index(nb::module_& core) {
@@ -91,145 +114,131 @@ void bind_index(nb::module_& core) {
       .value("erase", edit::erase);
 
   using held = const guarded_index&;
-  bind_container<any_index>(core, "Index")
-      .def_static("of_keys", make_index, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
-      .def_static("of_intervals",
-                  [](owner_pointer owner, data lows, data highs, bool half_open) {
-                    return guarded_index{owner, call(*owner, [&] {
-                                           return index_intervals(owner->device, lows.view,
-                                                                  highs.view, {half_open});
-                                         })};
-                  })
+  bind_container<typed_index>(core, "Index")
+      .def_static("of_keys", make_index, nb::arg(), nb::arg(), nb::arg().none())
+      .def_static("of_intervals", make_intervals)
+      .def_prop_ro(
+          "half_open",
+          [](held self) { return self.inner.intervals && self.inner.intervals->half_open(); })
+      .def("clone",
+           [](held self) {
+             return guarded_call(self.owner, [&] {
+               return typed_index{self.inner.index.clone(), self.inner.keys, self.inner.intervals};
+             });
+           })
       .def("answer",
-           [](held self, query asked, const column_list& keys) {
-             return call(*self.owner, [&] { return answers_on_device(self.inner, asked, keys); });
-           })
-      .def("answer_on_host",
-           [](held self, query asked, const column_list& keys, const output_bytes& out) {
-             const key_type type{asked == query::contains ? scalar::u8 : scalar::i64};
-             call(*self.owner, [&] {
-               self.inner.answer(asked, views_of(keys),
-                                 output_in(self.owner->device, out, keys.at(0).view.size, type));
+           [](held self, query asked, const column_list& keys, const place& where) {
+             return guarded_call(self.owner, [&] {
+               return where.widened(
+                   answer(self.inner, asked, columns_of(keys), where.destination()));
              });
            })
-      .def("answer_between",
-           [](held self, query asked, data first, data last) {
-             return call(*self.owner, [&] {
-               return shared_column(answer_between(self.inner, asked, first.view, last.view),
-                                    row_type);
-             });
-           })
-      .def(
-          "list",
-          [](held self, data low, data high, bool between, bool stays_on_device) {
-            return call(*self.owner, [&] {
-              constexpr std::size_t wide = sizeof(std::int64_t);
-              const planned_copies copies({stays_on_device ? 0 : wide, stays_on_device ? wide : 0});
-              return as_columns(between ? list_between(self.inner, low.view, high.view)
-                                        : self.inner.range(low.view, high.view));
-            });
-          })
+      .def("list", list_rows)
       .def("entries",
            [](held self) {
-             return call(*self.owner, [&] {
-               entry_buffers listed = self.inner.device_entries();
-               return data_pair({std::move(listed.keys), self.inner.core().type()},
-                                {std::move(listed.rows), row_type});
-             });
+             return guarded_all(self.owner, call(*self.owner, [&] {
+                                  return self.inner.keys.entries(self.inner.index);
+                                }));
            })
-      .def("apply",
-           [](guarded_index& self, edit change, data keys, data rows) {
-             return call<call_kind::writing>(
-                 *self.owner, [&] { return self.inner.apply(change, keys.view, rows.view); });
-           })
-      .def("save", [](held self, const std::filesystem::path& path, std::string_view note) {
-        call(*self.owner, [&] { self.inner.save(path, note); });
+      .def(
+          "apply",
+          [](guarded_index& self, edit change, const column_list& keys,
+             const optional_column& rows) {
+            return call<call_kind::writing>(*self.owner, [&] {
+              return self.inner.keys.apply(self.inner.index, change, columns_of(keys),
+                                           column_in(rows));
+            });
+          },
+          nb::arg(), nb::arg(), nb::arg().none())
+      .def("save", [](held self, const std::filesystem::path& path) {
+        call(*self.owner, [&] { self.inner.index.save(path, note_on(self.inner.keys.types())); });
       });
 }
 
-template <class Number>
-shared_column codes_of(const context& device, const column_list& key, Number number) {
-  return filled_column(device, key.at(0).view.size, row_type, sizeof(row),
-                       [&](const typed_output& codes) { number(views_of(key), codes); });
-}
-
-/// Each row's code, and each code's first row.
-data_pair number_rows(locked_context& owner, const column_list& key) {
-  return call(owner, [&] {
-    std::vector<key_type> types;
-    for (const shared_column& one : key) {
-      types.push_back(one.view.type);
-    }
-    any_dictionary seen(owner.device, types);
-    buffer firsts(owner.device, sizeof(row), 0);
-    shared_column codes = codes_of(owner.device, key, [&](const auto& columns, const auto& out) {
-      seen.insert(columns, out, &firsts);
-    });
-    return data_pair(std::move(codes), shared_column(std::move(firsts), row_type));
-  });
-}
-
 void bind_dictionary(nb::module_& core) {
-  using held = const guarded_dictionary&;
-  core.def("number_rows", number_rows);
-  bind_container<any_dictionary>(core, "Dictionary")
-      .def_static("of_types",
-                  [](owner_pointer owner, const std::vector<scalar>& scalars) {
-                    std::vector<key_type> types;
-                    types.reserve(scalars.size());
-                    for (const scalar one : scalars) {
-                      types.push_back({one});
-                    }
-                    return guarded_dictionary{
-                        owner, call(*owner, [&] { return any_dictionary(owner->device, types); })};
+  using held = const guarded<typed_dictionary>&;
+  bind_container<typed_dictionary>(core, "Dictionary")
+      .def_static("like",
+                  [](const column_list& key) {
+                    const owner_pointer& owner = key.at(0).owner;
+                    return guarded_call(owner, [&] {
+                      std::vector<data_type> types;
+                      for (const guarded_column& one : key) {
+                        types.push_back(one.inner.type());
+                      }
+                      const dictionary_types own(types);
+                      return typed_dictionary{own.make(owner->device), own};
+                    });
                   })
+      .def("clone",
+           [](held self) {
+             return guarded_call(self.owner, [&] {
+               return typed_dictionary{self.inner.index.clone(), self.inner.keys};
+             });
+           })
       .def("insert",
-           [](guarded_dictionary& self, const column_list& key) {
-             return call<call_kind::writing>(*self.owner, [&] {
-               return codes_of(self.owner->device, key,
-                               [&](const auto& columns, const auto& codes) {
-                                 self.inner.insert(columns, codes);
-                               });
+           [](guarded<typed_dictionary>& self, const column_list& key) {
+             return guarded_call<call_kind::writing>(self.owner, [&] {
+               return answer_column(self.owner->device,
+                                    self.inner.keys.insert(self.inner.index, columns_of(key)),
+                                    destination::device);
              });
            })
       .def("find",
-           [](held self, const column_list& key) {
-             return call(*self.owner, [&] {
-               return codes_of(self.owner->device, key,
-                               [&](const auto& columns, const auto& codes) {
-                                 self.inner.find(columns, codes);
-                               });
+           [](held self, const column_list& key, const place& where) {
+             return guarded_call(self.owner, [&] {
+               return where.widened(
+                   self.inner.keys.find(self.inner.index, columns_of(key), where.destination()));
              });
            })
       // All at one moment, so that they have one length.
       .def("keys",
-           [](held self, const std::vector<std::pair<std::size_t, scalar>>& wanted) {
+           [](held self, const std::vector<std::size_t>& positions) {
              return call(*self.owner, [&] {
                column_list columns;
-               for (const auto& [position, type] : wanted) {
-                 columns.emplace_back(self.inner.keys(position), key_type{type});
+               for (const std::size_t position : positions) {
+                 columns.push_back({self.owner, self.inner.keys.keys(self.inner.index, position)});
                }
                return columns;
              });
            })
-      .def("save",
-           [](held self, const std::filesystem::path& path, const std::vector<std::string>& notes) {
-             call(*self.owner, [&] { self.inner.save(path, notes); });
-           });
+      .def("save", [](held self, const std::filesystem::path& path) {
+        std::vector<std::string> notes;
+        for (const data_type& type : self.inner.keys.types()) {
+          notes.push_back(note_on({&type, 1}));
+        }
+        call(*self.owner, [&] { self.inner.index.save(path, notes); });
+      });
 }
 
-/// The container, and each column with its note.
-auto read_saved(const std::filesystem::path& path) {
-  const auto saved = std::make_shared<saved_columns>();
-  without_gil([&] { *saved = read_any_file(path); });
-  std::vector<std::pair<shared_column, nb::bytes>> columns;
-  for (const saved_column& one : saved->columns) {
-    const typed_column view{{one.elements.data(), nullptr, saved->size},
-                            one.type,
-                            {one.characters.data(), nullptr, one.characters.size()}};
-    columns.emplace_back(shared_column(view, saved), nb::bytes(one.note.data(), one.note.size()));
-  }
-  return std::pair(saved->container, std::move(columns));
+void bind_files(nb::module_& core) {
+  struct saved_file {
+    std::shared_ptr<const saved_columns> content;
+  };
+  nb::enum_<saved_container>(core, "Saved")
+      .value("dictionary", saved_container::dictionary)
+      .value("closed_intervals", saved_container::closed_intervals)
+      .value("half_open_intervals", saved_container::half_open_intervals)
+      .value("entries", saved_container::entries);
+  nb::class_<saved_file>(core, "File")
+      .def_static("read",
+                  [](const std::filesystem::path& path) {
+                    saved_file file;
+                    without_gil([&] {
+                      file.content = std::make_shared<saved_columns>(read_any_file(path));
+                    });
+                    return file;
+                  })
+      .def_prop_ro("container", [](const saved_file& self) { return self.content->container; })
+      .def("columns", [](const saved_file& self, const owner_pointer& owner) {
+        return call(*owner, [&] {
+          std::vector<column_list> all;
+          for (std::size_t i = 0; i < self.content->columns.size(); ++i) {
+            all.push_back(guarded_all(owner, noted_columns(owner->device, self.content, i)));
+          }
+          return all;
+        });
+      });
 }
 
 }  // namespace
@@ -237,12 +246,7 @@ auto read_saved(const std::filesystem::path& path) {
 void bind_containers(nb::module_& core) {
   bind_index(core);
   bind_dictionary(core);
-  nb::enum_<saved_container>(core, "Saved")
-      .value("dictionary", saved_container::dictionary)
-      .value("closed_intervals", saved_container::closed_intervals)
-      .value("half_open_intervals", saved_container::half_open_intervals)
-      .value("entries", saved_container::entries);
-  core.def("read_file", read_saved);
+  bind_files(core);
 }
 
 }  // namespace copse::python

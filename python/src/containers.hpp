@@ -1,21 +1,20 @@
 #pragma once
 
-#include <memory>
+#include <optional>
 
-#include <copse/detail/any_dictionary.hpp>
-#include <copse/detail/any_index.hpp>
-
-#include "calls.hpp"
+#include "columns.hpp"
+#include "index/interval_index/interval_types.hpp"
 
 namespace copse::python {
 
-template <class Container>
-struct guarded {
-  std::shared_ptr<locked_context> owner;
-  Container inner;
+/// An index, and what its keys stand for.
+struct typed_index {
+  detail::any_index index;
+  detail::key_types keys;
+  /// Only for intervals.
+  std::optional<detail::interval_types> intervals{};
 };
 
-using guarded_index = guarded<detail::any_index>;
-using guarded_dictionary = guarded<detail::any_dictionary>;
+using guarded_index = guarded<typed_index>;
 
 }  // namespace copse::python

@@ -26,6 +26,12 @@ void raise_as(const char* kind, const char* message) {
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
+  } catch (const type_error& cause) {
+    raise_as("type", cause.what());
+  } catch (const row_error& cause) {
+    raise_as("row", cause.what());
+  } catch (const overflow_error& cause) {
+    raise_as("overflow", cause.what());
   } catch (const usage_error& cause) {
     raise_as("usage", cause.what());
   } catch (const out_of_memory& cause) {
@@ -109,7 +115,8 @@ NB_MODULE(_core, core) {  // NOLINT(performance-unnecessary-value-param)
   bind_contexts(core);
   bind_columns(core);
   bind_objects(core);
-  bind_algorithms(core);
+  bind_verbs(core);
+  bind_joins(core);
   bind_containers(core);
   bind_tensors(core);
   bind_programs(core);

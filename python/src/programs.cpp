@@ -1,5 +1,6 @@
 // Users' own kernels.
 
+#include <deque>
 #include <map>
 #include <variant>
 
@@ -8,6 +9,7 @@
 #include <copse/error.hpp>
 #include <copse/kernel.hpp>
 
+#include "column/moves.hpp"
 #include "columns.hpp"
 #include "containers.hpp"
 #include "launch/built_program.hpp"
@@ -19,13 +21,15 @@ namespace {
 using namespace detail;
 
 /// A column on the host stands for its one value.
-using given_argument = std::variant<const shared_column*, const guarded_index*>;
+using given_argument = std::variant<const guarded_column*, const guarded_index*>;
 
-argument argument_for(const given_argument& given) {
+argument argument_for(const given_argument& given, std::deque<shared_column>& kept) {
   if (const auto* const* index = std::get_if<const guarded_index*>(&given)) {
-    return (*index)->inner.as_argument();
+    return (*index)->inner.index.as_argument();
   }
-  const typed_column& view = std::get<const shared_column*>(given)->view;
+  const column& values = std::get<const guarded_column*>(given)->inner;
+  const shared_column& view =
+      kept.emplace_back(values.on_device() ? readable_values(values) : host_values(values));
   if (!is_number(view.type) || (view.device == nullptr && view.size != 1)) {
     throw usage_error("a kernel takes numbers, and arrays of them on the device");
   }
@@ -48,10 +52,11 @@ void launch(const kernel& self, locked_context& owner, const std::vector<std::si
   ndrange range(0);
   internals::of(range) = {extent_from(global), extent_from(local)};
   call<call_kind::writing>(owner, [&] {
+    std::deque<shared_column> kept;
     std::vector<argument> arguments;
     arguments.reserve(given.size());
     for (const given_argument& one : given) {
-      arguments.push_back(argument_for(one));
+      arguments.push_back(argument_for(one, kept));
     }
     internals::launch(self, range, std::span(arguments));
   });

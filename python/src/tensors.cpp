@@ -1,14 +1,16 @@
 // CUDA's tensors, which come and go through DLPack.
 
+#include <array>
+
 #include <copse/error.hpp>
 
+#include "algorithms/cast.hpp"
+#include "algorithms/column_rows.hpp"
+#include "algorithms/masks.hpp"
 #include "algorithms/transfer.hpp"
-#include "column/checks.hpp"
-#include "column/device_column.hpp"
 #include "columns.hpp"
 #include "memory/cuda_buffer.hpp"
 #include "memory/cuda_exchange.hpp"
-#include "runtime/key_type.hpp"
 
 namespace copse::python {
 namespace {
@@ -20,29 +22,69 @@ struct borrowed_tensor {
   nb::ndarray<nb::ro> array;
 };
 
-/// The size and the stride of each. CuPy 14 divides a negative stride as an unsigned number, which
-/// is right again in bytes.
-auto axes_of(const borrowed_tensor& self) {
-  const auto& array = self.array;
-  const std::size_t width = std::max<std::size_t>(array.itemsize(), 1);
-  std::vector<std::pair<std::size_t, std::int64_t>> axes;
+// CUDA's limit for a copy of runs.
+constexpr std::size_t largest_pitch_bytes = INT32_MAX;
+
+/// CuPy 14 divides a negative stride as an unsigned number, which is right again in bytes.
+std::vector<axis> axes_of(const nb::ndarray<nb::ro>& array) {
+  const std::size_t width = array.itemsize();
+  std::vector<axis> axes;
   for (std::size_t i = 0; i < array.ndim(); ++i) {
     const auto bytes = static_cast<std::int64_t>(static_cast<std::size_t>(array.stride(i)) * width);
-    axes.emplace_back(array.shape(i), bytes / static_cast<std::int64_t>(width));
+    axes.push_back({array.shape(i), bytes / static_cast<std::int64_t>(width)});
   }
   return axes;
 }
 
-/// The places are in bytes, from the tensor's first element.
-shared_column copy_runs(const borrowed_tensor& self, locked_context& owner, scalar type,
-                        std::int64_t first, std::size_t run_bytes, std::size_t count,
-                        std::size_t pitch) {
-  const cuda::runs source{
-      self.array.device_id(),
-      reinterpret_cast<cuda::address>(self.array.data()) + static_cast<cuda::address>(first),
-      run_bytes, count, pitch};
-  return call(owner, [&] {
-    return shared_column(copy_from_cuda(owner.device, source, bytes_of(type)), {type});
+/// The name of its elements' type, or "bfloat16"; or one that is none.
+std::string type_name_of(nb::dlpack::dtype type) {
+  constexpr std::array<std::string_view, 7> kinds{"int",    "uint", "float", "?",
+                                                  "bfloat", "?",    "bool"};
+  const std::string_view kind =
+      type.lanes == 1 && type.code < kinds.size() ? kinds.at(type.code) : "?";
+  return std::string(kind) + (kind == "bool" && type.bits == 8 ? "" : std::to_string(type.bits));
+}
+
+/// The `float32` that each 16 bits stand for.
+column short_floats(const context& device, bool brain) {
+  const auto bits = std::make_shared<std::array<std::uint32_t, 1U << 16>>();
+  for (std::uint32_t i = 0; i < bits->size(); ++i) {
+    bits->at(i) = brain ? i << 16 : i;
+  }
+  return make_host_column(device, type_id::float32,
+                          brain ? host_layout{element_form::numbers, {scalar::f32}, sizeof(float)}
+                                : host_layout{element_form::halves, {}, sizeof(std::uint16_t)},
+                          {{.size = bits->size(),
+                            .elements = reinterpret_cast<const std::byte*>(bits->data()),
+                            .stride = sizeof(std::uint32_t),
+                            .owner = bits}});
+}
+
+/// A copy on the device, in C order; or nothing, if the library has no such type.
+std::optional<guarded_column> copy_tensor(const borrowed_tensor& self, const owner_pointer& owner) {
+  const std::string name = type_name_of(self.array.dtype());
+  const bool is_short = name == "float16" || name == "bfloat16";
+  const std::optional<data_type> type = is_short ? type_id::uint16 : data_type::named(name);
+  if (!type) {
+    return std::nullopt;
+  }
+  const std::size_t width = self.array.itemsize();
+  const tensor_runs runs(axes_of(self.array), largest_pitch_bytes / width);
+  const cuda::runs source{self.array.device_id(),
+                          reinterpret_cast<cuda::address>(self.array.data()) - runs.lead * width,
+                          runs.length * width, runs.count, runs.pitch * width};
+  return guarded_call(owner, [&] {
+    const context& device = owner->device;
+    buffer copy = copy_from_cuda(device, source, width);
+    if (!runs.are_in_order()) {
+      copy = gather_strided(region(copy.memory()), width, runs.first, runs.axes);
+    }
+    const shared_column elements(std::move(copy), stored(*type));
+    const column values = make_column(
+        device, *type, {name == "bool" ? flag_equal(device, elements, 0, false) : elements});
+    return is_short ? gathered(short_floats(device, name[0] == 'b'),
+                               convert(values, type_id::uint32).keys)
+                    : values;
   });
 }
 
@@ -57,20 +99,19 @@ auto host_bits(const borrowed_tensor& self) {
                                                      array.stride_ptr());
 }
 
-auto lend(locked_context& owner, const shared_column& numbers, int card,
-          const std::vector<std::size_t>& shape, std::uint8_t type_code) {
-  check_numbers(numbers.view, "elements");
-  if (numbers.view.device == nullptr) {
-    throw usage_error("only a column on the device can be lent to CUDA");
+auto lend(const guarded_column& given, int card, const std::vector<std::size_t>& shape,
+          std::uint8_t type_code) {
+  const shared_column& numbers = state_of(given.inner).on_device.values;
+  if (!is_number(numbers.type)) {
+    throw usage_error("only numbers on the device can be lent to CUDA");
   }
   // Calls that read the column end first.
   cuda_loan loan =
-      call<call_kind::writing_at_once>(owner, [&] { return lend_to_cuda(numbers.view, card); });
+      call<call_kind::writing_at_once>(*given.owner, [&] { return lend_to_cuda(numbers, card); });
   using share = std::shared_ptr<const void>;
   const nb::capsule holder(new share(std::move(loan.memory)),
                            [](void* held) noexcept { delete static_cast<share*>(held); });
-  const nb::dlpack::dtype type{type_code,
-                               static_cast<std::uint8_t>(8 * bytes_of(numbers.view.type)), 1};
+  const nb::dlpack::dtype type{type_code, static_cast<std::uint8_t>(8 * bytes_of(numbers.type)), 1};
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   return nb::ndarray<nb::array_api>(reinterpret_cast<void*>(loan.start), shape.size(), shape.data(),
                                     holder, nullptr, type, nb::device::cuda::value, card);
@@ -91,21 +132,6 @@ nb::capsule marked_as_copy(nb::capsule tensor) {
   return tensor;
 }
 
-shared_column strided(locked_context& owner, const shared_column& numbers, std::size_t first,
-                      const std::vector<std::pair<std::size_t, std::int64_t>>& axes) {
-  return call(owner, [&] {
-    check_numbers(numbers.view, "elements");
-    std::vector<axis> layout;
-    layout.reserve(axes.size());
-    for (const auto& [size, stride] : axes) {
-      layout.push_back({size, stride});
-    }
-    return shared_column(gather_strided(on_device(owner.device, numbers.view).elements,
-                                        bytes_of(numbers.view.type), first, layout),
-                         numbers.view.type);
-  });
-}
-
 /// It may wait for a driver to load.
 template <class Question>
 auto asked_without_gil(Question question) {
@@ -121,20 +147,18 @@ void bind_tensors(nb::module_& core) {
   nb::class_<borrowed_tensor>(core, "Tensor")
       .def_static("of_capsule",
                   [](nb::ndarray<nb::ro> array) { return borrowed_tensor{std::move(array)}; })
-      .def_prop_ro("type",
+      .def_prop_ro("shape",
                    [](held self) {
-                     const nb::dlpack::dtype type = self.array.dtype();
-                     return std::tuple(type.code, type.bits, type.lanes);
+                     return std::vector<std::int64_t>(self.array.shape_ptr(),
+                                                      self.array.shape_ptr() + self.array.ndim());
                    })
-      .def_prop_ro("axes", axes_of)
-      .def("copy_runs", copy_runs)
+      .def("copy", copy_tensor)
       .def("host_bits", host_bits, nb::rv_policy::reference_internal);
   core.def("lend_to_cuda", lend);
   core.def("marked_as_copy", marked_as_copy);
   core.def("own_stream",
            [](int card) { return asked_without_gil([&] { return cuda::own_stream(card); }); });
   core.def("wait_for_card", [](int card) { without_gil([&] { cuda::wait(card); }); });
-  core.def("strided", strided);
   core.def("why_no_cuda", [] { return asked_without_gil(cuda::why_unusable); });
   core.def("device_number_of",
            [](int card) { return asked_without_gil([&] { return device_number_of(card); }); });

@@ -7,6 +7,7 @@
 #include <copse/event.hpp>
 
 #include "column/shared_column.hpp"
+#include "interop/tensor_runs.hpp"
 #include "memory/region.hpp"
 
 namespace copse::detail {
@@ -31,12 +32,6 @@ class gatherer {
 /// and a string is empty.
 shared_column gathered(const context& device, const typed_column& elements,
                        const typed_column& rows, std::uint64_t fallback = 0);
-
-struct axis {
-  std::uint64_t size;
-  /// In elements. It may be zero or negative.
-  std::int64_t stride;
-};
 
 /// The elements of a tensor that starts at element `first` of `values`, with the last axis varying
 /// fastest.

@@ -1,6 +1,11 @@
 #include "column/answers.hpp"
 
+#include <algorithm>
+#include <array>
+#include <numeric>
+
 #include "column/moves.hpp"
+#include "memory/copy_crew.hpp"
 #include "memory/result_pages.hpp"
 
 namespace copse::detail {
@@ -21,6 +26,23 @@ column answer_column(const context& device, const shared_column& answers, destin
   return flags_or_rows(device, wanted == destination::device
                                    ? answers
                                    : downloaded(device, answers, delivery_of(answers)));
+}
+
+column first_positions(const context& device, std::size_t size) {
+  // They stay in a core's first cache.
+  constexpr std::size_t share = 4096;
+  const std::size_t bytes = size * sizeof(std::int64_t);
+  const std::shared_ptr<std::byte> out = result_memory(device, bytes);
+  share_out(device, size, 16 * share, bytes, [&](std::size_t first, std::size_t count) {
+    std::array<row, share> rows;
+    for (const std::size_t end = first + count; first < end; first += share) {
+      const std::span part = std::span(rows).first(std::min(share, end - first));
+      std::iota(part.begin(), part.end(), static_cast<row>(first));
+      deliver_uncached(out.get() + first * sizeof(std::int64_t), std::as_bytes(part).data(),
+                       part.size_bytes(), delivery::widened);
+    }
+  });
+  return flags_or_rows(device, shared_column({{out.get(), nullptr, size}, {scalar::i64}}, out));
 }
 
 column answer_each(std::span<const column> queries, destination wanted, std::size_t scratch_bytes,

@@ -127,7 +127,7 @@ shared_column downloaded_strings(const context& device, const typed_column& text
                                                  {scalar::u8}}));
 }
 
-shared_column host_values(const column_state& own) {
+shared_column values_on_host(const column_state& own) {
   const context& device = own.device;
   const bool text = is_text(stored(own.type));
   if (!own.host) {
@@ -195,9 +195,9 @@ column_parts device_parts(const column& values) {
   return {own.host ? uploaded(own) : own.on_device.values, device_nulls(values)};
 }
 
-column_parts host_parts(const column& values) {
-  return {host_values(checked(values)), host_nulls(values)};
-}
+shared_column host_values(const column& values) { return values_on_host(checked(values)); }
+
+column_parts host_parts(const column& values) { return {host_values(values), host_nulls(values)}; }
 
 column to_host(const column& values) {
   const std::optional<column>& coded = state_of(values).categories;

@@ -25,6 +25,7 @@ row_mask device_nulls(const column& values);
 /// Both parts in host memory, as the device stores them, and shared with the column if they lie so
 /// already. The offsets of strings start at 0. There is a mask only if there is a null.
 column_parts host_parts(const column& values);
+shared_column host_values(const column& values);
 row_mask host_nulls(const column& values);
 
 /// A copy on the host, or itself if it is there.

@@ -5,16 +5,14 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import cache
-from typing import Any, Final
+from typing import Any, Final, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core, _from_numpy, _strides
-from ._columns import Column, as_rows
-from ._core import Context, Data
-from ._errors import WrongTypeError
-from ._types import Type, stored
+from .. import _core
+from .._core import Column, Context
+from .._errors import WrongTypeError
 
 # DLPack's numbers for kinds of memory, and for kinds of element.
 CPU: Final = 1
@@ -22,14 +20,6 @@ CUDA: Final = 2
 _ON_HOST = (CPU, 3, 11)
 _ON_CARD = (CUDA, 13)
 _CODES = {"i": 0, "u": 1, "f": 2, "b": 6}
-_BFLOAT = 4
-
-_LARGEST_PITCH_BYTES = 2**31 - 1
-
-_TYPES = {
-    (_CODES[dtype.kind], 8 * dtype.itemsize, 1): Type(dtype)
-    for dtype in map(np.dtype, "? i1 i2 i4 i8 u1 u2 u4 u8 f4 f8".split())
-}
 
 
 def is_tensor(values: Any) -> bool:
@@ -108,31 +98,7 @@ def _shown(tensor: Any, copied: bool) -> NDArray[Any]:
     if not str(getattr(tensor, "dtype", "")).endswith("bfloat16"):
         return np.from_dlpack(tensor, device="cpu" if copied else None)
     capsule = tensor.__dlpack__(dl_device=(CPU, 0)) if copied else tensor.__dlpack__()
-    return _from_bfloat(_core.Tensor.of_capsule(capsule).host_bits())
-
-
-def _from_bfloat(bits: NDArray[np.uint16]) -> NDArray[np.float32]:
-    wide = bits.astype(np.uint32)
-    wide <<= 16
-    return wide.view(np.float32)
-
-
-@cache
-def _short_floats(code: int) -> Data:
-    """The ``float32`` that each 16 bits stand for."""
-    bits = np.arange(2**16, dtype=np.uint16)
-    return _from_numpy.numbers(_from_bfloat(bits) if code == _BFLOAT else bits.view("f2")).data
-
-
-def _copied(device: Context, tensor: _core.Tensor, type_: Type) -> Column:
-    scalar, width = stored(type_), type_.dtype.itemsize
-    runs = _strides.runs_of(tensor.axes, _LARGEST_PITCH_BYTES // width)
-    data = tensor.copy_runs(
-        device, scalar, runs.first * width, runs.length * width, runs.number, runs.pitch * width
-    )
-    if not _strides.is_contiguous(runs.axes):
-        data = _core.strided(device, data, _strides.reach_back(runs.axes), runs.axes)
-    return Column(data, type_)
+    return (_core.Tensor.of_capsule(capsule).host_bits().astype(np.uint32) << 16).view(np.float32)
 
 
 def read(device: Context, given: Any, card: int) -> tuple[Column, tuple[int, ...]]:
@@ -147,26 +113,20 @@ def read(device: Context, given: Any, card: int) -> tuple[Column, tuple[int, ...
             # The protocol's own way to tell a producer from before version 1.
             capsule = plain.__dlpack__(stream=stream)
         tensor = _core.Tensor.of_capsule(capsule)
-    shape = tuple(size for size, _ in tensor.axes)
-    if tensor.type in ((_CODES["f"], 16, 1), (_BFLOAT, 16, 1)):
-        bits, _ = as_rows(device, _copied(device, tensor, Type(np.dtype("u2"))).data)
-        floats = _core.gather(device, _short_floats(tensor.type[0]), bits)
-        return Column(floats, Type(np.dtype("f4"))), shape
-    type_ = _TYPES.get(tensor.type)
-    if type_ is None:
+    if (column := tensor.copy(device)) is None:
         name = getattr(given, "dtype", "that type")
         raise WrongTypeError(f"a tensor of {name} is not supported; give real numbers")
-    return _copied(device, tensor, type_), shape
+    return column, tuple(tensor.shape)
 
 
 class Loan:
     """A column's memory, or a copy of it, which from now on is CUDA's."""
 
-    def __init__(self, device: Context, column: Column, card: int, shape: tuple[int, ...]) -> None:
+    def __init__(self, column: Column, card: int, shape: tuple[int, ...]) -> None:
         self.type, self._card = column.type, card
-        self.tensor = _core.lend_to_cuda(device, column.data, card, shape, _CODES[self.type.kind])
+        self.tensor = _core.lend_to_cuda(column, card, shape, _CODES[np.dtype(self.type).kind])
 
     def read(self, device: Context) -> Column:
         """A copy, with all that the consumers have written, on whichever stream."""
         _core.wait_for_card(self._card)
-        return _copied(device, _core.Tensor.of_capsule(self.tensor.__dlpack__()), self.type)
+        return cast(Column, _core.Tensor.of_capsule(self.tensor.__dlpack__()).copy(device))

@@ -7,11 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core
-from ._columns import Column
-from ._core import Context, Rounding
-from ._errors import UsageError
-from ._types import Type, stored
+from .._core import Column
+from .._errors import UsageError
 
 
 def is_array(values: Any) -> bool:
@@ -36,14 +33,10 @@ def _check(dtype: np.dtype[Any], fits: Callable[[np.dtype[Any]], bool], otherwis
         )
 
 
-def check_array(device: Context, dtype: np.dtype[Any], read: Callable[[], Column]) -> None:
+def check_array(dtype: np.dtype[Any], read: Callable[[], Column]) -> None:
     """For an `Array` that JAX is taking."""
-
-    def fits(narrow: np.dtype[Any]) -> bool:
-        parts = [(read().data, stored(Type(narrow)), False, False, (1, 1))]
-        return _core.largest(device, _core.convert(device, parts, Rounding.exact)[1]) == 0
-
-    _check(dtype, fits, "take numpy.asarray of the Array")
+    cure = "take numpy.asarray of the Array"
+    _check(dtype, lambda narrow: read().exactly(narrow.name) is not None, cure)
 
 
 def check_answer(values: NDArray[Any]) -> None:

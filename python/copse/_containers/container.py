@@ -1,21 +1,22 @@
 """What all containers share, with their files and pickles."""
 
 import builtins
-import operator
 import os
+import pickle
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
-from . import _context, _core, _keys, _types
-from ._columns import Column
-from ._context import Context
-from ._core import Data, Saved, Scalar
-from ._errors import FileError, UsageError, WrongTypeError
-from ._keys import Key, Values
-from ._pickles import OpenedOnUse
-from ._types import TEXT, Type, stored, widened
+from .. import _context, _core
+from .._columns.answers import Answer
+from .._columns.arguments import Call, DeviceSource, Key, Values, check_paired
+from .._columns.array import Array
+from .._columns.source import Kind
+from .._context import Context
+from .._core import Column, Saved
+from .._errors import FileError, UsageError, WrongTypeError
+from .._pickles import OpenedOnUse
 
 Path: TypeAlias = str | os.PathLike[str]
 Inner = TypeVar("Inner", _core.Index, _core.Dictionary)
@@ -42,49 +43,13 @@ def _as_file(pickled: bytes) -> Iterator[str]:
             raise FileError(str(cause).replace(f"'{file.name}'", "the pickle")) from None
 
 
-def note_on(types: Sequence[Type]) -> str:
-    """For a file: the names of a column's one or two types, unless C++ has them too."""
-    native = all(one == TEXT or (one.kind in "iuf" and one == widened(one)) for one in types)
-    return "" if native else "\n".join(map(str, types))
-
-
-def _columns_in(device: _core.Context, data: Data, note: bytes) -> list[Column]:
-    scalars = [scalar for scalar in data.scalars if scalar != Scalar.none]
-    names = note.decode(errors="replace").split("\n") if note else [one.name for one in scalars]
-    types = [TEXT if name == "text" else _types.parse(name) for name in names]
-    known = [one for one in types if one is not None]
-    if len(known) != len(types) or [stored(widened(one)) for one in known] != scalars:
-        raise UsageError(f"this release knows no type {' and '.join(names)!r} for such a column")
-    parts = _core.split_pairs(device, data) if len(scalars) == 2 else (data,)
-    return [narrowed(device, part, type_) for part, type_ in zip(parts, known)]
-
-
-def narrowed(device: _core.Context, keys: Data, type_: Type) -> Column:
-    """A container's keys in the type that they came in."""
-    if type_ != widened(type_):
-        part = (keys, stored(type_), type_.kind == "b", False, (1, 1))
-        keys, _ = _core.convert(device, [part], _core.Rounding.exact)
-    return Column(keys, type_)
-
-
-def count_of(value: int, name: str) -> int:
-    try:
-        count = operator.index(value)
-    except TypeError:
-        raise WrongTypeError(f"{name} is {value!r}; give an integer") from None
-    if not 0 <= count < 2**63:
-        raise UsageError(f"{name} is {count}, but must be from 0 to 2^63 - 1")
-    return count
-
-
 class Container(OpenedOnUse, Generic[Inner]):
-    _opened_names = frozenset(
-        {"_context", "_given", "_half_open", "_inner", "_key_types", "_types"}
-    )
+    _opened_names = frozenset({"_context", "_given", "_inner"})
     _saved_as: ClassVar[tuple[Saved, ...]]
     _context: Context
-    _types: Sequence[Type]
     _inner: Inner
+    #: How its keys came, or a pickle of that. A file does not tell.
+    _kinds: Sequence[Kind] | builtins.bytes = ()
 
     @property
     def context(self) -> Context:
@@ -129,7 +94,7 @@ class Container(OpenedOnUse, Generic[Inner]):
 
     def save(self, path: Path) -> None:
         """Write a file that C++ can load too. An old one is replaced atomically."""
-        self._save(_path_of(path))
+        self._open.save(_path_of(path))
 
     @classmethod
     def load(cls, path: Path, *, context: Context | None = None) -> Self:
@@ -138,20 +103,20 @@ class Container(OpenedOnUse, Generic[Inner]):
         container._load(path, context)
         return container
 
-    def _read_file(self, path: Path) -> tuple[Saved, list[tuple[Data, builtins.bytes]]]:
-        saved, stored_columns = _core.read_file(_path_of(path))
-        refusal = f"cannot load '{os.fsdecode(path)}'"
-        if saved not in self._saved_as:
+    def _read_file(self, path: Path) -> _core.File:
+        file = _core.File.read(_path_of(path))
+        if (saved := file.container) not in self._saved_as:
             content = "a dictionary" if saved == Saved.dictionary else saved.name.split("_")[-1]
-            raise FileError(f"{refusal}: it is of another container: it holds {content}")
-        return saved, stored_columns
+            raise FileError(
+                f"cannot load '{os.fsdecode(path)}': it is of another container: it holds {content}"
+            )
+        return file
 
     def _load(self, path: Path, context: Context | None) -> None:
-        saved, stored_columns = self._read_file(path)
+        file = self._read_file(path)
         self._context = _context.chosen(context)
-        device = self._context._handle
         try:
-            self._restore(saved, [_columns_in(device, *one) for one in stored_columns])
+            self._restore(file.container, file.columns(self._context._handle))
         except (UsageError, WrongTypeError) as cause:
             raise FileError(f"cannot load '{os.fsdecode(path)}': it is damaged: {cause}") from None
 
@@ -165,14 +130,19 @@ class Container(OpenedOnUse, Generic[Inner]):
                 return file.read()
 
     def __getstate__(self) -> dict[str, Any]:
-        return self._pickled or {"file": self._file()}
+        # Only the keys' way back needs the libraries whose dtypes these name.
+        kinds = self._kinds
+        kinds = (
+            kinds if isinstance(kinds, builtins.bytes) else pickle.dumps(list(map(tuple, kinds)))
+        )
+        return {**(self._pickled or {"file": self._file()}), "kinds": kinds}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["file"] is not None:
             # Damage shows now, without a device.
             with _as_file(state["file"]) as path:
                 self._read_file(path)
-        self._pickled = {"file": state["file"]}
+        self._pickled, self._kinds = {"file": state["file"]}, state.get("kinds", ())
 
     def _unpickle(self, state: dict[str, Any]) -> None:
         with _as_file(state["file"]) as path:
@@ -189,18 +159,19 @@ class Container(OpenedOnUse, Generic[Inner]):
             return f"<{name} from a pickle, not yet on a device>"
         if self._context._opened is None:
             return f"<{name} of a closed context>"
-        types = ", ".join(map(str, self._types))
+        types = ", ".join(self._types)
         types = f"({types})" if len(self._types) > 1 else types or "untyped"
         return f"<{name} of {len(self):,} {types} {self._noun()} on {self._context.device.name}>"
 
     def _noun(self) -> str:
         return "keys"
 
-    def _read(self, values: Values, name: str) -> Key:
-        width = len(self._types)
-        key = _keys.read(self._context, values, name, any_shape=True, width=width)
-        _keys.check_width(key, name, width, f"the {type(self).__name__}'s key")
-        return key
+    @property
+    def _types(self) -> list[str]:
+        return self._inner.types
+
+    def _read(self, values: Values, name: str = "keys") -> Key:
+        return Call(self._context).key(values, name, any_shape=True, width=self._inner.width)
 
     def _read_single(self, value: Values) -> Key:
         key = self._read(value, "the key")
@@ -209,8 +180,27 @@ class Container(OpenedOnUse, Generic[Inner]):
         key.on_device = False
         return key
 
-    @abstractmethod
-    def _save(self, path: builtins.bytes) -> None: ...
+    def _read_bounds(self, lows: Values, highs: Values) -> Key:
+        """As one key, with the low columns first."""
+        low, high = self._read(lows, "lows"), self._read(highs, "highs")
+        if (low.shape, len(low.columns)) != (high.shape, len(high.columns)):
+            raise UsageError(
+                f"lows has {len(low.columns)} columns of the shape {low.shape}, but highs "
+                f"{len(high.columns)} of {high.shape}; give as many of each"
+            )
+        check_paired(low.indexes + high.indexes)
+        low.columns += high.columns
+        return low
+
+    def _own_keys(self, column: Column, position: int) -> Answer:
+        """In the kind that they came in. Those of a file stay on the device if NumPy would change them."""
+        kinds = self._kinds
+        if isinstance(kinds, builtins.bytes):
+            kinds = self._kinds = [Kind(*fields) for fields in pickle.loads(kinds)]
+        if kinds and kinds[position] != DeviceSource.kind:
+            return kinds[position].write(column)
+        is_numpys = ", " not in column.type and "[" not in column.type.replace("64[", "")
+        return Kind("objects").write(column) if is_numpys else Array._of(self._context, column)
 
     @abstractmethod
     def _restore(self, saved: Saved, columns: list[list[Column]]) -> None:

@@ -1,0 +1,1 @@
+"""Columns, from and to each library that users hold them in."""

@@ -1,0 +1,250 @@
+"""Columns that stay on the device."""
+
+import copy
+import math
+import sys
+import threading
+from collections.abc import Iterator
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from .. import _core
+from .._context import Context
+from .._core import Column
+from .._errors import ExportError, UsageError, WrongTypeError
+from .._pickles import OpenedOnUse
+from . import jax_guard, numpy_arrays, objects, tensors
+from .arguments import Call, OnDevice, Values
+from .source import Kind, Reading
+
+
+def _state_of(column: Column) -> dict[str, Any]:
+    """Its memory as the device has it."""
+    categories = column.categories
+    return {
+        "type": column.type,
+        "elements": column.elements(),
+        "nulls": column.nulls(),
+        "categories": None if categories is None else _state_of(categories),
+        "ordered": column.ordered,
+    }
+
+
+def _column_in(device: _core.Context, state: dict[str, Any]) -> Column:
+    type_, categories = state["type"], state.get("categories")
+    if "values" in state:
+        # Version 1.1 saved a NumPy array, which kept neither a zone nor the type of only nulls.
+        values = state["values"]
+        if values.dtype != object:
+            return numpy_arrays.read(device, np.asarray(values), np.ma.getmaskarray(values), type_)
+        column = objects.read(Reading(device), np.where(np.ma.getmaskarray(values), None, values))
+        return Column.of_nulls(device, len(column), type_) if column.type == "null" else column
+    own = Column.of_elements(
+        device, "uint32" if categories else type_, state["elements"], state["nulls"]
+    )
+    return own.as_codes(_column_in(device, categories), state["ordered"]) if categories else own
+
+
+def _bytes_in(state: Any) -> int:
+    if isinstance(state, np.ndarray):
+        return state.nbytes + (sum(map(sys.getsizeof, state)) if state.dtype == object else 0)
+    parts = state.values() if isinstance(state, dict) else state if isinstance(state, list) else []
+    return sum(map(_bytes_in, parts))
+
+
+class Array(OnDevice, OpenedOnUse):
+    """A copy of a column, on the device.
+
+    A call whose first column is an `Array` or a CUDA tensor gives its answers as `Array`, so a
+    chain of calls does not cross the bus. `numpy.asarray` copies one back; `torch.from_dlpack` and
+    `cupy.from_dlpack` take it where it lies. Kernels of a `Program` may change it.
+
+    Parameters
+    ----------
+    values : column
+    context : Context, optional
+
+    Examples
+    --------
+    >>> rows = copse.argsort(copse.Array([30, 10, 20]))
+    >>> np.asarray(rows)
+    array([1, 2, 0])
+    """
+
+    #: The context's handle, through which the values can still be taken once that is closed.
+    _device: _core.Context
+    _column: Column | tensors.Loan
+    _lending = threading.Lock()
+    _opened_names = frozenset({"_card", "_column", "_context", "_device"})
+
+    def __init__(self, values: Values, *, context: Context | None = None) -> None:
+        call = Call(context, values)
+        key = call.kept_key(values, "values")
+        column = key.only_column("values")
+        if column.type == "null":
+            column = Column.of_nulls(call.device, len(column), "float64")
+        self._adopt(call.context, column.copy(), key.card, key.shape)
+
+    def _adopt(self, context: Context, column: Column, card: int | None, shape: Any) -> "Array":
+        self._context, self._device, self._column, self._card = (
+            context,
+            context._handle,
+            column,
+            card,
+        )
+        self._shape = (len(column),) if shape is None else shape
+        return self
+
+    @classmethod
+    def _of(
+        cls, context: Context, column: Column, card: int | None = None, shape: Any = None
+    ) -> "Array":
+        """No other `Array` may have the column's memory."""
+        return cls.__new__(cls)._adopt(context, column.to_device(), card, shape)
+
+    def _values(self) -> Column:
+        held = self._column
+        return held if isinstance(held, Column) else held.read(self._device)
+
+    def _own_values(self) -> Column:
+        """For a kernel, whose writes a tensor would see at no certain time."""
+        if isinstance(self._column, Column) and self._column.categories is None:
+            return self._column
+        with self._lending:
+            self._column = self._values().decoded()
+            return self._column
+
+    def _lent(self, card: int) -> tensors.Loan:
+        with self._lending:
+            if isinstance(self._column, Column):
+                self._column = tensors.Loan(self._column.decoded(), card, self._shape)
+            return self._column
+
+    @property
+    def context(self) -> Context:
+        return self._context
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """That of its values in NumPy."""
+        return numpy_arrays.dtype_of(self._column.type)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """One length, but for the answers to a tensor of another shape."""
+        return self._shape
+
+    def __len__(self) -> int:
+        if not self._shape:
+            raise WrongTypeError("an Array of one value has no length; take numpy.asarray of it")
+        return self._shape[0]
+
+    def __iter__(self) -> Iterator[Any]:
+        """Over a copy on the host. Without it, pandas would take an `Array` for one value."""
+        if not self._shape:
+            raise WrongTypeError("an Array of one value has no elements; take numpy.asarray of it")
+        return iter(np.asarray(self))
+
+    def __bool__(self) -> bool:
+        if math.prod(self._shape) != 1:
+            raise UsageError("only an Array of one value is true or false; take numpy.asarray")
+        return bool(np.asarray(self))
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise UsageError("an Array is on the device, so NumPy can only have a copy of it")
+        # pandas' iloc asks for this of a mask that is not NumPy's, and would take rows 0 and 1.
+        if self.dtype == np.bool_ and dtype is not None and np.dtype(dtype) == np.intp:
+            raise WrongTypeError("an Array of bool holds no positions; take numpy.asarray of it")
+        if jax_guard.is_caller() and (dtype is None or np.dtype(dtype).kind in "iu"):
+            jax_guard.check_array(self.dtype, self._values)
+        values = Kind("objects").write(self._values())
+        return np.asarray(values, dtype).reshape(self._shape)
+
+    def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
+        return self._values().__arrow_c_array__()
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        card = _core.card_of(self._device) if self._card is None else self._card
+        return (tensors.CPU, 0) if card is None else (tensors.CUDA, card)
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        # All work on the values ends first, so any stream may use them.
+        device, column = self._device, self._column
+        if self.dtype.kind not in "biuf" or (isinstance(column, Column) and column.null_count()):
+            raise ExportError("a tensor holds no strings, times or nulls; take numpy.asarray")
+        if jax_guard.is_caller():
+            jax_guard.check_array(self.dtype, self._values)
+        own, host = self.__dlpack_device__(), (tensors.CPU, 0)
+        kind, card = wanted = own if dl_device is None else dl_device
+        if wanted not in (own, host):
+            raise ExportError(f"the Array is on DLPack's device {own}, and not on {wanted}")
+        shared = kind == tensors.CUDA and tensors.check_sharing(device, card)
+        if copy is False and not shared:
+            raise ExportError("the Array's memory cannot be shared there; allow a copy")
+        if shared and not copy:
+            return self._lent(card).tensor.__dlpack__(max_version=max_version)
+        if wanted == host:
+            tensor = np.asarray(self)
+        else:
+            values = self._values().decoded()
+            tensor = tensors.Loan(values.copy() if shared else values, card, self._shape).tensor
+        return _core.marked_as_copy(tensor.__dlpack__(max_version=max_version))
+
+    def __eq__(self, other: object) -> NoReturn:
+        raise WrongTypeError("an Array cannot be compared; take numpy.asarray of it first")
+
+    def __copy__(self) -> "Array":
+        if state := self._pickled:
+            twin = Array.__new__(Array)
+            twin.__setstate__(state)
+            return twin
+        return Array._of(self._context, self._values().copy(), self._card, self._shape)
+
+    def __deepcopy__(self, memo: object) -> "Array":
+        return self.__copy__()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self._pickled or {**_state_of(self._values()), "shape": self._shape}
+
+    def __setstate__(self, state: dict[str, Any] | tuple[str, tuple[int, ...]]) -> None:
+        if isinstance(state, dict):
+            # The values may show a buffer that the pickle's reader goes on to reuse.
+            self._pickled, self._shape = copy.deepcopy(state), state["shape"]
+            return
+        # The first pickles have called the constructor.
+        nulls, (type_, shape) = self._values().nulls(), state
+        values = np.ma.MaskedArray(np.ma.getdata(Kind("numpy_arrays").write(self._values())), nulls)
+        is_text = numpy_arrays.dtype_of(type_) == object
+        self._unpickle(
+            {"values": values.astype(object) if is_text else values, "type": type_, "shape": shape}
+        )
+
+    def _unpickle(self, state: dict[str, Any]) -> None:
+        call = Call(None)
+        self._adopt(call.context, _column_in(call.device, state).to_device(), None, state["shape"])
+
+    def __sizeof__(self) -> int:
+        """With its memory on the device, by which Dask decides what to move or spill."""
+        if self._pickled:
+            held = _bytes_in(self._pickled)
+        elif isinstance(self._column, Column):
+            held = self._column.device_bytes
+        else:
+            held = math.prod(self._shape) * self.dtype.itemsize
+        return super().__sizeof__() + held
+
+    def __repr__(self) -> str:
+        size = " x ".join(f"{length:,}" for length in self._shape) or "one"
+        if self._pickled:
+            return f"<copse.Array of {size} {self._pickled['type']} from a pickle>"
+        return f"<copse.Array of {size} {self._column.type} on {self._context.device.name}>"

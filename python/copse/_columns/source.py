@@ -1,0 +1,129 @@
+"""What the calls need to know of a column, whichever library holds it."""
+
+import importlib
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core
+from .._core import Column
+from .._errors import WrongTypeError
+
+ON_HOST = _core.Place(False, None)
+#: That of objects which only their own equality tells apart. Their numbers hold within one call.
+OBJECT_TYPE = "tagged[object]"
+
+
+@dataclass
+class Reading:
+    """What the columns of one call share."""
+
+    device: _core.Context
+    #: The number of each object of `OBJECT_TYPE`. Once it is not None, any objects can be read so.
+    objects: dict[Hashable, int] | None = None
+
+
+class Kind(NamedTuple):
+    """How values come back: by the `write` of a module in this folder, which gets the rest."""
+
+    module: str
+    dtype: Any = None
+    name: str = ""
+    #: The `tzinfo` of objects.
+    zone: Any = None
+    #: Whether the values may have a wider type than `dtype`, as sums do.
+    widens: bool = False
+
+    def write(self, column: Column) -> Any:
+        return importlib.import_module(f"{__package__}.{self.module}").write(column, self)
+
+
+@dataclass
+class Rows:
+    """Those by which columns are fetched: integers, with "none" for a gap."""
+
+    column: Column
+
+    @cached_property
+    def positions(self) -> NDArray[np.int64]:
+        """With -1 for a gap."""
+        rows = self.column
+        if rows.type == "uint32":
+            rows = _core.positions(rows, ON_HOST)
+        numbers = rows.elements()[0].view(rows.type).astype(np.int64, copy=False)
+        nulls = self.column.nulls()
+        return numbers if nulls is None else np.where(nulls, -1, numbers)
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(self.positions.min(initial=0) < 0)
+
+
+class Source(ABC):
+    """A user's column. Nothing is read before it is needed."""
+
+    #: What its library's own `isin` finds.
+    finds_nulls = finds_nans = False
+    #: Whether its library takes a NaN for a missing value.
+    nan_is_null = False
+    #: Whether it has a mask of its own, so that a NaN in it is never a missing value.
+    keeps_nans = False
+    #: pandas' labels of its rows.
+    index: Any = None
+
+    def __init__(self, reading: Reading, values: Any) -> None:
+        self.reading, self.values = reading, values
+        self._column: Column | None = None
+
+    @abstractmethod
+    def _read(self) -> Column: ...
+
+    @property
+    def column(self) -> Column:
+        if self._column is None:
+            self._column = self._read()
+        return self._column
+
+    @property
+    def key_column(self) -> Column:
+        """With the nulls that its library sees."""
+        return self.column.nans_as_nulls() if self.nan_is_null else self.column
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (len(self.column),)
+
+    @property
+    @abstractmethod
+    def kind(self) -> Kind: ...
+
+    def carrier(self) -> Column | None:
+        """What the core is to fetch for `unpack`, or None to leave it to `take_itself`."""
+        return self.column
+
+    def unpack(self, fetched: Column) -> Any:
+        return self.kind.write(fetched)
+
+    def take_itself(self, rows: Rows) -> Any:
+        """As its library does it."""
+        return self.unpack(*_core.take([self.column], rows.column))
+
+
+def taken(sources: Sequence[Source], rows: Rows) -> list[Any]:
+    """Each one's values at the rows, in its own kind. It may have a type that Copse lacks."""
+    carriers: dict[int, Column] = {}
+    for place, source in enumerate(sources):
+        with suppress(WrongTypeError):
+            if (carrier := source.carrier()) is not None:
+                carriers[place] = carrier
+    fetched = dict(zip(carriers, _core.take([*carriers.values()], rows.column) if carriers else []))
+    return [
+        source.unpack(fetched[place]) if place in fetched else source.take_itself(rows)
+        for place, source in enumerate(sources)
+    ]

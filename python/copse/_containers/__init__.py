@@ -1,0 +1,1 @@
+"""The containers, which are built once and queried often."""

@@ -1,0 +1,247 @@
+"""The four indexes from keys to rows."""
+
+from typing import Any, Self
+
+from .. import _core
+from .._columns import numpy_arrays
+from .._columns.answers import Answer, give
+from .._columns.arguments import Call, Key, Values, check_paired
+from .._columns.array import Array
+from .._columns.source import ON_HOST
+from .._context import Context
+from .._core import Column, Edit, Query, Saved
+from .._errors import count_of
+from .container import Container, Path
+
+
+class Searchable(Container[_core.Index]):
+    """What the indexes and the intervals share."""
+
+    def _answer(self, query: Query, key: Key) -> Answer:
+        return give(key, self._inner.answer(query, key.columns, key.place), key.shape)
+
+    def _list(self, key: Key) -> tuple[Answer, Answer]:
+        offsets, rows = self._inner.list(key.columns, key.place)
+        return give(key, offsets), give(key, rows)
+
+
+class _Index(Searchable):
+    _saved_as = (Saved.entries,)
+    _layout: str
+
+    def __init__(
+        self, keys: Values, rows: Values = None, *, context: Context | None = None
+    ) -> None:
+        call = Call(context, keys, rows)
+        key = call.kept_key(keys, "keys")
+        self._context, self._kinds = call.context, [source.kind for source in key.sources]
+        numbers = None if rows is None else self._read_rows(key, rows)
+        self._inner = _core.Index.of_keys(self._layout, key.columns, numbers)
+
+    def _read_rows(self, key: Key, rows: Values) -> Column:
+        numbers = Call(self._context).key(rows, "rows", any_shape=True)
+        check_paired(key.indexes + numbers.indexes)
+        return numbers.only_column("rows")
+
+    def _restore(self, saved: Saved, columns: list[list[Column]]) -> None:
+        rows = columns[1][0] if len(columns) == 2 else None
+        self._inner = _core.Index.of_keys(self._layout, columns[0], rows)
+
+    def find(self, keys: Values) -> Answer:
+        """For each key, the row of the first equal one, or -1."""
+        return self._answer(Query.find, self._read(keys))
+
+    def contains(self, keys: Values) -> Answer:
+        """For each key, whether an equal one is present."""
+        return self._answer(Query.contains, self._read(keys))
+
+    def __contains__(self, key: Values) -> bool:
+        return bool(self._answer(Query.contains, self._read_single(key)))
+
+    def entries(self) -> tuple[Answer, Answer]:
+        """The keys in order, as a tuple if they are pairs, and their rows."""
+        *columns, rows = self._open.entries()
+        keys = tuple(self._own_keys(column, place) for place, column in enumerate(columns))
+        return keys if len(keys) == 2 else keys[0], numpy_arrays.numbers(
+            _core.positions(rows, ON_HOST)
+        )
+
+    def device_entries(self) -> tuple[Answer, Array]:
+        """The same, as `Array`."""
+        *columns, rows = self._open.entries()
+        keys = tuple(Array._of(self._context, column) for column in columns)
+        wide = _core.positions(rows, _core.Place(True, None))
+        return keys if len(keys) == 2 else keys[0], Array._of(self._context, wide)
+
+
+class _OrderedIndex(_Index):
+    def floor(self, keys: Values) -> Answer:
+        """For each key, the row of the last one that is not greater, or -1."""
+        return self._answer(Query.floor, self._read(keys))
+
+    def ceiling(self, keys: Values) -> Answer:
+        """For each key, the row of the first one that is not less, or -1."""
+        return self._answer(Query.ceiling, self._read(keys))
+
+    def count_range(self, lows: Values, highs: Values) -> Answer:
+        """For each pair of bounds, the number of keys with ``low <= key <= high``."""
+        return self._answer(Query.count_range, self._read_bounds(lows, highs))
+
+    def range(self, lows: Values, highs: Values) -> tuple[Answer, Answer]:
+        """The rows of those keys, in key order, as ``(offsets, rows)``.
+
+        Query ``i`` has ``rows[offsets[i]:offsets[i + 1]]``.
+        """
+        return self._list(self._read_bounds(lows, highs))
+
+
+class _EditableIndex(_Index):
+    def _store(self, edit: Edit, keys: Values, rows: Values) -> int:
+        key = self._read(keys)
+        added = self._inner.apply(edit, key.columns, self._read_rows(key, rows))
+        return added if key.shape else bool(added)
+
+    def insert(self, keys: Values, rows: Values) -> int:
+        """Add the keys that are absent, and give their number."""
+        return self._store(Edit.insert, keys, rows)
+
+    def insert_or_assign(self, keys: Values, rows: Values) -> int:
+        """The same, but a key that is present gets its new row."""
+        return self._store(Edit.insert_or_assign, keys, rows)
+
+    def erase(self, keys: Values) -> int:
+        """Remove the keys, and give the number that were present."""
+        return self._inner.apply(Edit.erase, self._read(keys).columns, None)
+
+
+class SortedIndex(_OrderedIndex):
+    """The fastest ordered search, over keys that do not change. Equal keys all stay.
+
+    Parameters
+    ----------
+    keys : column of numbers or times, or a tuple of two
+        In any order. Nulls are left out.
+    rows : column of integers, optional
+        What each key stands for, from 0 to 2^32 - 2. By default, its position.
+    compact : bool
+        Whether to give up speed for memory.
+    context : Context, optional
+
+    Examples
+    --------
+    >>> index = copse.SortedIndex([30, 10, 20, 10])
+    >>> index.floor([25.5, 5])
+    array([ 2, -1])
+    >>> index.find_all([10, 15])
+    (array([0, 2, 2]), array([1, 3]))
+    """
+
+    _layout = "sorted_index"
+
+    def __init__(
+        self,
+        keys: Values,
+        rows: Values = None,
+        *,
+        compact: bool = False,
+        context: Context | None = None,
+    ) -> None:
+        self._choose_layout(compact)
+        super().__init__(keys, rows, context=context)
+
+    def _choose_layout(self, compact: bool) -> None:
+        self._layout = "compact_index" if compact else "sorted_index"
+
+    @classmethod
+    def load(cls, path: Path, *, compact: bool = False, context: Context | None = None) -> Self:
+        """Read a file that any index has saved, in Python or C++."""
+        index = object.__new__(cls)
+        index._choose_layout(compact)
+        index._load(path, context)
+        return index
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "compact": self._layout == "compact_index"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._choose_layout(state["compact"])
+        super().__setstate__(state)
+
+    def lower_bound(self, keys: Values) -> Answer:
+        """For each key, the number of those that are less; -1 for a null."""
+        return self._answer(Query.lower_bound, self._read(keys))
+
+    def upper_bound(self, keys: Values) -> Answer:
+        """For each key, the number of those that are not greater; -1 for a null."""
+        return self._answer(Query.upper_bound, self._read(keys))
+
+    def count(self, keys: Values) -> Answer:
+        """For each key, the number of equal ones."""
+        return self._answer(Query.count_equal, self._read(keys))
+
+    def find_all(self, keys: Values) -> tuple[Answer, Answer]:
+        """The rows of all equal keys, in input order, as `range` gives them."""
+        key = self._read(keys)
+        key.columns *= 2
+        return self._list(key)
+
+
+class HashTable(_EditableIndex):
+    """The fastest exact search, with edits. Of equal keys, the first stays.
+
+    Parameters
+    ----------
+    keys, rows, context
+        As for `SortedIndex`. The keys set the type; an empty list stands for ``int64``.
+
+    Examples
+    --------
+    >>> table = copse.HashTable([7, 3])
+    >>> table.insert([3, 9], [5, 6])
+    1
+    >>> table.find([3, 9, 4])
+    array([ 1,  6, -1])
+    """
+
+    _layout = "hash_table"
+
+    def reserve(self, entries: int) -> None:
+        """Make room, so that the table need not grow up to this size."""
+        self._open.reserve(count_of(entries, "entries"))
+
+
+class BTree(_OrderedIndex, _EditableIndex):
+    """An ordered search, with edits. Of equal keys, the first stays.
+
+    Parameters
+    ----------
+    keys, rows, context
+        As for `HashTable`.
+
+    Examples
+    --------
+    >>> tree = copse.BTree([10, 20, 30])
+    >>> tree.erase(20)
+    1
+    >>> tree.ceiling([15])
+    array([2])
+    """
+
+    _layout = "btree"
+
+
+class BST(_OrderedIndex, _EditableIndex):
+    """A binary tree with the calls of `BTree`, which is quicker at large batches.
+
+    Parameters
+    ----------
+    keys, rows, context
+        As for `HashTable`.
+
+    Examples
+    --------
+    >>> 20 in copse.BST([10, 20, 30])
+    True
+    """
+
+    _layout = "bst"

@@ -1,0 +1,76 @@
+"""The index of intervals."""
+
+from .. import _core
+from .._columns.answers import Answer
+from .._columns.arguments import Call, Values, check_paired
+from .._context import Context
+from .._core import Column, Query, Saved
+from .._errors import UsageError
+from .indexes import Searchable
+
+
+class IntervalIndex(Searchable):
+    """Intervals that do not change, and may nest, overlap and repeat. A row is a position.
+
+    Parameters
+    ----------
+    lows, highs : columns of numbers or times, or tuples of two
+        The ends. None may be null, nor any interval reversed.
+    half_open : bool
+        Whether the intervals and the queries exclude their high ends.
+    context : Context, optional
+
+    Examples
+    --------
+    >>> index = copse.IntervalIndex([0, 10], [100, 20])
+    >>> index.innermost([15, 50, 200])
+    array([ 1,  0, -1])
+    >>> index.overlaps([18], [30])
+    (array([0, 2]), array([0, 1]))
+    """
+
+    _saved_as = (Saved.closed_intervals, Saved.half_open_intervals)
+
+    def __init__(
+        self,
+        lows: Values,
+        highs: Values,
+        half_open: bool = False,
+        *,
+        context: Context | None = None,
+    ) -> None:
+        call = Call(context, lows, highs)
+        low, high = call.kept_key(lows, "lows"), call.kept_key(highs, "highs")
+        check_paired(low.indexes + high.indexes)
+        self._context = call.context
+        self._restore(self._saved_as[bool(half_open)], [low.columns, high.columns])
+
+    def _restore(self, saved: Saved, columns: list[list[Column]]) -> None:
+        if len(columns) != 2 or len(columns[0]) != len(columns[1]):
+            raise UsageError("lows and highs must have the same number of columns")
+        half_open = saved == Saved.half_open_intervals
+        self._inner = _core.Index.of_intervals(columns[0] + columns[1], half_open)
+
+    def _noun(self) -> str:
+        return "half-open intervals" if self._inner.half_open else "intervals"
+
+    def count_overlaps(self, lows: Values, highs: Values) -> Answer:
+        """For each query, the number of intervals that meet it. A reversed one meets none."""
+        return self._answer(Query.count_range, self._read_bounds(lows, highs))
+
+    def overlaps(self, lows: Values, highs: Values) -> tuple[Answer, Answer]:
+        """Their rows, by low end and then by row, as ``(offsets, rows)``.
+
+        Query ``i`` has ``rows[offsets[i]:offsets[i + 1]]``.
+        """
+        return self._list(self._read_bounds(lows, highs))
+
+    def innermost(self, points: Values) -> Answer:
+        """Of the intervals that hold each point, the one that starts last, or -1.
+
+        Ties go to the one that ends first, and then to the lowest row.
+        """
+        return self._answer(Query.find, self._read(points, "points"))
+
+    def __contains__(self, point: Values) -> bool:
+        return bool(self._answer(Query.find, self._read_single(point)) != -1)

@@ -1,0 +1,130 @@
+// The joins. Their rows are `uint32` on the device, unless they are given a place.
+
+#include <functional>
+
+#include "algorithms/column_rows.hpp"
+#include "columns.hpp"
+#include "table/asof_join.hpp"
+#include "table/join.hpp"
+
+namespace copse::python {
+namespace {
+
+using namespace detail;
+using asof_rules = asof_options<distance>;
+/// The rows of each side, and whether the left ones are all of them, each once and in order.
+using join_answer = std::tuple<guarded_column, guarded_column, bool>;
+
+/// Without a place, the rows must fit with `table_bytes` for each pair on the host.
+join_answer joined(const owner_pointer& owner, const std::optional<place>& where,
+                   std::size_t table_bytes, const std::function<joined_rows()>& join) {
+  return call(*owner, [&] {
+    const context& device = owner->device;
+    const planned_copies copies(where ? where->copies(2) : planned_copies::bytes_each{table_bytes});
+    joined_rows pairs = join();
+    const auto placed = [&](shared_column& rows) {
+      const shared_column own = std::exchange(rows, {});
+      return where ? where->rows(device, own) : answer_column(device, own, destination::device);
+    };
+    const bool counts = where && !where->on_device && pairs.keeps_left;
+    const column left =
+        counts ? first_positions(device, std::exchange(pairs.left, {}).size) : placed(pairs.left);
+    return join_answer({owner, left}, {owner, placed(pairs.right)}, pairs.keeps_left);
+  });
+}
+
+void bind_equal_keys(nb::module_& core) {
+  nb::enum_<how>(core, "How")
+      .value("inner", how::inner)
+      .value("left", how::left)
+      .value("outer", how::outer)
+      .value("semi", how::semi)
+      .value("anti", how::anti);
+  const auto join = [](const column_list& left, const column_list& right, how kind,
+                       bool nulls_equal, const std::optional<place>& where,
+                       std::size_t table_bytes) {
+    return joined(left.at(0).owner, where, table_bytes, [&] {
+      return join_columns(columns_of(left), columns_of(right), kind, null_keys{nulls_equal});
+    });
+  };
+  core.def("join", join, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+
+  using built = guarded<std::shared_ptr<const join_index>>;
+  nb::class_<built>(core, "Joiner")
+      .def_static("of",
+                  [](const column_list& right, bool nulls_equal) {
+                    return guarded_call(right.at(0).owner, [&] {
+                      return std::make_shared<const join_index>(columns_of(right),
+                                                                null_keys{nulls_equal});
+                    });
+                  })
+      .def("probe", [](const built& self, const column_list& left, how kind, const place& where) {
+        return joined(self.owner, where, 0,
+                      [&] { return self.inner->probe(columns_of(left), kind); });
+      });
+}
+
+void bind_times(nb::module_& core) {
+  nb::enum_<direction>(core, "Direction")
+      .value("backward", direction::backward)
+      .value("forward", direction::forward)
+      .value("nearest", direction::nearest);
+  // A tolerance is a whole count and a further fraction, a unit as a type's name or none, and a
+  // scale.
+  using tolerance = std::tuple<std::uint64_t, double, std::string, int>;
+  nb::class_<asof_rules>(core, "AsofRules")
+      .def(
+          "__init__",
+          [](asof_rules* self, direction way, bool exact, const std::optional<tolerance>& limit) {
+            std::optional<distance> apart;
+            if (limit) {
+              const auto& [whole, more, unit, scale] = *limit;
+              apart = static_cast<long double>(whole) + more;
+              apart->unit = unit.empty() ? std::nullopt : std::optional(type_named(unit).unit());
+              apart->scale = scale;
+            }
+            new (self) asof_rules{way, exact, apart};
+          },
+          nb::arg(), nb::arg(), nb::arg().none());
+  core.def("asof_join",
+           [](const column_list& left_key, const guarded_column& left, const column_list& right_key,
+              const guarded_column& right, const asof_rules& rules, bool nulls_equal) {
+             return guarded_call(left.owner, [&] {
+               return answer_column(
+                   left.owner->device,
+                   asof_join_columns(columns_of(left_key), left.inner, columns_of(right_key),
+                                     right.inner, rules, null_keys{nulls_equal}),
+                   destination::device);
+             });
+           });
+
+  using built = guarded<std::shared_ptr<const asof_index>>;
+  nb::class_<built>(core, "AsofJoiner")
+      .def_static("of",
+                  [](const column_list& key, const guarded_column& times) {
+                    return guarded_call(times.owner, [&] {
+                      // A kernel of the user's may change an `Array`.
+                      const column own =
+                          times.inner.on_device() ? concatenated({&times.inner, 1}) : times.inner;
+                      return std::make_shared<const asof_index>(columns_of(key), own,
+                                                                null_keys::skipped);
+                    });
+                  })
+      .def("probe", [](const built& self, const column_list& key, const guarded_column& times,
+                       const asof_rules& rules) {
+        return guarded_call(self.owner, [&] {
+          return answer_column(self.owner->device,
+                               self.inner->probe(columns_of(key), times.inner, rules),
+                               destination::device);
+        });
+      });
+}
+
+}  // namespace
+
+void bind_joins(nb::module_& core) {
+  bind_equal_keys(core);
+  bind_times(core);
+}
+
+}  // namespace copse::python
