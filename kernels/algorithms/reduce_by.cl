@@ -88,6 +88,10 @@ COPSE_FUNCTION uint4 share_of(ulong number, uint type, uint operation, uint lead
 DEFINE_ENTER(enter_locally, local, LOCAL_ADD, LOCAL_MAX)
 DEFINE_ENTER(enter_globally, global, atomic_add, atomic_max)
 
+COPSE_FUNCTION void pass_on(int excess, global uint* tallies, uint code) {
+  enter_globally(tallies + (ulong)code * 4, 1, 4, as_uint4((long2)(0, excess)));
+}
+
 // The first row of each window, and the end of the last. The partition saw only the `mask` of a
 // window's number, so a code past the end may lie in any.
 kernel void find_windows(const global uint* codes, uint count, uint shift, uint mask, uint windows,
@@ -126,14 +130,14 @@ APART void tally_part(const global uint* restrict codes, const global void* rest
     ROW_UNROLL for (uint k = 0; k < AHEAD; ++k) {
       const uint code = own_codes[0];
       if (row + k * ITEMS < end && code < groups) {
-        uint4 share = share_of(own[0], TYPE, OPERATION, LEADING, leads, code);
-        int excess = 0;
-        if (slots != 0) {
-          excess = enter_locally(copy + ((code - base) << spread), slots, limbs, share);
-          share = as_uint4((long2)(0, excess));
-        }
-        if (slots == 0 || excess != 0) {
+        const uint4 share = share_of(own[0], TYPE, OPERATION, LEADING, leads, code);
+        if (slots == 0) {
           enter_globally(tallies + (ulong)code * width, 1, width, share);
+        } else {
+          const int excess = enter_locally(copy + ((code - base) << spread), slots, limbs, share);
+          if (ITEMS != 1 && excess != 0 && exact) {
+            pass_on(excess, tallies, code);
+          }
         }
       }
       // Indexing by `k` would take the rows out of the registers.
@@ -145,9 +149,32 @@ APART void tally_part(const global uint* restrict codes, const global void* rest
   }
 }
 
+// The same for a sum of integers in a window that a CPU's work-item has to itself. It needs no
+// atomics, and so adds both limbs at once.
+APART void sum_alone(const global uint* restrict codes, const global void* restrict numbers,
+                     uint first, uint end, uint type, uint groups, uint base, local uint* window,
+                     uint slots, uint exact, global uint* restrict tallies) {
+  ROLLED for (uint row = first; row < end; ++row) {
+    const uint code = codes ? codes[row] : 0;
+    if (code < groups) {
+      const ulong number = numbers ? load_number(numbers, row, TYPE) : 1;
+      local uint* limbs = window + (code - base);
+      const long old = (long)upsample(limbs[slots], limbs[0]);
+      const long sum = (long)((ulong)old + number);
+      limbs[0] = (uint)sum;
+      limbs[slots] = (uint)(sum >> 32);
+      const int excess = (sum < old) - (is_signed(TYPE) & ((long)number < 0));
+      if (exact && excess != 0) {
+        pass_on(excess, tallies, code);
+      }
+    }
+  }
+}
+
 // The rows are cut both where a window starts and after each `chunk`, and a work-group takes one
 // part. With few groups, it spreads its work-items over 2^spread copies of the window.
 // Null `codes` are all zero, null `numbers` all one, and without `starts` there is one window.
+// A tally of integers has four limbs if it is `exact`.
 GROUP_KERNEL tally_rows(const global uint* restrict codes, const global void* restrict numbers,
                         uint count, uint type, uint operation, uint leading, uint groups,
                         const global uint* restrict starts, uint windows, uint chunk, uint shift,
@@ -172,8 +199,12 @@ GROUP_KERNEL tally_rows(const global uint* restrict codes, const global void* re
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  tally_part(codes, numbers, first + item, end, type, operation, leading, groups, base, spread,
-             window + (item & ((1U << spread) - 1)), slots, leads, exact, tallies);
+  if (ITEMS == 1 && limbs == 2 && slots != 0) {
+    sum_alone(codes, numbers, first, end, type, groups, base, window, slots, exact, tallies);
+  } else {
+    tally_part(codes, numbers, first + item, end, type, operation, leading, groups, base, spread,
+               window + (item & ((1U << spread) - 1)), slots, leads, exact, tallies);
+  }
   barrier(CLK_LOCAL_MEM_FENCE);
 
   ROLLED for (uint slot = item; slot < slots; slot += ITEMS) {

@@ -22,12 +22,17 @@
 // The sum of a tile of COPSE_I64 that may have wrapped, or that has such a sum among its numbers.
 #define IN_DOUBT ((ulong)LONG_MIN)
 
+COPSE_FUNCTION bool may_doubt(uint type, uint operation) {
+  return operation == SUM && type == COPSE_I64;
+}
+
 COPSE_FUNCTION ulong combined(ulong a, ulong b, uint type, uint operation) {
   return operation == SUM ? sum_of(a, b, type) : max(a, b);
 }
 
+// The same for the results of work-items, either of which may be in doubt.
 COPSE_FUNCTION ulong merged(ulong a, ulong b, uint type, uint operation) {
-  const bool doubted = operation == SUM && type == COPSE_I64 && (a == IN_DOUBT || b == IN_DOUBT);
+  const bool doubted = may_doubt(type, operation) && (a == IN_DOUBT || b == IN_DOUBT);
   return doubted ? IN_DOUBT : combined(a, b, type, operation);
 }
 
@@ -36,6 +41,17 @@ COPSE_FUNCTION bool overflows(ulong before, ulong after, uint type, long least) 
   return is_signed(type)
              ? ((long)after < (long)before) != ((long)(after - before) < 0) || (long)after < least
              : after < before;
+}
+
+// Has the highest bit that any of a work-item's integers needs, besides its sign.
+COPSE_FUNCTION __attribute__((always_inline)) ulong magnitudes_of(const private ulong* own,
+                                                                  uint type) {
+  const ulong signs = is_signed(type) ? ULONG_MAX : 0;
+  ulong all = 0;
+  SHARE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) {
+    all |= own[k] ^ ((ulong)((long)own[k] >> 63) & signs);
+  }
+  return all;
 }
 
 // Every ITEMS-th number of a tile, and zeros past its end.
@@ -62,10 +78,7 @@ GROUP_KERNEL reduce_tiles(const global void* restrict numbers, ulong count, uint
   SHARE_UNROLL for (uint k = 0; OPERATION != SUM && k < PER_ITEM; ++k) {
     own[k] = k * ITEMS + item < filled ? merit_of(own[k], TYPE, OPERATION) : 0;
   }
-  ulong magnitudes = 0;
-  SHARE_UNROLL for (uint k = 0; OPERATION == SUM && TYPE == COPSE_I64 && k < PER_ITEM; ++k) {
-    magnitudes |= own[k] ^ (ulong)((long)own[k] >> 63);
-  }
+  const ulong magnitudes = may_doubt(TYPE, OPERATION) ? magnitudes_of(own, COPSE_I64) : 0;
   SHARE_UNROLL for (uint step = PER_ITEM / 2; step != 0; step /= 2) {
     SHARE_UNROLL for (uint k = 0; k < step; ++k) {
       own[k] = combined(own[k], own[k + step], TYPE, OPERATION);
@@ -129,7 +142,10 @@ GROUP_KERNEL scan_tiles(const global void* numbers, ulong count, uint type,
   SHARE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) {
     tile[PADDED(item * PER_ITEM + k)] = k == 0 ? before : sum_of(before, own[k - 1], TYPE);
   }
-  if (SCANNED(overflow, 0) && !is_float(TYPE)) {
+  // No sum overflows while both of its terms are far from the limits.
+  const ulong size = is_signed(TYPE) ? abs((long)before) : before;
+  if (SCANNED(overflow != 0, false) && !is_float(TYPE) &&
+      (size | magnitudes_of(own, TYPE)) >> 61 != 0) {
     uint wrong = overflows(before, before + own[0], TYPE, least);
     SHARE_UNROLL for (uint k = 1; k < PER_ITEM; ++k) {
       wrong |= overflows(before + own[k - 1], before + own[k], TYPE, least);
