@@ -5,8 +5,8 @@
 #include <atomic>
 #include <bit>
 #include <deque>
-#include <limits>
 #include <numeric>
+#include <utility>
 
 #include "algorithms/host_take_places.hpp"
 #include "column/host_bits.hpp"
@@ -22,100 +22,18 @@ namespace {
 // A thread takes so many blocks of so many columns at a time. Tables of few rows are shared too.
 constexpr std::size_t blocks_per_task = 8;
 constexpr std::size_t columns_per_task = 16;
-// So many loads under way cover the wait for memory.
-constexpr std::size_t rows_fetched_ahead = 32;
 // Rows that lie further apart than this miss a core's caches, and its prefetcher cannot guess them.
 constexpr std::size_t least_scattered_bytes = std::size_t{1} << 20;
 // Smaller results may still be in the cache when they are used.
 constexpr std::size_t least_streamed_bytes = std::size_t{16} << 20;
 // A string of up to so many bytes is copied as one vector.
 constexpr std::size_t short_string_bytes = 16;
-constexpr std::size_t scratch_bytes = rows_per_fetch * 32;
-
-/// A column's rows in one of its chunks, or the one row that stands for every gap.
-struct source_run {
-  const std::byte* elements = nullptr;
-  std::ptrdiff_t stride = 0;
-  const std::uint8_t* nulls = nullptr;
-  std::size_t first_bit = 0;
-  /// Those that its offsets point into.
-  std::span<const std::byte> characters{};
-  /// What its codes or its views' buffers count from in the result, and how many there are.
-  std::uint32_t base = 0;
-  std::size_t count = 0;
-};
-
-/// These two give the run of a block's i-th row, and its position there.
-struct within_one_run {
-  source_run only;
-  const row* rows;
-  row start;
-
-  [[nodiscard]] const source_run& run(std::size_t /*i*/) const { return only; }
-  [[nodiscard]] row position(std::size_t i) const { return rows[i] - start; }
-};
-
-struct across_runs {
-  const source_run* runs;
-  const row_place* places;
-
-  [[nodiscard]] const source_run& run(std::size_t i) const { return runs[places[i].chunk]; }
-  [[nodiscard]] row position(std::size_t i) const { return places[i].position; }
-};
-
-template <class Places>
-const std::byte* source_element(const Places& places, std::size_t i) {
-  return places.run(i).elements + std::ptrdiff_t{places.position(i)} * places.run(i).stride;
-}
-
-template <class Places>
-std::uint8_t is_null_at(const Places& places, std::size_t i, bool null_bytes) {
-  const source_run& run = places.run(i);
-  const std::size_t at = run.first_bit + places.position(i);
-  return run.nulls == nullptr ? 0 : null_bytes ? run.nulls[at] != 0 : bit_at(run.nulls, at) ^ 1;
-}
-
-/// Calls `use(i, element)`.
-template <class Places, class Use>
-void for_each_source(const Places places, std::size_t count, bool scattered, Use use) {
-  std::size_t i = 0;
-  if (scattered) {
-    for (; i + rows_fetched_ahead < count; ++i) {
-      __builtin_prefetch(source_element(places, i + rows_fetched_ahead));
-      use(i, source_element(places, i));
-    }
-  }
-#pragma GCC unroll 4
-  for (; i < count; ++i) {
-    use(i, source_element(places, i));
-  }
-}
-
-template <class Places>
-void copy_elements(const Places& places, std::size_t count, bool scattered, std::size_t width,
-                   std::byte* out) {
-  const auto copy = [&](auto bytes) {
-    for_each_source(places, count, scattered, [=](std::size_t i, const std::byte* element) {
-      std::memcpy(out + i * bytes, element, bytes);
-    });
-  };
-  switch (width) {
-    case 0:
-      return;
-    case 1:
-      return copy(std::integral_constant<std::size_t, 1>());
-    case 2:
-      return copy(std::integral_constant<std::size_t, 2>());
-    case 4:
-      return copy(std::integral_constant<std::size_t, 4>());
-    case 8:
-      return copy(std::integral_constant<std::size_t, 8>());
-    case 16:
-      return copy(std::integral_constant<std::size_t, 16>());
-    default:
-      return copy(width);
-  }
-}
+// A block of any numbers or views fits.
+constexpr std::size_t fetch_scratch_bytes = rows_per_fetch * 32;
+// A line of the cache, which one miss fetches.
+constexpr std::size_t most_record_bytes = 64;
+// From so many fetches of each row on, interleaving pays, and takes less memory than the result.
+constexpr std::size_t least_interleaved_uses = 2;
 
 /// The bits of a null in a layout with sentinels. Unsigned codes have none.
 std::optional<std::uint64_t> sentinel_of(const host_layout& layout, bool of_codes) {
@@ -158,12 +76,13 @@ class column_fetch {
           runs_.push_back({from_.form == element_form::bits ? chunk.elements : chunk.element(from),
                            chunk.stride, given_.null_count == 0 ? nullptr : chunk.nulls,
                            chunk.first_bit + from});
-          marks_nulls_ = marks_nulls_ || runs_.back().nulls != nullptr;
+          has_marks_ = has_marks_ || runs_.back().nulls != nullptr;
           if (has_offsets()) {
             runs_.back().characters = chunk.characters[0];
           }
         });
     starts.push_back(static_cast<row>(given_.size));
+    makes_validity_ = has_marks_;
     finder_ = before != nullptr && before->finder_->starts() == starts
                   ? before->finder_
                   : std::make_shared<chunk_finder>(std::move(starts));
@@ -186,6 +105,26 @@ class column_fetch {
   [[nodiscard]] std::size_t bytes() const {
     return result_.size * std::max<std::size_t>(to_.width, 1) +
            (has_offsets() ? block_starts_.back() : 0);
+  }
+
+  [[nodiscard]] std::size_t source_size() const { return given_.size; }
+  /// That of elements which stand alone; or else zero.
+  [[nodiscard]] std::size_t element_bytes() const { return has_offsets() ? 0 : from_.width; }
+
+  /// Copies the source's elements at a block of rows to places that lie `stride` apart.
+  void copy_source(row_block& block, std::byte* out, std::size_t stride) const {
+    with_places(block, [&](const auto places, bool) {
+      copy_elements(places, block.rows.size(), false, from_.width, out, stride);
+    });
+  }
+
+  /// Reads such a copy of all the source from now on.
+  void use_copy(const std::shared_ptr<std::byte>& copy, std::size_t stride) {
+    copy_ = copy;
+    for (std::size_t i = 0; i + 1 < finder_->starts().size(); ++i) {
+      runs_[i].elements = copy.get() + finder_->starts()[i] * stride;
+      runs_[i].stride = static_cast<std::ptrdiff_t>(stride);
+    }
   }
 
   void measure(row_block& block) {
@@ -213,7 +152,7 @@ class column_fetch {
       memory_->elements = result_memory(
           device, from_.form == element_form::bits ? divide_up(count, 8) : count * to_.width);
     }
-    if (marks_nulls_) {
+    if (makes_validity_) {
       memory_->validity = result_memory(device, divide_up(count, 8));
     }
   }
@@ -221,12 +160,8 @@ class column_fetch {
   /// If `streamed`, it writes past the cache.
   void fetch(row_block& block, bool streamed) {
     const std::size_t count = block.rows.size();
-    if (marks_nulls_) {
-      const std::size_t found =
-          fetch_bits(block, true, memory_->validity.get(),
-                     [null_bytes = from_.null_bytes](const auto& places, std::size_t i) {
-                       return is_null_at(places, i, null_bytes);
-                     });
+    if (makes_validity_) {
+      const std::size_t found = fetch_validity(block);
       if (found != 0) {
         nulls_ += found;
       }
@@ -301,25 +236,25 @@ class column_fetch {
     // It has two offsets, or any other element.
     gap_.resize(std::max(from_.width, 2 * sizeof(std::uint64_t)));
     const std::optional<std::uint64_t> sentinel =
-        from_.sentinels && !marks_nulls_ ? sentinel_of(from_, given_.categories.has_value())
-                                         : std::nullopt;
+        from_.sentinels && !has_marks_ ? sentinel_of(from_, given_.categories.has_value())
+                                       : std::nullopt;
     if (sentinel) {
       std::memcpy(gap_.data(), &*sentinel, sizeof(*sentinel));
     }
-    marks_nulls_ = !sentinel;
+    makes_validity_ = !sentinel;
     static constexpr std::array<std::uint8_t, 2> marks{0, 1};
-    runs_.push_back({gap_.data(), 0, &marks.at(from_.null_bytes ? 1 : 0)});
+    runs_.push_back({gap_.data(), 0, has_marks_ ? &marks.at(from_.null_bytes ? 1 : 0) : nullptr});
   }
 
   /// Calls `use(places, scattered)`.
   template <class Use>
   void with_places(row_block& block, Use use) const {
-    const std::size_t reach = std::min<std::size_t>(block.most, given_.size);
     const bool scattered =
-        reach > block.least && (reach - block.least) * from_.width >= least_scattered_bytes;
-    if (block.most != npos) {
+        block.spread() * (copy_ ? static_cast<std::size_t>(runs_[0].stride) : from_.width) >=
+        least_scattered_bytes;
+    if (!block.has_gaps) {
       const std::uint32_t chunk = finder_->chunk_of(block.least);
-      if (block.most < finder_->starts()[chunk + 1]) {
+      if (block.end <= finder_->starts()[chunk + 1]) {
         return use(within_one_run{runs_[chunk], block.rows.data(), finder_->starts()[chunk]},
                    scattered);
       }
@@ -330,7 +265,7 @@ class column_fetch {
   /// Has `fill` write the bytes, by way of the cache if they are to go past it.
   template <class Fill>
   static void write(std::byte* target, std::size_t bytes, bool streamed, Fill fill) {
-    alignas(64) std::array<std::byte, scratch_bytes> scratch;
+    alignas(64) std::array<std::byte, fetch_scratch_bytes> scratch;
     const bool staged = streamed && bytes <= scratch.size();
     fill(staged ? scratch.data() : target);
     if (staged) {
@@ -351,11 +286,22 @@ class column_fetch {
     return pack_bits(flags.data(), count, opposite, all + block.first / 8);
   }
 
+  /// Returns the number of nulls.
+  std::size_t fetch_validity(row_block& block) const {
+    if (!has_marks_) {
+      return block.write_validity(memory_->validity.get() + block.first / 8);
+    }
+    return fetch_bits(block, true, memory_->validity.get(),
+                      [null_bytes = from_.null_bytes](const auto& places, std::size_t i) {
+                        return is_null_at(places, i, null_bytes);
+                      });
+  }
+
   void fetch_elements(row_block& block, std::byte* out) const {
     const std::size_t count = block.rows.size();
     with_places(block, [&](const auto places, bool scattered) {
       if (!renumbers_) {
-        copy_elements(places, count, scattered, from_.width, out);
+        copy_elements(places, count, scattered, from_.width, out, from_.width);
       } else if (from_.form == element_form::views) {
         for_each_source(places, count, scattered, [=](std::size_t i, const std::byte* element) {
           auto view = load_unaligned<string_view_16>(element);
@@ -443,7 +389,10 @@ class column_fetch {
   std::vector<source_run> runs_;
   std::shared_ptr<const chunk_finder> finder_;
   std::vector<std::byte> gap_;
-  bool marks_nulls_ = false;
+  std::shared_ptr<std::byte> copy_;
+  /// Whether any of the source's chunks marks nulls.
+  bool has_marks_ = false;
+  bool makes_validity_ = false;
   /// Whether codes or views change on their way.
   bool renumbers_ = false;
   /// The characters before each block, and then all.
@@ -456,6 +405,55 @@ class column_fetch {
 std::size_t bytes_of_all(std::span<column_fetch* const> columns) {
   return std::transform_reduce(columns.begin(), columns.end(), std::size_t{0}, std::plus(),
                                [](const column_fetch* one) { return one->bytes(); });
+}
+
+/// Copies columns of one length, whose elements have so many bytes in all, into a record for each
+/// row, if that makes those rows quicker to fetch: each then misses the cache once, not once for
+/// each column.
+void interleave(const context& device, std::span<column_fetch* const> columns, std::size_t bytes,
+                std::span<const row> rows) {
+  const std::size_t stride = std::bit_ceil(bytes);
+  if (columns.size() < 2 || rows.size() < columns[0]->source_size() * least_interleaved_uses ||
+      columns[0]->source_size() * stride < least_scattered_bytes ||
+      row_block(rows, rows.size() / 2).spread() * stride < least_scattered_bytes) {
+    return;
+  }
+  const std::size_t size = columns[0]->source_size();
+  const std::shared_ptr<std::byte> records = result_memory(device, size * stride);
+  share_out(device, size, rows_per_fetch, size * stride, [&](std::size_t first, std::size_t count) {
+    std::array<row, rows_per_fetch> rising;
+    std::iota(rising.begin(), rising.end(), static_cast<row>(first));
+    row_block block({rising.data(), count}, 0);
+    std::byte* field = records.get() + first * stride;
+    for (const column_fetch* one : columns) {
+      one->copy_source(block, field, stride);
+      field += one->element_bytes();
+    }
+  });
+  std::byte* field = records.get();
+  for (column_fetch* one : columns) {
+    one->use_copy({records, field}, stride);
+    field += one->element_bytes();
+  }
+}
+
+void interleave_neighbours(const context& device, std::span<column_fetch* const> columns,
+                           std::span<const row> rows) {
+  std::vector<column_fetch*> group;
+  std::size_t bytes = 0;
+  for (column_fetch* one : columns) {
+    if (one->element_bytes() == 0) {
+      continue;
+    }
+    if (!group.empty() && (bytes + one->element_bytes() > most_record_bytes ||
+                           one->source_size() != group[0]->source_size())) {
+      interleave(device, group, std::exchange(bytes, 0), rows);
+      group.clear();
+    }
+    group.push_back(one);
+    bytes += one->element_bytes();
+  }
+  interleave(device, group, bytes, rows);
 }
 
 /// Calls `work(column, block)` for each pair of them, on all threads.
@@ -499,6 +497,7 @@ std::vector<column> take_on_host(std::span<const column> columns, std::span<cons
   for_each_fetch(device, with_offsets, rows,
                  [](column_fetch& one, row_block& block) { one.measure(block); });
   std::ranges::for_each(fetches, &column_fetch::allocate);
+  interleave_neighbours(device, all, rows);
   const bool streamed = bytes_of_all(all) >= least_streamed_bytes;
   for_each_fetch(device, all, rows,
                  [=](column_fetch& one, row_block& block) { one.fetch(block, streamed); });

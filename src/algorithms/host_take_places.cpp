@@ -4,6 +4,9 @@
 #include <bit>
 #include <utility>
 
+#include "column/host_bits.hpp"
+#include "runtime/arithmetic.hpp"
+
 namespace copse::detail {
 namespace {
 
@@ -33,12 +36,25 @@ row_block::row_block(std::span<const row> all, std::size_t start)
     : first(start), rows(all.subspan(start, std::min(rows_per_fetch, all.size() - start))) {
   row low = npos;
   row high = 0;
+  unsigned missing = 0;
   for (const row one : rows) {
     low = std::min(low, one);
-    high = std::max(high, one);
+    high = std::max(high, one + 1);
+    missing |= one == npos ? 1U : 0U;
   }
   least = low;
-  most = high;
+  end = high;
+  has_gaps = missing != 0;
+}
+
+std::size_t row_block::write_validity(std::byte* out) {
+  if (!gap_count_) {
+    std::array<std::uint8_t, rows_per_fetch> flags;
+    std::ranges::transform(rows, flags.data(), [](row one) { return one == npos; });
+    gap_count_ = pack_bits(flags.data(), rows.size(), true, validity_.data());
+  }
+  std::copy_n(validity_.data(), divide_up(rows.size(), 8), out);
+  return *gap_count_;
 }
 
 const row_place* row_block::places(const chunk_finder& finder) {

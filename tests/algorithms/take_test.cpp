@@ -151,15 +151,15 @@ TEST_CASE("take fetches many rising or scattered rows from many chunks") {
   generator random(3);
   std::deque<producer> sources;
   std::vector<sample> given;
-  for (const std::string text : {"b", "d:9,2,256", "U", "vu", "w:70", "i"}) {
+  for (const std::string text : {"b", "d:9,2,256", "U", "vu", "i", "s", "w:70"}) {
     producer& source = sources.emplace_back(random, text, text == "i" ? "S" : "");
     for (std::size_t chunk = 0; chunk < 41; ++chunk) {
-      source.add(chunk == 20 ? 66'000 : 100, chunk % 2 == 0);
+      source.add(chunk == 20 ? 66'000 : 100, text != "s" && chunk % 2 == 0);
     }
     given.push_back({source.imported(), source.content});
   }
-  // Its results are large enough to be written past the cache.
-  wanted_rows rows = any_rows(130'003, 70'000, false, random);
+  // So many that the sources are interleaved, and the results are written past the cache.
+  wanted_rows rows = any_rows(140'003, 70'000, false, random);
   std::sort(rows.begin(), rows.begin() + 60'000);
   std::fill_n(rows.begin() + 100'000, 5000, -1);
   check_take(given, rows);
