@@ -85,7 +85,7 @@ checked_rows check_on_host(const column_state& own, row size) {
     if (outside != 0) {
       const row* const found = std::find_if(rows + first, rows + first + count, is_outside);
       throw row_error(fmt::format("row {} asked for, but the column has {} rows",
-                                  +given[found - rows - first], size));
+                                  +given[found - (rows + first)], size));
     }
     if (missing != 0 && !has_gaps) {
       has_gaps = true;

@@ -1,5 +1,7 @@
 #include "interop/arrow_import.hpp"
 
+#include <algorithm>
+#include <cstring>
 #include <map>
 #include <system_error>
 #include <tuple>
@@ -96,6 +98,19 @@ host_chunk chunk_from(const ArrowArray& array, const host_layout& layout,
   return chunk;
 }
 
+/// Whether two chunks without nulls have the same bytes, as the dictionaries of a file's parts do.
+bool are_copies(const host_chunk& one, const host_chunk& other, const host_layout& layout) {
+  const auto same_bytes = [](std::span<const std::byte> a, std::span<const std::byte> b) {
+    return a.size() == b.size() &&
+           (a.empty() || a.data() == b.data() || std::memcmp(a.data(), b.data(), a.size()) == 0);
+  };
+  const std::size_t bytes =
+      (one.size + (layout.form == element_form::offsets ? 1 : 0)) * layout.width;
+  return one.size == other.size && one.size != 0 && bytes != 0 && one.nulls == nullptr &&
+         other.nulls == nullptr && same_bytes({one.elements, bytes}, {other.elements, bytes}) &&
+         std::ranges::equal(one.characters, other.characters, same_bytes);
+}
+
 /// The chunks of one column.
 struct chunk_list {
   void add(host_chunk chunk) {
@@ -146,7 +161,8 @@ class arrow_reader {
   }
 
  private:
-  /// Where it starts among the categories, which it joins unless it is one of those before.
+  /// Where it starts among the categories, which it joins unless it is one of those before, or a
+  /// copy of the last.
   std::uint32_t place_dictionary(chunk_list& categories, const ArrowArray& dictionary,
                                  const std::shared_ptr<const void>& owner) {
     check_structure(dictionary, categories.form.layout, false);
@@ -158,7 +174,10 @@ class arrow_reader {
     const auto [place, is_new] =
         places_.try_emplace({chunk.first_bit, chunk.size, std::move(buffers)},
                             static_cast<std::uint32_t>(categories.size));
-    if (is_new) {
+    if (is_new && !categories.chunks.empty() &&
+        are_copies(chunk, categories.chunks.back(), categories.form.layout)) {
+      place->second -= static_cast<std::uint32_t>(chunk.size);
+    } else if (is_new) {
       categories.add(std::move(chunk));
     }
     if (categories.size > INT32_MAX) {

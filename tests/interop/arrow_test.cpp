@@ -161,6 +161,26 @@ TEST_CASE("a dictionary that chunks share is among the categories once") {
   CHECK(std::cmp_equal(source.imported().categories().size(), total));
 }
 
+TEST_CASE("a copy of the dictionary before is not among the categories again") {
+  const std::string text = GENERATE("u", "vu", "l");
+  const bool differs = GENERATE(false, true);
+  generator random(14);
+  generator again = random;
+  producer source(random, text, "c");
+  producer twin(again, text, "c");
+  const std::int64_t length = source.add(50, false).dictionary->length;
+  const ArrowArray& dictionary = *source.arrays.emplace_back(twin.add(50, false)).dictionary;
+  if (differs) {
+    const std::size_t at = text == "l" ? 8 * static_cast<std::size_t>(dictionary.offset) : 2;
+    ++static_cast<char*>(const_cast<void*>(dictionary.buffers[text == "l" ? 1 : 2]))[at];
+  }
+  const cells more = arrow_cells(twin.schema, twin.arrays[0]);
+  source.content.insert(source.content.end(), more.begin(), more.end());
+  const column values = source.imported();
+  CHECK(std::cmp_equal(values.categories().size(), differs ? 2 * length : length));
+  CHECK(difference(cells_of(values), source.content).empty());
+}
+
 TEST_CASE("empty arrays need no buffers, and nulls may have one") {
   generator random(7);
   for (producer& source : all_producers(random)) {
