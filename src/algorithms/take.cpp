@@ -26,7 +26,7 @@ namespace {
 constexpr std::size_t rows_per_narrowing = std::size_t{1} << 13;
 
 /// Each is `npos` or within the columns.
-struct checked_rows {
+struct narrowed_rows {
   shared_column rows;
   gaps missing;
 };
@@ -51,7 +51,7 @@ void narrow_on_host(const Given* given, const std::uint8_t* nulls, std::size_t c
 }
 
 template <class Given>
-checked_rows check_on_host(const column_state& own, row size) {
+narrowed_rows check_on_host(const column_state& own, row size) {
   const host_data& data = *own.host;
   const bool has_nulls = data.allows_nulls();
   const std::byte* const plain = data.plain_elements(own.first, own.size);
@@ -97,7 +97,7 @@ checked_rows check_on_host(const column_state& own, row size) {
           has_gaps ? gaps::possible : gaps::none};
 }
 
-checked_rows check_on_host(const column& rows, row size) {
+narrowed_rows check_on_host(const column& rows, row size) {
   const column on_host = to_host(rows);
   return with_integer(stored(rows.type()).first, [&]<class Given>(Given) {
     return check_on_host<Given>(state_of(on_host), size);
@@ -105,7 +105,7 @@ checked_rows check_on_host(const column& rows, row size) {
 }
 
 /// Nothing if one of them is out of range. Blocks.
-std::optional<checked_rows> check_on_device(const column& given, row size) {
+std::optional<narrowed_rows> check_on_device(const column& given, row size) {
   const context& device = given.context();
   const column_parts& parts = state_of(given).on_device;
   shared_column rows = parts.values;
@@ -118,13 +118,13 @@ std::optional<checked_rows> check_on_device(const column& given, row size) {
   rows = filled(device, rows, parts.nulls, npos);
   const row last = largest(device, rows);
   if (last != npos) {
-    return last < size || rows.size == 0 ? std::optional(checked_rows{rows, gaps::none})
+    return last < size || rows.size == 0 ? std::optional(narrowed_rows{rows, gaps::none})
                                          : std::nullopt;
   }
   const bool within =
       size == 0 ? !flags_any(device, flag_equal(device, rows, npos, false))
                 : largest(device, filled(device, rows, flag_equal(device, rows, npos), 0)) < size;
-  return within ? std::optional(checked_rows{rows, gaps::possible}) : std::nullopt;
+  return within ? std::optional(narrowed_rows{rows, gaps::possible}) : std::nullopt;
 }
 
 column integer_rows(const column& rows) {
@@ -158,11 +158,11 @@ std::vector<column> take_rows(std::span<const column> columns, const column& row
     }
   }
 
-  std::optional<checked_rows> for_device =
+  std::optional<narrowed_rows> for_device =
       on_host.empty() && wanted.on_device() ? check_on_device(wanted, size) : std::nullopt;
   if (!for_device) {
     // This also names the row that the device has found to be out of range.
-    const checked_rows checked = check_on_host(wanted, size);
+    const narrowed_rows checked = check_on_host(wanted, size);
     on_host = take_on_host(on_host, {static_cast<const row*>(checked.rows.host), rows.size()},
                            checked.missing);
     if (on_host.size() == columns.size()) {
