@@ -168,10 +168,10 @@ std::vector<data_type> types_for_both(const data_type& one, const data_type& oth
   if (is_time(a)) {
     // The finer unit is the likelier, and a date would drop the time of an instant.
     const bool swaps = a.unit() == b.unit() ? a.id() == type_id::date : a.unit() < b.unit();
-    std::ranges::rotate(types, types.begin() + (swaps ? 1 : 0));
+    std::rotate(types.begin(), types.begin() + (swaps ? 1 : 0), types.end());
     return types;
   }
-  std::ranges::stable_partition(types, is_float);
+  std::stable_partition(types.begin(), types.end(), is_float);
   if ((a.id() == type_id::decimal || b.id() == type_id::decimal) && !is_float(a) && !is_float(b)) {
     const int scale = std::max(a.scale(), b.scale());
     const int digits = std::max(whole_digits(a), whole_digits(b)) + scale;
@@ -179,8 +179,9 @@ std::vector<data_type> types_for_both(const data_type& one, const data_type& oth
   }
   types.insert(types.end(), {type_id::int64, type_id::float64});
   // One that is sure to do needs no trial.
-  std::ranges::stable_partition(
-      types, [&](const data_type& type) { return holds_all(type, a) && holds_all(type, b); });
+  std::stable_partition(types.begin(), types.end(), [&](const data_type& type) {
+    return holds_all(type, a) && holds_all(type, b);
+  });
   return types;
 }
 
