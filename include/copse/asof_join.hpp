@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 
 #include <copse/detail/columns.hpp>
+#include <copse/detail/untyped_keys.hpp>
 #include <copse/distance.hpp>
 
 namespace copse {
@@ -29,6 +32,8 @@ struct asof_options {
 
 namespace detail {
 
+class asof_index;
+
 /// The rows of one side. Without columns in the key, all may match.
 struct timed_rows {
   std::span<const typed_column> key;
@@ -38,8 +43,16 @@ struct timed_rows {
 buffer match_times(const context& device, const timed_rows& left, const timed_rows& right,
                    const asof_options<distance>& options);
 
+buffer match_untyped_times(const context& device, std::span<const column> left_key,
+                           const column& left_times, std::span<const column> right_key,
+                           const column& right_times, const asof_options<distance>& options,
+                           bool nulls_equal);
+
 template <class R>
 concept time_range = key_range<R> && number_range<R>;
+
+template <class R>
+concept either_times = untyped_column<R> || time_range<R>;
 
 template <class T>
 asof_options<distance> rule_of(const asof_options<T>& options) {
@@ -67,6 +80,28 @@ struct asof_join_function {
           }));
     });
   }
+
+  template <either_times Left, either_times Right, class T = distance>
+  requires some_untyped<Left, Right>
+  [[nodiscard]] array<row> operator()(const context& device, Left&& left_times, Right&& right_times,
+                                      const asof_options<T>& options = {}) const {
+    return internals::make<array<row>>(
+        match_untyped_times(device, {}, as_column(device, left_times), {},
+                            as_column(device, right_times), rule_of(options), false));
+  }
+
+  template <class LeftKey, either_times Left, class RightKey, either_times Right,
+            class T = distance>
+  requires some_untyped<LeftKey, Left, RightKey, Right>
+  [[nodiscard]] array<row> operator()(const context& device, LeftKey&& left_key, Left&& left_times,
+                                      RightKey&& right_key, Right&& right_times,
+                                      const asof_options<T>& options = {},
+                                      bool nulls_equal = false) const {
+    return internals::make<array<row>>(
+        match_untyped_times(device, columns_of(device, left_key), as_column(device, left_times),
+                            columns_of(device, right_key), as_column(device, right_times),
+                            rule_of(options), nulls_equal));
+  }
 };
 
 }  // namespace detail
@@ -76,6 +111,66 @@ struct asof_join_function {
 ///
 /// `asof_join(device, left_key, left_times, right_key, right_times, options = {})`: the same among
 /// the right rows with an equal key.
+///
+/// If any of these has a `column`, the types need only compare, the options are an
+/// `asof_options<distance>`, and the rows are an `array`. A null time matches nothing. Nor does a
+/// null key, unless `nulls_equal` is given after the options.
 inline constexpr detail::asof_join_function asof_join{};
+
+/// The right side of many as-of joins, prepared once. It copies typed times, so it never changes.
+/// Copies share its memory. Safe to use from many threads.
+class asof_joiner {
+ public:
+  template <detail::either_times Times>
+  asof_joiner(const copse::context& device, Times&& right_times)
+      : device_(device), inner_(prepare({}, kept(right_times), false)) {}
+  template <detail::either_key Key, detail::either_times Times>
+  asof_joiner(const copse::context& device, Key&& right_key, Times&& right_times,
+              bool nulls_equal = false)
+      : device_(device),
+        inner_(prepare(detail::columns_of(device, right_key), kept(right_times), nulls_equal)) {}
+  // Moving copies, so that no joiner is ever empty.
+  asof_joiner(const asof_joiner&) = default;
+  asof_joiner& operator=(const asof_joiner&) = default;
+  ~asof_joiner() = default;
+
+  /// The rows that `asof_join` gives, for any types that compare with the right ones. They are a
+  /// `std::vector` for typed columns that start on the host, and else an `array`.
+  template <detail::either_times Times, class T = distance>
+  [[nodiscard]] auto probe(Times&& left_times, const asof_options<T>& options = {}) const {
+    return detail::delivered<detail::answers_on_device<Times>, array<row>>(
+        rows_for({}, detail::as_column(device_, left_times), detail::rule_of(options)));
+  }
+  template <detail::either_key Key, detail::either_times Times, class T = distance>
+  [[nodiscard]] auto probe(Key&& left_key, Times&& left_times,
+                           const asof_options<T>& options = {}) const {
+    constexpr bool on_device = detail::answers_on_device<Key> || detail::untyped_column<Times>;
+    return detail::delivered<on_device, array<row>>(rows_for(detail::columns_of(device_, left_key),
+                                                             detail::as_column(device_, left_times),
+                                                             detail::rule_of(options)));
+  }
+
+  /// The number of right rows.
+  [[nodiscard]] std::size_t size() const noexcept;
+  [[nodiscard]] const copse::context& context() const noexcept { return device_; }
+
+ private:
+  template <class Times>
+  [[nodiscard]] column kept(Times& times) const {
+    if constexpr (detail::untyped_column<Times>) {
+      return times;
+    } else {
+      return {device_, times};
+    }
+  }
+  [[nodiscard]] std::shared_ptr<const detail::asof_index> prepare(std::span<const column> key,
+                                                                  const column& times,
+                                                                  bool nulls_equal) const;
+  [[nodiscard]] detail::buffer rows_for(std::span<const column> key, const column& times,
+                                        const asof_options<distance>& options) const;
+
+  copse::context device_;
+  std::shared_ptr<const detail::asof_index> inner_;
+};
 
 }  // namespace copse

@@ -29,4 +29,5 @@
 #include <copse/sort.hpp>
 #include <copse/sorted_index.hpp>
 #include <copse/strings.hpp>
+#include <copse/take.hpp>
 #include <copse/version.hpp>

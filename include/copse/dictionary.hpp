@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <initializer_list>
+#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -13,6 +14,7 @@
 
 #include <copse/detail/any_dictionary.hpp>
 #include <copse/detail/columns.hpp>
+#include <copse/detail/untyped_keys.hpp>
 
 namespace copse {
 
@@ -35,6 +37,12 @@ requires(sizeof...(Columns) ==
          sizeof...(Ks)) inline constexpr bool has_columns<std::tuple<Columns...>, Ks...> =
     (column_of_type<Columns, Ks> && ...);
 
+/// The calls of a dictionary of those types, for keys of any that compare with them.
+buffer insert_untyped(any_dictionary& dictionary, std::span<const key_type> types,
+                      std::span<const column> key);
+buffer find_untyped(const any_dictionary& dictionary, std::span<const key_type> types,
+                    std::span<const column> key);
+
 }  // namespace detail
 
 /// Numbers keys from 0 on, by first appearance. A key has up to 16 columns, each of a key type or
@@ -44,6 +52,9 @@ requires(sizeof...(Columns) ==
 /// A call takes one column for each type, all of one length, or a tuple of them. Each may be on the
 /// host, where it may be larger than the device. The codes are an `array` if the first column is on
 /// the device, and a `std::vector` otherwise. Const calls are safe from many threads.
+///
+/// If a key has a `column`, its types need only compare with the dictionary's, and the codes are an
+/// `array`. A key with a null gets `npos`. A new key that the types lack is a `usage_error`.
 template <detail::dictionary_key K, detail::dictionary_key... Rest>
 class dictionary {
   static_assert(sizeof...(Rest) < detail::most_key_columns, "the key has too many columns");
@@ -63,6 +74,11 @@ class dictionary {
   auto insert(Tuple&& key) {
     return std::apply([&](auto&... columns) { return insert(columns...); }, key);
   }
+  template <class... Parts>
+  requires detail::some_untyped<Parts...> array<row> insert(Parts&&... key) {
+    return detail::internals::make<array<row>>(
+        detail::insert_untyped(inner_, types(), detail::columns_of(context(), key...)));
+  }
 
   /// Each row's code, or `npos` if its key is absent.
   template <detail::column_of_type<K> First = detail::braced_column<K>>
@@ -75,19 +91,19 @@ class dictionary {
   [[nodiscard]] auto find(Tuple&& key) const {
     return std::apply([&](auto&... columns) { return find(columns...); }, key);
   }
+  template <class... Parts>
+  requires detail::some_untyped<Parts...>
+  [[nodiscard]] array<row> find(Parts&&... key) const {
+    return detail::internals::make<array<row>>(
+        detail::find_untyped(inner_, types(), detail::columns_of(context(), key...)));
+  }
 
   /// A copy of one column of the keys, by code, on the device: an `array` or `strings`. Floats come
   /// back as they are compared: -0.0 as 0.0, and every NaN as the same quiet NaN.
   template <std::size_t Column = 0>
   [[nodiscard]] auto keys() const {
-    using type = std::tuple_element_t<Column, std::tuple<K, Rest...>>;
-    detail::column_buffers parts = inner_.keys(Column);
-    if constexpr (detail::key<type>) {
-      return detail::internals::make<array<type>>(std::move(parts.elements));
-    } else {
-      return detail::internals::make<strings>(
-          detail::text_buffers{std::move(parts.characters).value(), std::move(parts.elements)});
-    }
+    return detail::typed_copy<std::tuple_element_t<Column, std::tuple<K, Rest...>>>(
+        inner_.keys(Column));
   }
 
   [[nodiscard]] std::size_t size() const noexcept { return inner_.size(); }

@@ -10,6 +10,7 @@
 
 #include <copse/array.hpp>
 #include <copse/detail/columns.hpp>
+#include <copse/detail/untyped_keys.hpp>
 #include <copse/key.hpp>
 
 namespace copse {
@@ -21,6 +22,10 @@ void gather(raw_column values, raw_column rows, const void* fallback, std::size_
 
 text_buffers gather_strings(const context& device, const typed_column& text,
                             const typed_column& rows, std::string_view fallback);
+
+/// With `npos` for each that is null, or is no `row`.
+buffer as_row_numbers(const column& rows);
+column gather_column(const column& values, const column& rows, const column& fallback);
 
 /// Views and pointers are elements like any other, which are copied as they are.
 template <class R>
@@ -89,6 +94,37 @@ template <detail::text_source Values, detail::any_range<row> Rows = std::initial
       copy.emplace_back(text);
     }
     return gather(copy, rows, fallback);
+  }
+}
+
+/// The same for rows in a `column` of integers, where a null or a negative one gives `fallback`
+/// too. The result is on the device.
+template <detail::gather_source Values, detail::untyped_column Rows>
+[[nodiscard]] auto gather(Values&& values, Rows&& rows, const detail::element_t<Values>& fallback) {
+  return gather(values, detail::internals::make<array<row>>(detail::as_row_numbers(rows)),
+                fallback);
+}
+template <detail::text_source Values, detail::untyped_column Rows>
+[[nodiscard]] strings gather(Values&& values, Rows&& rows, std::string_view fallback) {
+  return gather(values, detail::internals::make<array<row>>(detail::as_row_numbers(rows)),
+                fallback);
+}
+
+/// The same for values in a `column`, as a `column` on the device. Nulls stay nulls, and a category
+/// gives its values. `fallback` is a number, a string or a `column` of one row, and must have an
+/// exact value in the type. `take` gives a null in its place.
+template <detail::row_source Rows = std::initializer_list<row>, class Fallback>
+requires detail::untyped_column<Fallback> || detail::column_element<Fallback>
+[[nodiscard]] column gather(const column& values, Rows&& rows, const Fallback& fallback) {
+  const context& device = values.context();
+  const column wanted = detail::as_column(device, rows);
+  if constexpr (detail::untyped_column<Fallback>) {
+    return detail::gather_column(values, wanted, fallback);
+  } else if constexpr (detail::text_element<Fallback>) {
+    return detail::gather_column(values, wanted,
+                                 column(device, {std::string_view(fallback)}, type_id::text));
+  } else {
+    return detail::gather_column(values, wanted, column(device, {fallback}));
   }
 }
 

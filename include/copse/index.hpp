@@ -9,15 +9,19 @@
 //   find(array)                 an array; only enqueues
 //   find(host_range, host_out)  fills the output and gives an event; blocks
 //   find(array, array_out)      fills the output and gives an event; only enqueues
-// A slice may stand for an array.
-// An output has the batch's size and does not overlap it. A batch has exactly the key type. One
-// integer of another type is accepted if the key type holds it, and is a usage_error otherwise.
+//   find(column)                an array, for any type that compares with the keys
+// A slice may stand for an array, and a pair is a tuple or a vector of two `column`s. A null is in
+// no index, and a query for one finds nothing; its rank is `npos`.
+// An output has the batch's size and does not overlap it. A typed batch has exactly the key type.
+// One integer of another type is accepted if the key type holds it, and is a usage_error otherwise.
 // Const calls are safe from many threads; edits need exclusive access.
 
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <initializer_list>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include <copse/array.hpp>
@@ -44,18 +48,52 @@ struct array_entry_list {
 
 namespace detail {
 
-/// `array_matches` if `OnDevice`, or else `matches`.
-template <bool OnDevice>
-[[nodiscard]] auto collect(const any_index& index, const typed_column& low,
-                           const typed_column& high) {
+/// These three are the calls of `any_index` for keys of any types. A new key that `type` lacks is a
+/// `usage_error`.
+any_index index_untyped(const index_descriptor& kind, key_type type, std::span<const column> keys,
+                        const std::optional<column>& rows);
+match_buffers range_untyped(const any_index& index, std::span<const column> low,
+                            std::span<const column> high);
+std::size_t edit_untyped(any_index& index, edit change, std::span<const column> keys,
+                         const std::optional<column>& rows);
+
+/// Keys and their rows, of which one at least has a `column`.
+template <class Keys, class Rows>
+concept untyped_entries = either_key<Keys> && row_source<Rows> &&
+    (untyped_key<Keys> || untyped_column<Rows>);
+
+/// What `list` finds, as `array_matches` if `OnDevice`, or else as `matches`.
+template <bool OnDevice, class List>
+[[nodiscard]] auto delivered_matches(List list) {
   const planned_copies copies({.on_host = OnDevice ? 0 : sizeof(row)});
-  match_buffers found = index.range(low, high);
+  match_buffers found = list();
   array_matches result{internals::make<array<std::uint64_t>>(std::move(found.offsets)),
                        internals::make<array<row>>(std::move(found.rows))};
   if constexpr (OnDevice) {
     return result;
   } else {
     return matches{result.offsets.to_vector(), result.rows.to_vector()};
+  }
+}
+
+template <bool OnDevice>
+[[nodiscard]] auto collect(const any_index& index, const typed_column& low,
+                           const typed_column& high) {
+  return delivered_matches<OnDevice>([&] { return index.range(low, high); });
+}
+
+[[nodiscard]] inline array_matches collect(const any_index& index, std::span<const column> low,
+                                           std::span<const column> high) {
+  return delivered_matches<true>([&] { return range_untyped(index, low, high); });
+}
+
+/// Every calling form of `range` and `overlaps`.
+template <class K, class Low, class High>
+[[nodiscard]] auto collect_between(const any_index& index, Low& low, High& high) {
+  if constexpr (untyped_key<Low&>) {
+    return collect(index, columns_of(index.owner(), low), columns_of(index.owner(), high));
+  } else {
+    return collect<device_range<Low, K>>(index, batch<K>(low).get(), batch<K>(high).get());
   }
 }
 
@@ -71,6 +109,16 @@ class basic_index {
       : inner_(device, Kind, keys.get(), std::nullopt) {}
   basic_index(const copse::context& device, const batch<K>& keys, const batch<row>& rows)
       : inner_(device, Kind, keys.get(), rows.get()) {}
+  /// From `column`s of any types that compare with `K`. Rows with a null key are left out, and a
+  /// key that `K` lacks is a `usage_error`.
+  template <untyped_key Keys>
+  basic_index(const copse::context& device, Keys&& keys)
+      : inner_(index_untyped(Kind, key_type_of<K>(), columns_of(device, keys), std::nullopt)) {}
+  template <class Keys, class Rows = std::initializer_list<row>>
+  requires untyped_entries<Keys, Rows> basic_index(const copse::context& device, Keys&& keys,
+                                                   Rows&& rows)
+      : inner_(index_untyped(Kind, key_type_of<K>(), columns_of(device, keys),
+                             as_column(device, rows))) {}
   explicit basic_index(any_index index) : inner_(std::move(index)) {}
 
   /// For each query, the row of the first equal key, or `npos`.
@@ -155,12 +203,11 @@ class ordered_index : public Base {
   }
 
   /// For each pair of bounds, the rows of all entries with `low <= key <= high`, in key order:
-  /// `matches` for host ranges, `array_matches` for arrays. Blocks. Each match gets a work-item.
-  template <any_range<K> Low = std::initializer_list<K>, class High = std::initializer_list<K>>
+  /// `matches` for host ranges, `array_matches` for others. Blocks. Each match gets a work-item.
+  template <key_batch<K> Low = std::initializer_list<K>, class High = std::initializer_list<K>>
   requires same_form<Low, High, K>
   [[nodiscard]] auto range(Low&& low, High&& high) const {
-    return collect<device_range<Low, K>>(internals::of(*this), batch<K>(low).get(),
-                                         batch<K>(high).get());
+    return collect_between<K>(internals::of(*this), low, high);
   }
 };
 
@@ -182,6 +229,11 @@ class editable_index : public Base {
   std::size_t insert(const batch<K>& keys, const batch<row>& rows) {
     return internals::of(*this).apply(edit::insert, keys.get(), rows.get());
   }
+  template <class Keys, class Rows = std::initializer_list<row>>
+  requires untyped_entries<Keys, Rows> std::size_t insert(Keys&& keys, Rows&& rows) {
+    return edit_untyped(internals::of(*this), edit::insert, columns_of(this->context(), keys),
+                        as_column(this->context(), rows));
+  }
 
   /// The same, but a key that is present gets the new row.
   template <single<K> Key = K, integer Row>
@@ -191,12 +243,19 @@ class editable_index : public Base {
   std::size_t insert_or_assign(const batch<K>& keys, const batch<row>& rows) {
     return internals::of(*this).apply(edit::insert_or_assign, keys.get(), rows.get());
   }
+  template <class Keys, class Rows = std::initializer_list<row>>
+  requires untyped_entries<Keys, Rows> std::size_t insert_or_assign(Keys&& keys, Rows&& rows) {
+    return edit_untyped(internals::of(*this), edit::insert_or_assign,
+                        columns_of(this->context(), keys), as_column(this->context(), rows));
+  }
 
   /// Removes a key, or a batch of keys. Gives how many entries went.
   template <class Keys = braced<K>>
-  requires one_key<Keys, K> || any_range<Keys, K> std::size_t erase(Keys&& keys) {
+  requires one_key<Keys, K> || key_batch<Keys, K> std::size_t erase(Keys&& keys) {
     if constexpr (one_key<Keys, K>) {
       return apply(edit::erase, exact<K>(keys), 0);
+    } else if constexpr (untyped_key<Keys>) {
+      return edit_untyped(internals::of(*this), edit::erase, columns_of(this->context(), keys), {});
     } else {
       return internals::of(*this).apply(edit::erase, batch<K>(keys).get(), {});
     }

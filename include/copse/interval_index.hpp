@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <initializer_list>
+#include <span>
 #include <utility>
 
 #include <copse/index.hpp>
@@ -19,6 +20,8 @@ namespace detail {
 
 any_index index_intervals(const context& device, const typed_column& lows,
                           const typed_column& highs, interval_index_options options);
+any_index index_untyped_intervals(key_type type, std::span<const column> lows,
+                                  std::span<const column> highs, interval_index_options options);
 any_index load_intervals(const context& device, key_type type, const std::filesystem::path& path);
 
 }  // namespace detail
@@ -37,6 +40,14 @@ class interval_index {
   interval_index(const copse::context& device, const detail::batch<K>& lows,
                  const detail::batch<K>& highs, interval_index_options options = {})
       : inner_(detail::index_intervals(device, lows.get(), highs.get(), options)) {}
+  /// From `column`s. An end that is null, or that `K` lacks, is a `usage_error`.
+  template <class Lows, class Highs>
+  requires detail::some_untyped<Lows, Highs> interval_index(const copse::context& device,
+                                                            Lows&& lows, Highs&& highs,
+                                                            interval_index_options options = {})
+      : inner_(detail::index_untyped_intervals(detail::key_type_of<K>(),
+                                               detail::columns_of(device, lows),
+                                               detail::columns_of(device, highs), options)) {}
 
   /// For each query, how many intervals meet it. Costs two searches, whatever the number.
   template <class Low = detail::braced<K>, class High = detail::braced<K>, class... Out>
@@ -47,13 +58,12 @@ class interval_index {
   }
 
   /// For each query, the rows of those intervals, by low end and then by row: `matches` for host
-  /// ranges, `array_matches` for arrays. Blocks.
-  template <detail::any_range<K> Low = std::initializer_list<K>,
+  /// ranges, `array_matches` for others. Blocks.
+  template <detail::key_batch<K> Low = std::initializer_list<K>,
             class High = std::initializer_list<K>>
   requires detail::same_form<Low, High, K>
   [[nodiscard]] auto overlaps(Low&& low, High&& high) const {
-    return detail::collect<detail::device_range<Low, K>>(inner_, detail::batch<K>(low).get(),
-                                                         detail::batch<K>(high).get());
+    return detail::collect_between<K>(inner_, low, high);
   }
 
   /// Of the intervals that hold each point, the one that starts last, then ends first, then has the

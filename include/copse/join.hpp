@@ -1,11 +1,14 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include <copse/detail/columns.hpp>
 #include <copse/detail/planned_copies.hpp>
+#include <copse/detail/untyped_keys.hpp>
 #include <copse/index.hpp>
 #include <copse/results.hpp>
 
@@ -39,6 +42,8 @@ struct array_row_pairs {
 
 namespace detail {
 
+class join_index;
+
 struct pair_buffers {
   buffer left;
   buffer right;
@@ -46,6 +51,8 @@ struct pair_buffers {
 
 pair_buffers join_keys(const context& device, std::span<const typed_column> left,
                        std::span<const typed_column> right, how kind);
+pair_buffers join_untyped(std::span<const column> left, std::span<const column> right, how kind,
+                          bool nulls_equal);
 pair_buffers expand_matches(const context& device, const typed_column& offsets,
                             const typed_column& rows);
 
@@ -72,6 +79,14 @@ struct join_function {
       });
     });
   }
+  template <class Left, class Right>
+  requires some_untyped<Left, Right>
+  [[nodiscard]] array_row_pairs operator()(const context& device, Left&& left, Right&& right,
+                                           how kind = how::inner, bool nulls_equal = false) const {
+    return delivered_pairs<true>(device, [&] {
+      return join_untyped(columns_of(device, left), columns_of(device, right), kind, nulls_equal);
+    });
+  }
 };
 
 struct pairs_of_function {
@@ -94,7 +109,44 @@ struct pairs_of_function {
 /// `array_row_pairs` if the first column is on the device, or else as `row_pairs`. Both keys have
 /// the same types. Blocks. A result too large for the device or the host is `out_of_memory`, which
 /// names the number of pairs.
+///
+/// `join(device, left_key, right_key, how = how::inner, nulls_equal = false)`: if either key has a
+/// `column`, their types need only compare, and the pairs are on the device. A null has no partner,
+/// unless `nulls_equal`.
 inline constexpr detail::join_function join{};
+
+/// The right side of many joins, prepared once. It keeps nothing of the caller's key, and never
+/// changes. Copies share its memory. Safe to use from many threads.
+class joiner {
+ public:
+  template <detail::either_key Key>
+  joiner(const copse::context& device, Key&& right_key, bool nulls_equal = false)
+      : device_(device), inner_(prepare(detail::columns_of(device, right_key), nulls_equal)) {}
+  // Moving copies, so that no joiner is ever empty.
+  joiner(const joiner&) = default;
+  joiner& operator=(const joiner&) = default;
+  ~joiner() = default;
+
+  /// The pairs that `join` gives. The key has any types that compare with the right ones. They are
+  /// `row_pairs` for a typed key that starts on the host, and else `array_row_pairs`. Blocks.
+  template <detail::either_key Key>
+  [[nodiscard]] auto probe(Key&& left_key, how kind = how::inner) const {
+    return detail::delivered_pairs<detail::answers_on_device<Key>>(
+        device_, [&] { return pairs_for(detail::columns_of(device_, left_key), kind); });
+  }
+
+  /// The number of right rows.
+  [[nodiscard]] std::size_t size() const noexcept;
+  [[nodiscard]] const copse::context& context() const noexcept { return device_; }
+
+ private:
+  static std::shared_ptr<const detail::join_index> prepare(std::span<const column> key,
+                                                           bool nulls_equal);
+  [[nodiscard]] detail::pair_buffers pairs_for(std::span<const column> key, how kind) const;
+
+  copse::context device_;
+  std::shared_ptr<const detail::join_index> inner_;
+};
 
 /// `pairs_of(device, matches)`: each query's position with each of its rows, from `find_all`,
 /// `range` or `overlaps`.

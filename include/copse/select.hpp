@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstddef>
 
+#include <copse/column.hpp>
 #include <copse/detail/columns.hpp>
 
 namespace copse {
@@ -10,6 +11,7 @@ namespace copse {
 namespace detail {
 
 buffer flagged_rows(const context& device, const typed_column& flags);
+buffer flagged_rows(const context& device, const column& flags);
 buffer first_rows(const context& device, std::size_t count);
 
 struct where_function {
@@ -18,6 +20,9 @@ struct where_function {
   [[nodiscard]] auto operator()(const context& device, Flags&& flags) const {
     return delivered<device_resident<Flags>, array<row>>(
         flagged_rows(device, batch_of(flags).get()));
+  }
+  [[nodiscard]] array<row> operator()(const context& device, const column& flags) const {
+    return internals::make<array<row>>(flagged_rows(device, flags));
   }
 };
 
@@ -31,7 +36,8 @@ struct iota_function {
 
 }  // namespace detail
 
-/// `where(device, flags)`: in order, the rows whose integer, of any width, is not zero. Blocks.
+/// `where(device, flags)`: in order, the rows whose integer, of any width, is neither zero
+/// nor null. Blocks.
 inline constexpr detail::where_function where{};
 
 /// `iota(device, n)`: an `array` of the rows from 0 to n - 1. Only enqueues.

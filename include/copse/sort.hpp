@@ -3,6 +3,7 @@
 #include <span>
 
 #include <copse/detail/columns.hpp>
+#include <copse/detail/untyped_keys.hpp>
 
 namespace copse {
 
@@ -15,6 +16,8 @@ void sort_rows(const context& device, std::span<const typed_column> key, order w
 void sort_elements(const context& device, const typed_column& keys, order wanted,
                    const typed_output& out);
 text_buffers sort_strings(const context& device, const typed_column& text, order wanted);
+buffer sort_untyped_rows(std::span<const column> key, order wanted);
+column sort_column(const context& device, const column& values, order wanted);
 
 struct argsort_function {
   template <any_key Key>
@@ -27,6 +30,11 @@ struct argsort_function {
       sort_rows(device, columns, wanted, output_of<row>(rows));
       return rows;
     });
+  }
+  template <untyped_key Key>
+  [[nodiscard]] array<row> operator()(const context& device, Key&& key,
+                                      order wanted = order::ascending) const {
+    return internals::make<array<row>>(sort_untyped_rows(columns_of(device, key), wanted));
   }
 };
 
@@ -46,12 +54,17 @@ struct sorted_function {
       return result;
     }
   }
+  [[nodiscard]] column operator()(const context& device, const column& values,
+                                  order wanted = order::ascending) const {
+    return sort_column(device, values, wanted);
+  }
 };
 
 }  // namespace detail
 
 /// `argsort(device, key, order = order::ascending)`: the rows in key order. Equal keys keep their
-/// input order, in either direction. The key is a column, or a tuple of up to 16. Blocks.
+/// input order, and nulls come last, in either direction. The key is a column, a tuple of up to 16,
+/// or a `std::vector<column>`. Blocks.
 inline constexpr detail::argsort_function argsort{};
 
 /// `sorted(device, column, order = order::ascending)`: the elements themselves in that order.

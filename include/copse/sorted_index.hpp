@@ -2,7 +2,9 @@
 
 #include <concepts>
 #include <filesystem>
+#include <initializer_list>
 #include <optional>
+#include <vector>
 
 #include <copse/index.hpp>
 
@@ -38,6 +40,18 @@ class sorted_index : public detail::ordered_index<
   sorted_index(const copse::context& device, const detail::batch<K>& keys,
                const detail::batch<row>& rows, sorted_index_options options)
       : base(detail::any_index(device, kind(options), keys.get(), rows.get())) {}
+  template <detail::untyped_key Keys,
+            std::same_as<sorted_index_options> Options = sorted_index_options>
+  sorted_index(const copse::context& device, Keys&& keys, Options options)
+      : base(detail::index_untyped(kind(options), detail::key_type_of<K>(),
+                                   detail::columns_of(device, keys), {})) {}
+  template <class Keys, class Rows = std::initializer_list<row>>
+  requires detail::untyped_entries<Keys, Rows> sorted_index(const copse::context& device,
+                                                            Keys&& keys, Rows&& rows,
+                                                            sorted_index_options options)
+      : base(detail::index_untyped(kind(options), detail::key_type_of<K>(),
+                                   detail::columns_of(device, keys),
+                                   detail::as_column(device, rows))) {}
 
   [[nodiscard]] static sorted_index load(const copse::context& device,
                                          const std::filesystem::path& path,
@@ -68,11 +82,16 @@ class sorted_index : public detail::ordered_index<
   }
 
   /// For each query, the rows of all equal keys, in input order: `range(keys, keys)`.
-  template <detail::any_range<K> Keys = std::initializer_list<K>>
+  template <detail::key_batch<K> Keys = std::initializer_list<K>>
   [[nodiscard]] auto find_all(Keys&& keys) const {
-    const detail::batch<K> wanted(keys);
-    return detail::collect<detail::device_range<Keys, K>>(detail::internals::of(*this),
-                                                          wanted.get(), wanted.get());
+    const detail::any_index& index = detail::internals::of(*this);
+    if constexpr (detail::untyped_key<Keys>) {
+      const std::vector<column> wanted = detail::columns_of(index.owner(), keys);
+      return detail::collect(index, wanted, wanted);
+    } else {
+      const detail::batch<K> wanted(keys);
+      return detail::collect<detail::device_range<Keys, K>>(index, wanted.get(), wanted.get());
+    }
   }
 
  private:

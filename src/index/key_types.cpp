@@ -75,16 +75,23 @@ converted_key key_types::keys_for(std::span<const column> columns, rounding way)
 
 void key_types::check(const any_index& index, std::span<const column> columns,
                       std::size_t keys) const {
-  if (columns.size() != keys * types_.size()) {
-    throw usage_error(fmt::format("the key has {} columns, but that of this {} has {}",
-                                  columns.size() / keys, index.core().name(), types_.size()));
-  }
+  // Each of two bounds has half of the columns.
+  check_width(columns.size() / keys, index.core().name());
+  check_width(columns.size() - (keys - 1) * types_.size(), index.core().name());
   check_columns(index.owner(), columns);
+}
+
+void key_types::check_width(std::size_t columns, std::string_view container) const {
+  if (columns != types_.size()) {
+    throw usage_error(fmt::format("the key has {} columns, but that of this {} has {}", columns,
+                                  container, types_.size()));
+  }
 }
 
 any_index key_types::build(const index_descriptor& kind, std::span<const column> keys,
                            const std::optional<column>& rows) const {
   const context& device = keys.front().context();
+  check_width(keys.size(), kind.name);
   check_columns(device, keys);
   std::vector<column> exact;
   for (std::size_t i = 0; i < keys.size(); ++i) {

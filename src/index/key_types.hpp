@@ -52,6 +52,8 @@ class key_types {
                                        rounding way = rounding::exact) const;
   /// Throws `usage_error` unless they are `keys` keys, of one length and of the index's context.
   void check(const any_index& index, std::span<const column> columns, std::size_t keys) const;
+  /// Throws `usage_error` unless a key has so many columns.
+  void check_width(std::size_t columns, std::string_view container) const;
   /// Whether the index can take them as they are.
   [[nodiscard]] bool are_ready(std::span<const column> columns) const;
   /// For such columns.

@@ -11,6 +11,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <copse/detail/any_dictionary.hpp>
 #include <copse/detail/batch.hpp>
 #include <copse/strings.hpp>
 
@@ -125,6 +126,17 @@ auto delivered(Parts parts) {
     return result;
   } else {
     return result.to_vector();
+  }
+}
+
+/// As an `array<T>`, or as `strings` for `std::string`.
+template <class T>
+auto typed_copy(column_buffers parts) {
+  if constexpr (std::same_as<T, std::string>) {
+    return internals::make<strings>(
+        text_buffers{std::move(parts.characters).value(), std::move(parts.elements)});
+  } else {
+    return internals::make<array<T>>(std::move(parts.elements));
   }
 }
 

@@ -84,6 +84,8 @@ class interval_core final : public layout_core<interval_index_layout<Word>, Word
     build(interval_draft(*this, lows, highs, half_open));
   }
 
+  [[nodiscard]] bool half_open() const noexcept { return half_open_; }
+
   [[nodiscard]] word_entries entries() const override {
     throw usage_error("an interval_index has intervals, and no entries");
   }
@@ -234,6 +236,17 @@ any_index index_intervals(const context& device, const typed_column& lows,
     return std::make_unique<interval_core<decltype(word)>>(
         on_device(device, lows), on_device(device, highs), options.half_open);
   }));
+}
+
+std::optional<interval_index_options> interval_options_of(const any_index& index) {
+  const index_core& core = index.core();
+  if (&core.kind() != &interval_index_descriptor) {
+    return std::nullopt;
+  }
+  return with_word(core.word_bytes(), [&](auto word) {
+    return interval_index_options{
+        static_cast<const interval_core<decltype(word)>&>(core).half_open()};
+  });
 }
 
 buffer answer_between(const any_index& intervals, query asked, const typed_column& first,
