@@ -87,6 +87,19 @@ TEST_CASE("a fault in an algorithm throws and leaks nothing", "[reliability][fau
     const interval_index<row> index(device, {1, 1, 4}, {9, 3, 4}, {.half_open = true});
     return index.overlaps({2}, {5}).rows == row_list{0, 1} && index.innermost(row_list{2})[0] == 1;
   });
+  const std::vector<std::optional<std::int16_t>> gaps{4, std::nullopt, 2};
+  sweep("a column, sorted and read", [&](const context& device) {
+    return sorted(device, column(device, gaps)).values<int>(0).to_vector() == std::vector{2, 4, 0};
+  });
+  sweep("a joiner and take", [&](const context& device) {
+    const column keys(device, gaps);
+    return take(keys, joiner(device, keys).probe(row_list{2, 3}, how::left).right).null_count() ==
+           1;
+  });
+  sweep("an index of a column", [&](const context& device) {
+    const sorted_index<row> index(device, column(device, gaps));
+    return index.floor(column(device, {2.5})).to_vector() == row_list{2};
+  });
   sweep("reduce and reduce_by", [&](const context& device) {
     const array<double> values(device, {1, 2, 4});
     return reduce(device, reduce_by(device, uploaded(codes, device), 70'001, values, sum),

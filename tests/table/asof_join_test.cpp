@@ -5,50 +5,10 @@
 #include "column/draws.hpp"
 #include "harness/catch.hpp"
 #include "runtime/refusal.hpp"
+#include "table/plain_joins.hpp"
 
 namespace copse::test::draws {
 namespace {
-
-/// Exact for integers; for floats, as pandas computes it.
-template <class T>
-auto apart(T early, T late) {
-  if constexpr (std::floating_point<T>) {
-    return early == late ? T{0} : late - early;
-  } else {
-    return static_cast<std::uint64_t>(late) - static_cast<std::uint64_t>(early);
-  }
-}
-
-/// Looks at every right row that `eligible` allows.
-template <class T>
-row plain_asof(T time, const std::vector<T>& right, const asof_options<T>& options,
-               const auto& eligible) {
-  row before = npos;
-  row after = npos;
-  for (row i = 0; i < right.size(); ++i) {
-    if (!eligible(i) || (!options.exact && right[i] == time)) {
-      continue;
-    }
-    if (options.direction != direction::forward && right[i] <= time &&
-        (before == npos || right[i] >= right[before])) {
-      before = i;
-    }
-    if (options.direction != direction::backward && right[i] >= time &&
-        (after == npos || right[i] < right[after])) {
-      after = i;
-    }
-  }
-  const bool backward =
-      after == npos || (before != npos && apart(right[before], time) <= apart(time, right[after]));
-  const row best = backward ? before : after;
-  if (best == npos || !options.tolerance) {
-    return best;
-  }
-  return (backward ? apart(right[best], time) : apart(time, right[best])) <=
-                 apart(T{0}, *options.tolerance)
-             ? best
-             : npos;
-}
 
 TEMPLATE_TEST_CASE("an as-of join picks the row that a scan of all would", "", std::int32_t,
                    std::uint32_t, std::int64_t, std::uint64_t, float, double) {

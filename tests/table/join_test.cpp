@@ -6,46 +6,10 @@
 #include "harness/catch.hpp"
 #include "harness/launch_count.hpp"
 #include "runtime/refusal.hpp"
+#include "table/plain_joins.hpp"
 
 namespace copse::test::draws {
 namespace {
-
-constexpr std::array all_hows{how::inner, how::left, how::outer, how::semi, how::anti};
-
-row_pairs nested_loops(std::size_t lefts, std::size_t rights, how kind,
-                       const std::function<bool(row, row)>& equal) {
-  const bool only_left = kind == how::semi || kind == how::anti;
-  row_pairs pairs;
-  std::vector<bool> met(rights);
-  const auto add = [&](row left, row right) {
-    pairs.left.push_back(left);
-    pairs.right.insert(pairs.right.end(), only_left ? 0 : 1, right);
-  };
-  for (row left = 0; left < lefts; ++left) {
-    bool partnered = false;
-    for (row right = 0; right < rights; ++right) {
-      if (equal(left, right)) {
-        met[right] = partnered = true;
-        if (!only_left) {
-          add(left, right);
-        }
-      }
-    }
-    if (kind == how::semi ? partnered : !partnered && kind != how::inner) {
-      add(left, npos);
-    }
-  }
-  for (row right = 0; right < rights && kind == how::outer; ++right) {
-    if (!met[right]) {
-      add(npos, right);
-    }
-  }
-  return pairs;
-}
-
-row_pairs downloaded(const array_row_pairs& pairs) {
-  return {pairs.left.to_vector(), pairs.right.to_vector()};
-}
 
 TEMPLATE_TEST_CASE("every kind of join gives the pairs of nested loops, whichever side is larger",
                    "", std::int64_t, float, std::string) {
