@@ -122,6 +122,15 @@ def factorize(given: Setting) -> dict[str, Way]:
     }
 
 
+def unique(given: Setting) -> dict[str, Way]:
+    values = given.keys(1)
+    return {
+        "Copse": Way(lambda: copse.unique(values)),
+        "NumPy": Way(lambda: np.unique(values)),
+        "Polars": Way(pl.LazyFrame({"key": values}).unique().sort("key").collect, np.ravel),
+    }
+
+
 def group_sum(given: Setting, few: bool) -> dict[str, Way]:
     keys = given.drawn(given.groups(few))
     values = given.random.integers(1000, size=given.rows)
@@ -199,6 +208,7 @@ JOBS = {
     "join of Arrow strings": Job(partial(string_join, as_arrow=True), 3 * 10**7),
     "join of Polars strings": Job(partial(string_join, as_arrow=False), 3 * 10**7),
     "factorize": Job(factorize, 10**8),
+    "unique": Job(unique, 10**7),
     "sum of 1,000 groups": Job(partial(group_sum, few=True), 10**8),
     "sum of many groups": Job(partial(group_sum, few=False), 10**8),
     "asof_join": Job(asof_join, 3 * 10**7),

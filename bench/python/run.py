@@ -19,6 +19,7 @@ import numpy as np
 import copse
 from card_jobs import CARD_JOBS
 from jobs import JOBS, Job, Setting
+from table_jobs import TABLE_JOBS
 
 # Okabe and Ito's, which colour-blind readers can tell apart.
 COLOURS = {
@@ -117,6 +118,8 @@ def print_header(*titles: str) -> None:
 def peers_of(options: argparse.Namespace) -> list[str]:
     if options.on_card:
         return ["CuPy", "PyTorch"]
+    if options.tables:
+        return ["pandas", "Polars"]
     return ["NumPy", "pandas", "Polars", *(["CuPy"] if options.cupy else [])]
 
 
@@ -178,13 +181,15 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=0.3, help="how long to repeat each call")
     parser.add_argument("--cupy", action="store_true", help="time CuPy too, with its copies")
     parser.add_argument("--on-card", action="store_true", help="the jobs on CUDA tensors instead")
+    parser.add_argument("--tables", action="store_true", help="the jobs on whole tables instead")
     parser.add_argument("--break-even", action="store_true", help="find the sizes that Copse wins")
     parser.add_argument("--plot", type=Path, metavar="SVG", help="draw the ratios there")
     options = parser.parse_args()
 
     device = copse.Array([0]).context.device
     cores = len(os.sched_getaffinity(0))
-    jobs, peers = CARD_JOBS if options.on_card else JOBS, peers_of(options)
+    jobs = CARD_JOBS if options.on_card else TABLE_JOBS if options.tables else JOBS
+    peers = peers_of(options)
     modules = [importlib.import_module(peer.lower().replace("pytorch", "torch")) for peer in peers]
     versions = [f"{peer} {module.__version__}" for peer, module in zip(peers, modules)]
     print(f"{device.name} ({device.platform}); {cores} cores; {', '.join(versions)}")

@@ -29,9 +29,21 @@ _FRACTIONS = [0.1, 0.5, 1.5, -0.0, -0.5, 1e300, np.inf, -np.inf, np.nan, 5e-324]
 _TEXTS = ["", "a", "ab", "b", "a\0", "a\0b", "é", "\U0001f333", "x" * 12, "x" * 13, "x" * 40 + "y"]
 
 
+def _exactly(column):
+    """In NumPy, which would round the integers beside a null."""
+    if not isinstance(column, pa.Array | pl.Series | pd.api.extensions.ExtensionArray):
+        return np.asanyarray(column)
+    arrow = column.to_arrow() if isinstance(column, pl.Series) else pa.array(column, from_pandas=False)
+    if pa.types.is_dictionary(arrow.type):
+        arrow = arrow.dictionary_decode()
+    if pa.types.is_temporal(arrow.type):
+        return arrow.to_numpy(zero_copy_only=False)
+    return np.array(arrow.to_pylist(), object)
+
+
 def plain(column):
-    """The values of what NumPy can read."""
-    array = np.asanyarray(column).ravel()
+    """The values of any library's column."""
+    array = _exactly(column).ravel()
     if array.dtype.kind in "Mm":
         unit = _NANOSECONDS[np.datetime_data(array.dtype)[0]]
         items = [None if n in (None, -(2**63)) else n * unit for n in array.astype("i8").tolist()]
@@ -122,6 +134,8 @@ def _forms(array, nulls):
         forms["polars"] = lambda: pl.Series(arrow())
     if kind in "iu":
         forms["pandas nullable"] = lambda: pd.Index(pd.arrays.IntegerArray(array, nulls))
+    if kind == "f":
+        forms["pandas nullable"] = lambda: pd.arrays.FloatingArray(array, nulls)
     if not nulls.all():
         forms["list"] = lambda: [None if null else item for item, null in zip(array, nulls)]
     return forms
@@ -136,8 +150,8 @@ class Sample:
 
     @property
     def keys(self):
-        """Its values, for the calls in which pandas' NaN is a null."""
-        return nan_as_null(self.values) if self.form.startswith("pandas") else self.values
+        """Its values, for the calls in which a NaN is a null in pandas' NumPy columns."""
+        return nan_as_null(self.values) if self.form == "pandas series" else self.values
 
 
 def nan_as_null(values):

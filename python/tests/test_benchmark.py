@@ -14,6 +14,16 @@ def test_the_benchmark_gets_the_answers_of_its_peers(tmp_path):
     assert "searchsorted, 1,000" in (tmp_path / "plot.svg").read_text()
 
 
+def test_the_benchmark_of_tables_gets_the_answers_of_its_peers():
+    arguments = ["--tables", "--scale", "0.0001", "--seconds", "0"]
+    assert b"| question 10 |" in subprocess.check_output([sys.executable, "-B", SCRIPT, *arguments])
+
+
+def test_the_benchmark_of_forms_gets_the_same_answers_for_each():
+    arguments = [SCRIPT.with_name("forms.py"), "--rows", "2000", "--seconds", "0"]
+    assert b"| Python's objects |" in subprocess.check_output([sys.executable, "-B", *arguments])
+
+
 def test_the_benchmark_of_the_first_run_gets_the_plain_answers():
     arguments = [SCRIPT.with_name("first_run.py"), "--rows", "100", "--repeat", "1"]
     report = subprocess.check_output([sys.executable, "-B", *arguments], text=True)

@@ -95,6 +95,20 @@ def test_the_first_pickles_keep_opening():
     assert listed(array) == ["a", None]
 
 
+def test_the_pickles_of_version_1_1_keep_opening():
+    *arrays, index, intervals = pickle.loads((FIXTURES / "v2_release_1_1.pickle").read_bytes())
+    assert [(repr(one).split(" on ")[0], listed(one)) for one in arrays[:5]] == [
+        ("<copse.Array of 3 int64", [2**60 + 1, None, 2]),
+        ("<copse.Array of 2 bool", [True, None]),
+        ("<copse.Array of 2 float64", [0.5, 2]),
+        ("<copse.Array of 2 bytes", [b"\xff", None]),
+        ("<copse.Array of 1 str", [None]),
+    ]
+    assert listed(copse.join(arrays[5], ZONED, "left")[1]) == [0, 1, -1]
+    assert listed(index.find(index.entries()[0])) == [1, 0]
+    assert listed(intervals.innermost([1, 2])) == [0, -1]
+
+
 def test_a_wrong_file_is_an_oserror_that_says_why(tmp_path):
     whole = (FIXTURES / "v2_seconds_with_rows.copse").read_bytes()
     for content, message in [

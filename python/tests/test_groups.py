@@ -77,14 +77,30 @@ def test_unique_matches_numpy_on_odd_arrays(array, equal_nan):
         assert_array_equal(one, other, strict=True)
 
 
+@pytest.mark.parametrize("axis", [0, 1, -1])
+@pytest.mark.parametrize("shape", [(40, 2), (6, 20), (5, 3, 2), (0, 2)])
+def test_unique_along_an_axis_is_numpys(shape, axis):
+    array = np.random.default_rng(4).choice([0, 1.5, 1.5, 1.5, np.nan], shape)
+    array = np.concatenate([array, array], axis)
+    ours = copse.unique(array, True, True, True, axis)
+    for one, other in zip(ours, np.unique(array, True, True, True, axis), strict=True):
+        assert_array_equal(one, other, strict=True)
+
+
+def test_unique_without_sorting_goes_by_first_appearance():
+    assert listed(copse.unique([3, 1, 3, 2], sorted=False)) == [3, 1, 2]
+
+
 @given(shapes().flatmap(keys), st.booleans())
 def test_factorize_leaves_out_nulls_and_nans(key, sort):
-    values = alike(key.values)
+    # pandas keeps a NaN in a column that has a mask.
+    masked = [part.form in ("pandas on arrow", "pandas nullable") for part in key.parts]
+    values = list(zip(*[part.values if keeps else nan_as_null(part.values) for part, keeps in zip(key.parts, masked)]))
     distinct = [value for value in dict.fromkeys(values) if NULL not in value]
     distinct = sorted(distinct) if sort else distinct
     codes, uniques = copse.factorize(key.column, sort)
     assert listed(codes) == [-1 if NULL in value else distinct.index(value) for value in values]
-    assert rows_of(uniques) == distinct
+    assert rows_of(uniques) == alike(distinct)
 
 
 @pytest.mark.parametrize("sort", [False, True])

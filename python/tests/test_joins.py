@@ -141,3 +141,26 @@ def test_the_longest_timedelta_is_a_tolerance():
 def test_a_tolerance_in_a_multiple_of_a_unit_is_exact(unit, tolerance, row):
     left, right = np.array([[12], [0]], f"m8[{unit}]")
     assert copse.asof_join(left, right, tolerance=tolerance).tolist() == [row]
+
+
+@pytest.mark.posed
+@given(st.data(), shapes(), st.booleans())
+def test_a_joiner_gives_each_probe_what_join_would(data, shape, nulls_equal):
+    right = data.draw(keys(shape, tame=True)).column
+    joiner = copse.Joiner(right, nulls_equal)
+    for how in ("inner", "left", "outer", "semi", "anti"):
+        left = data.draw(keys(shape, tame=True)).column
+        assert listed(joiner.probe(left, how)) == listed(copse.join(left, right, how, nulls_equal))
+
+
+@pytest.mark.parametrize("place", [np.array, copse.Array])
+def test_joiners_keep_their_answers_when_their_columns_change(place):
+    right = place([30, 10, 20])
+    joiner, asof = copse.Joiner(right), copse.AsofJoiner(right, [0, 0, 1])
+    if place is np.array:
+        right[:] = 0
+    else:
+        copse.Program("kernel void clear(global long* v) { v[get_global_id(0)] = 0; }").clear(3, right)
+    assert listed(joiner.probe([20, 0])[1]) == [2]
+    assert listed(asof.probe([25, 25.5], [0, 1])) == [1, 2]
+    assert listed(asof.probe([25, 24.5], [0, 0], "nearest", tolerance=5)) == [0, -1]

@@ -2,6 +2,9 @@ from bisect import bisect_left, bisect_right
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,12 +14,12 @@ import copse
 from samples import (
     INSTANTS,
     NAN,
+    NULL,
     NUMBERS,
     ORDERED,
     arrays,
     keys,
     listed,
-    present,
     samples,
     shapes,
 )
@@ -82,15 +85,54 @@ def test_a_sorter_must_have_a_row_for_each_element(sorter):
 
 
 @pytest.mark.posed
-@given(st.data(), shapes(), st.booleans(), st.booleans())
-def test_isin_never_matches_a_null_or_a_nan(data, shape, invert, as_if_long):
+@given(st.data(), shapes(), st.booleans())
+def test_isin_finds_equal_values_of_any_comparable_type(data, shape, invert):
     asked, known = data.draw(keys(shape)), data.draw(keys(shape))
-    members = {key for key, _ in present(known.values) if NAN not in key}
-    expected = [(key in members) != invert for key in asked.values]
-    with pytest.MonkeyPatch.context() as patch:
-        if as_if_long:
-            patch.setattr(copse._searches, "_LEAST_HASHED_ROWS", 0)
-        assert listed(copse.isin(asked.column, known.column, invert=invert)) == expected
+    found = listed(copse.isin(asked.column, known.column, invert=invert))
+    assert len(found) == len(asked.values)
+    for key, flag in zip(asked.values, found):
+        if not {NULL, NAN} & set(key):
+            assert flag == ((key in known.values) != invert)
+        elif not any({NULL, NAN} & set(other) for other in known.values):
+            assert flag == invert
+
+
+def polars_is_in(column, values):
+    return column.is_in(values.implode()).fill_null(False)
+
+
+@pytest.mark.parametrize("rows", [1, 2**18], ids=["short", "long"])
+@pytest.mark.parametrize(
+    ("make", "own_isin"),
+    [
+        (lambda values: np.array(values, float), np.isin),
+        (lambda values: np.array(values, object), np.isin),
+        (lambda values: np.array(values, float).astype("M8[s]"), np.isin),
+        (lambda values: pd.Series(values, dtype=float), pd.Series.isin),
+        (lambda values: pd.Series(values, dtype=float).astype("category"), pd.Series.isin),
+        (lambda values: pd.Series(pd.arrays.ArrowExtensionArray(pa.array(values))), pd.Series.isin),
+        (pa.array, pc.is_in),
+        (pl.Series, polars_is_in),
+    ],
+)
+def test_isin_finds_a_null_or_a_nan_if_the_columns_library_does(make, own_isin, rows):
+    column = make([1.0, None, float("nan"), 2.0] * rows)
+    for known in map(make, [[1.0, None], [2.0, float("nan")], [1.0]]):
+        expected = np.asarray(own_isin(column[:4], known))
+        assert_array_equal(copse.isin(column, known), np.tile(expected, rows))
+        assert_array_equal(copse.isin(column, known, invert=True), np.tile(~expected, rows))
+
+
+@pytest.mark.parametrize("dtype", ["str", object, "category"])
+@pytest.mark.parametrize("null", [None, np.nan, pd.NA])
+def test_isin_finds_pandas_missing_string_however_it_is_written(dtype, null):
+    assert listed(copse.isin(pd.Series(["a", None], dtype=dtype), [null])) == [False, True]
+
+
+def test_numpys_tuning_arguments_change_nothing():
+    assert listed(copse.isin([1, 2], [2], kind="table")) == [False, True]
+    assert listed(copse.argsort([2, 1, 2], kind="quicksort", stable=True)) == [1, 0, 2]
+    assert listed(copse.argsort([[3, 1], [2, 0]], axis=None)) == [3, 1, 2, 0]
 
 
 @pytest.mark.parametrize("rows", [2**19 - 1, 2**19])

@@ -2,7 +2,6 @@
 
 import copy
 import math
-import sys
 import threading
 from collections.abc import Iterator
 from typing import Any, NoReturn
@@ -15,9 +14,9 @@ from .._context import Context
 from .._core import Column
 from .._errors import ExportError, UsageError, WrongTypeError
 from .._pickles import OpenedOnUse
-from . import jax_guard, numpy_arrays, objects, tensors
+from . import jax_guard, numpy_arrays, tensors
 from .arguments import Call, OnDevice, Values
-from .source import Kind, Reading
+from .source import Kind
 
 
 def _state_of(column: Column) -> dict[str, Any]:
@@ -33,14 +32,7 @@ def _state_of(column: Column) -> dict[str, Any]:
 
 
 def _column_in(device: _core.Context, state: dict[str, Any]) -> Column:
-    type_, categories = state["type"], state.get("categories")
-    if "values" in state:
-        # Version 1.1 saved a NumPy array, which kept neither a zone nor the type of only nulls.
-        values = state["values"]
-        if values.dtype != object:
-            return numpy_arrays.read(device, np.asarray(values), np.ma.getmaskarray(values), type_)
-        column = objects.read(Reading(device), np.where(np.ma.getmaskarray(values), None, values))
-        return Column.of_nulls(device, len(column), type_) if column.type == "null" else column
+    type_, categories = state["type"], state["categories"]
     own = Column.of_elements(
         device, "uint32" if categories else type_, state["elements"], state["nulls"]
     )
@@ -49,7 +41,7 @@ def _column_in(device: _core.Context, state: dict[str, Any]) -> Column:
 
 def _bytes_in(state: Any) -> int:
     if isinstance(state, np.ndarray):
-        return state.nbytes + (sum(map(sys.getsizeof, state)) if state.dtype == object else 0)
+        return state.nbytes
     parts = state.values() if isinstance(state, dict) else state if isinstance(state, list) else []
     return sum(map(_bytes_in, parts))
 
@@ -221,13 +213,14 @@ class Array(OnDevice, OpenedOnUse):
             # The values may show a buffer that the pickle's reader goes on to reuse.
             self._pickled, self._shape = copy.deepcopy(state), state["shape"]
             return
-        # The first pickles have called the constructor.
-        nulls, (type_, shape) = self._values().nulls(), state
-        values = np.ma.MaskedArray(np.ma.getdata(Kind("numpy_arrays").write(self._values())), nulls)
-        is_text = numpy_arrays.dtype_of(type_) == object
-        self._unpickle(
-            {"values": values.astype(object) if is_text else values, "type": type_, "shape": shape}
-        )
+        # A pickle of version 1.1 has called the constructor with a NumPy array, which has kept
+        # neither a zone nor the type of strings that are all null.
+        (type_, self._shape), own = state, self._values()
+        if numpy_arrays.is_zoned(type_):
+            own = Column.of_elements(self._device, type_, own.elements(), own.nulls())
+        elif own.null_count() == len(own):
+            own = Column.of_nulls(self._device, len(own), type_)
+        self._column = own.to_device()
 
     def _unpickle(self, state: dict[str, Any]) -> None:
         call = Call(None)

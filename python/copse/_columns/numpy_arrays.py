@@ -70,6 +70,10 @@ def zoned(dtype: np.dtype[Any], zone: Any) -> str:
     return f"{_usable(dtype)[1][:-1]}, {name}]"
 
 
+def is_zoned(type_: str) -> bool:
+    return type_.startswith("datetime64") and "," in type_
+
+
 @cache
 def dtype_of(type_: str) -> np.dtype[Any]:
     """That of its values in NumPy: without a zone, and `object` for those that it lacks."""

@@ -2,6 +2,7 @@
 
 import datetime
 import sys
+from contextlib import suppress
 from operator import methodcaller
 from typing import Any
 
@@ -12,9 +13,10 @@ from .. import _core
 from .._core import Column
 from .._errors import UsageError, WrongTypeError
 from . import numpy_arrays
-from .numpy_arrays import NumpySource, dtype_of, is_masked
+from .numpy_arrays import NumpySource, dtype_of, is_masked, is_zoned
 from .source import OBJECT_TYPE, Kind, Reading, Rows
 
+STRINGS = ("str", "text", "bytes", "padded bytes")
 _EPOCH = datetime.datetime(1970, 1, 1)
 _HALVES = np.dtype("i8,u8")
 
@@ -183,7 +185,7 @@ def _strings(column: Column) -> list[Any]:
 
 def _items(column: Column, zone: Any) -> Any:
     name, _, details = column.type.replace("(", "[").partition("[")
-    if name in ("str", "text", "bytes", "padded bytes"):
+    if name in STRINGS:
         return _strings(column)
     if name == "null":
         return [None] * len(column)
@@ -217,7 +219,7 @@ def _items(column: Column, zone: Any) -> Any:
 def _is_plain(column: Column) -> bool:
     """Whether NumPy holds all that it says, with no mask."""
     kind = dtype_of(column.type).kind
-    return kind != "O" and "," not in column.type and (kind in "fMm" or not column.null_count())
+    return kind != "O" and not is_zoned(column.type) and (kind in "fMm" or not column.null_count())
 
 
 def write(column: Column, kind: Kind) -> NDArray[Any]:
@@ -240,7 +242,7 @@ class ObjectSource(NumpySource):
 
     @property
     def kind(self) -> Kind:
-        return Kind("objects", zone=zone_of(self.values.flat) if ", " in self.column.type else None)
+        return Kind("objects", zone=zone_of(self.values.flat) if is_zoned(self.column.type) else None)
 
     def _read(self) -> Column:
         array = self.values

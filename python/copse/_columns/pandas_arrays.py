@@ -36,9 +36,12 @@ def write(column: Column, kind: Kind) -> Any:
         return pd.arrays.PeriodArray(ordinals, dtype=pd.api.types.pandas_dtype(type_[7:-1]))
     if numpy_arrays.dtype_of(type_) == object or dtype == object:
         values = objects.write(column, kind)
+        if dtype == object:
+            # NumPy would make integers of nanoseconds.
+            return np.asarray((pd.Index(values) if "ns]" in type_ else values).astype(object))
         return pd.array(values, dtype) if isinstance(dtype, pd.StringDtype) else values
     values = numpy_arrays.numbers(column)
-    if ", " in type_:
+    if numpy_arrays.is_zoned(type_):
         zone = getattr(dtype, "tz", type_[:-1].partition(", ")[2])
         zoned = pd.DatetimeTZDtype(np.datetime_data(values.dtype)[0], zone)
         return pd.DatetimeIndex(values.view(np.int64), dtype=zoned, copy=False).array
@@ -66,7 +69,7 @@ class PandasSource(Source):
     @property
     def kind(self) -> Kind:
         dtype = self.values.dtype
-        is_zoned = dtype == object and ", " in self.column.type
+        is_zoned = dtype == object and numpy_arrays.is_zoned(self.column.type)
         return Kind("pandas_arrays", dtype, zone=objects.zone_of(self.array) if is_zoned else None)
 
     def coded(self, ordered: bool) -> Column:

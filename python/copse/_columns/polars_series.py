@@ -27,7 +27,7 @@ def write(column: Column, kind: Kind) -> pl.Series:
         series = pl.Series(np.ma.getdata(codes)).set(pl.Series(np.ma.getmaskarray(codes)), None)
         physical = pl.Series(dtype=kind.dtype).to_physical().dtype
         return series.cast(physical).cat.to(kind.dtype).alias(kind.name)
-    return pl.Series(kind.name, column)  # type: ignore[arg-type]
+    return pl.Series(column).alias(kind.name)
 
 
 class PolarsSource(Source):

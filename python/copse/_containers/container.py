@@ -9,9 +9,11 @@ from contextlib import contextmanager
 from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
 from .. import _context, _core
+from .._columns import objects
 from .._columns.answers import Answer
 from .._columns.arguments import Call, DeviceSource, Key, Values, check_paired
 from .._columns.array import Array
+from .._columns.numpy_arrays import dtype_of, is_zoned
 from .._columns.source import Kind
 from .._context import Context
 from .._core import Column, Saved
@@ -20,6 +22,7 @@ from .._pickles import OpenedOnUse
 
 Path: TypeAlias = str | os.PathLike[str]
 Inner = TypeVar("Inner", _core.Index, _core.Dictionary)
+
 
 
 def _path_of(path: Path) -> bytes:
@@ -199,7 +202,7 @@ class Container(OpenedOnUse, Generic[Inner]):
             kinds = self._kinds = [Kind(*fields) for fields in pickle.loads(kinds)]
         if kinds and kinds[position] != DeviceSource.kind:
             return kinds[position].write(column)
-        is_numpys = ", " not in column.type and "[" not in column.type.replace("64[", "")
+        is_numpys = column.type in objects.STRINGS or not (dtype_of(column.type) == object or is_zoned(column.type))
         return Kind("objects").write(column) if is_numpys else Array._of(self._context, column)
 
     @abstractmethod

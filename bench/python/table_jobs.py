@@ -1,0 +1,144 @@
+"""The jobs on whole tables, whose columns are those of db-benchmark's group-by data."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+
+import copse
+from jobs import Job, Setting, Way
+
+
+def _drawn(rows: int, count: int, seed: int) -> pl.Series:
+    """From 1 to `count`."""
+    return pl.Series(np.random.default_rng(seed).integers(1, count + 1, rows, np.int32))
+
+
+def _names(count: int, digits: int) -> pl.Series:
+    return "id" + pl.int_range(count + 1, eager=True).cast(pl.String).str.zfill(digits)
+
+
+@cache
+def _column(rows: int, name: str) -> pl.Series:
+    seed, many = int.from_bytes(name.encode()), rows // 100 + 1
+    if name == "v3":
+        return pl.Series(name, np.random.default_rng(seed).random(rows) * 100)
+    numbers = _drawn(rows, {"id3": many, "id6": many, "v1": 5}.get(name, 100), seed)
+    strings = {"id1": (100, 3), "id2": (100, 3), "id3": (many, 10)}.get(name)
+    return (numbers if strings is None else _names(*strings).gather(numbers)).alias(name)
+
+
+def _table(rows: int, *names: str) -> pl.DataFrame:
+    return pl.DataFrame([_column(rows, name) for name in names])
+
+
+def _right_table(key: str, keys: Any, given: Setting) -> pl.DataFrame:
+    keys = pl.Series(given.random.permutation(keys), dtype=pl.Int32)
+    label = pl.DataFrame({"key": keys}).select("id" + pl.col("key").cast(pl.String)).to_series()
+    return pl.DataFrame({key: keys, "label": label, "v2": given.random.random(len(keys))})
+
+
+def _digest(table: Any) -> list[int]:
+    """The same for the same rows in any order."""
+    frame = pl.from_pandas(table) if isinstance(table, pd.DataFrame) else pl.DataFrame(table)
+    hashes = frame.lazy().select(pl.struct(pl.all()).hash() // 2**32).sum()
+    return [len(frame), hashes.collect().item()]
+
+
+def _ways(ours: Callable[[], Any], **peers: Callable[[], Any]) -> dict[str, Way]:
+    return {name: Way(run, _digest) for name, run in ({"Copse": ours} | peers).items()}
+
+
+def inner_merge(given: Setting, key: str, as_arrow: bool) -> dict[str, Way]:
+    """Nine tenths of the left rows match."""
+    left = _table(given.rows, "id3", "id4", "id6", "v3")
+    count = 100 if key == "id4" else given.rows // 100 + 1
+    keys = np.arange(1, 91) if key == "id4" else np.arange(1, count + 1) + count // 10
+    right = _right_table(key, keys, given)
+    ours = [one.to_arrow() if as_arrow else one for one in (left, right)]
+    return _ways(
+        lambda: copse.merge(ours[0], ours[1], on=key),
+        Polars=left.lazy().join(right.lazy(), on=key).collect,
+    )
+
+
+def large_merge(given: Setting) -> dict[str, Way]:
+    keys = np.arange(given.rows, dtype=np.int32)
+    left = _table(given.rows, "id3", "id4", "v3").with_columns(key=given.random.permutation(keys))
+    right = _right_table("key", keys + given.rows // 10, given)
+    return _ways(
+        lambda: copse.merge(left, right, on="key"),
+        Polars=left.lazy().join(right.lazy(), on="key").collect,
+    )
+
+
+def left_merge(given: Setting, as_pandas: bool) -> dict[str, Way]:
+    left = _table(given.rows, "id3", "id6", "v3")
+    count = given.rows // 100 + 1
+    right = _right_table("id6", np.arange(1, count + 1) + count // 10, given)
+    if as_pandas:
+        frames = left.to_pandas(), right.to_pandas()
+        return _ways(
+            lambda: copse.merge(*frames, "left", "id6"), pandas=lambda: pd.merge(*frames, "left", "id6")
+        )
+    return _ways(
+        lambda: copse.merge(left, right, "left", "id6"),
+        Polars=left.lazy().join(right.lazy(), "id6", "left").collect,
+    )
+
+
+def merge_asof(given: Setting) -> dict[str, Way]:
+    left, right = [
+        _table(rows, name, "v3").with_columns(
+            time=np.cumsum(given.random.integers(1, 2**50 // rows, rows)),
+            symbol=_drawn(rows, min(5000, given.rows // 100 + 1), rows),
+        )
+        for rows, name in [(given.rows, "id1"), (given.rows // 3, "id2")]
+    ]
+    peer = left.lazy().join_asof(right.lazy(), on="time", by="symbol", check_sortedness=False)
+    return _ways(
+        lambda: copse.merge_asof(left, right, on="time", by="symbol", suffixes=("", "_right")),
+        Polars=peer.collect,
+    )
+
+
+def question(given: Setting, keys: list[str], summed: str, counts: bool) -> dict[str, Way]:
+    """Copse has Arrow's ``string``, and Polars its own."""
+    frame = _table(given.rows, *keys, summed)
+    table = frame.to_arrow()
+    narrow = [one.with_type(pa.string()) if one.type == pa.large_string() else one for one in table.schema]
+    table = table.cast(pa.schema(narrow))
+
+    def ours() -> pa.Table:
+        groups = copse.group_by(tuple(table[name] for name in keys))
+        columns = dict(zip(keys, groups.keys)) | {summed: groups.sum(table[summed])}
+        return pa.table(columns | ({"len": groups.count()} if counts else {}))
+
+    def digest(answer: Any) -> list[int]:
+        return _digest(pl.DataFrame(answer).with_columns(pl.exclude(keys).cast(pl.Float64).round(6)))
+
+    peer = frame.lazy().group_by(keys).agg(pl.sum(summed), *[pl.len()] * counts)
+    return {"Copse": Way(ours, digest), "Polars": Way(peer.collect, digest)}
+
+
+TABLE_JOBS = {
+    **{
+        f"inner merge of {kind} with {size}": Job(
+            partial(inner_merge, key=key, as_arrow=kind == "Arrow"), 10**8
+        )
+        for kind in ("Polars", "Arrow")
+        for key, size in [("id4", "90 rows"), ("id6", "a hundredth")]
+    },
+    "inner merge of Polars with as many": Job(large_merge, 10**8),
+    "left merge of Polars": Job(partial(left_merge, as_pandas=False), 3 * 10**7),
+    "left merge of pandas": Job(partial(left_merge, as_pandas=True), 3 * 10**7),
+    "merge_asof of Polars": Job(merge_asof, 3 * 10**7),
+    "question 1": Job(partial(question, keys=["id1"], summed="v1", counts=False), 10**8),
+    "question 10": Job(
+        partial(question, keys=[f"id{i}" for i in range(1, 7)], summed="v3", counts=True), 10**8
+    ),
+}
