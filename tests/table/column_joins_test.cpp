@@ -131,6 +131,9 @@ TEST_CASE("zeros at the end of bytes do not count in a join if either side is pa
     // A joiner has numbered its bytes before it learns that their zeros do not count.
     sides.check_joins({how::outer}, round % 2 == 0 || other != type_id::bytes);
   }
+  const joiner twins(test_device(), texts{"a", std::string("a\0", 2)});
+  CHECK_REFUSED(usage_error, twins.probe(column(test_device(), {"a"}, type_id::padded_bytes)),
+                "zeros");
 }
 
 TEST_CASE("a column that has only nulls, and no type to speak of, meets any other") {
