@@ -39,3 +39,14 @@ kernel void list_pairs(const global ulong* restrict offsets, ulong rows, ulong p
     }
   }
 }
+
+// The right rows count on from `left_size`. `origins` are 0 for a lone left row, 1 for a lone right
+// one, and 2 for a pair.
+kernel void trace_pairs(const global uint* left, const global uint* right, ulong count,
+                        uint left_size, global uint* either, global uint* origins) {
+  const ulong i = COPSE_ITEM;
+  if (i < count) {
+    either[i] = left[i] == COPSE_NPOS ? left_size + right[i] : left[i];
+    origins[i] = left[i] == COPSE_NPOS ? 1 : right[i] == COPSE_NPOS ? 0 : 2;
+  }
+}

@@ -3,6 +3,8 @@
 #include <functional>
 
 #include "algorithms/column_rows.hpp"
+#include "algorithms/masks.hpp"
+#include "column/moves.hpp"
 #include "columns.hpp"
 #include "table/asof_join.hpp"
 #include "table/join.hpp"
@@ -62,6 +64,27 @@ void bind_equal_keys(nb::module_& core) {
         return joined(self.owner, where, 0,
                       [&] { return self.inner->probe(columns_of(left), kind); });
       });
+}
+
+/// On the device, with `npos` for each null.
+shared_column rows_of(const guarded_column& rows) {
+  const column_parts parts = device_parts(rows.inner);
+  return filled(rows.owner->device, parts.values, parts.nulls, npos);
+}
+
+void bind_pairs(nb::module_& core) {
+  core.def("has_gaps", [](const guarded_column& rows) {
+    return call(*rows.owner, [&] { return largest(rows.owner->device, rows_of(rows)) == npos; });
+  });
+  core.def("trace_pairs", [](const guarded_column& left, const guarded_column& right, row size) {
+    return guarded_all(
+        left.owner, call(*left.owner, [&] {
+          const context& device = left.owner->device;
+          const traced_pairs traced = trace_pairs(device, {rows_of(left), rows_of(right)}, size);
+          return std::vector{answer_column(device, traced.either, destination::device),
+                             answer_column(device, traced.origins, destination::device)};
+        }));
+  });
 }
 
 void bind_times(nb::module_& core) {
@@ -124,6 +147,7 @@ void bind_times(nb::module_& core) {
 
 void bind_joins(nb::module_& core) {
   bind_equal_keys(core);
+  bind_pairs(core);
   bind_times(core);
 }
 

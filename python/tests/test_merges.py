@@ -68,7 +68,7 @@ def test_merge_of_polars_and_arrow_tables_is_polars_join(data, types, how):
         (
             pa.array([1], pa.timestamp("ms", "Asia/Tokyo")),
             pa.array([2], pa.timestamp("ms", "CET")),
-            pa.timestamp("ms", "UTC"),
+            pa.timestamp("ms", "Asia/Tokyo"),
         ),
         (pa.array([1], pa.date32()), pa.array([5], "timestamp[us]"), None),
         (pa.array([True]), pa.array([7]), None),

@@ -11,6 +11,7 @@
 #include "algorithms/host_take_places.hpp"
 #include "column/host_bits.hpp"
 #include "column/host_numbers.hpp"
+#include "memory/answer_room.hpp"
 #include "memory/copy_crew.hpp"
 #include "memory/delivery.hpp"
 #include "memory/result_pages.hpp"
@@ -496,6 +497,7 @@ std::vector<column> take_on_host(std::span<const column> columns, std::span<cons
   }
   for_each_fetch(device, with_offsets, rows,
                  [](column_fetch& one, row_block& block) { one.measure(block); });
+  require_host_room(device, bytes_of_all(all));
   std::ranges::for_each(fetches, &column_fetch::allocate);
   interleave_neighbours(device, all, rows);
   const bool streamed = bytes_of_all(all) >= least_streamed_bytes;

@@ -196,6 +196,15 @@ joined_rows join_columns(std::span<const column> left, std::span<const column> r
       .pair_with(table.codes(), kind, true);
 }
 
+traced_pairs trace_pairs(const context& device, const joined_rows& pairs, row left_size) {
+  const std::size_t count = pairs.left.size;
+  traced_pairs traced{new_column(device, count, row_type), new_column(device, count, row_type)};
+  join_kernels(device)["trace_pairs"](at_least(count), pairs.left.memory(device),
+                                      pairs.right.memory(device), count, left_size,
+                                      traced.either.memory(device), traced.origins.memory(device));
+  return traced;
+}
+
 pair_buffers join_keys(const context& device, std::span<const typed_column> left,
                        std::span<const typed_column> right, how kind) {
   const auto [lefts, rights] = borrowed_keys(device, left, right);

@@ -72,4 +72,14 @@ class join_index {
 joined_rows join_columns(std::span<const column> left, std::span<const column> right, how kind,
                          null_keys nulls);
 
+/// Where each pair of a join comes from.
+struct traced_pairs {
+  /// Its left row, or else its right one, among those of both sides end to end.
+  shared_column either;
+  /// 0 for a lone left row, 1 for a lone right row, and 2 for two partners.
+  shared_column origins;
+};
+
+traced_pairs trace_pairs(const context& device, const joined_rows& pairs, row left_size);
+
 }  // namespace copse::detail

@@ -1,110 +1,75 @@
 """The joins of whole tables."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from typing import Any
 
-import numpy as np
+from .. import _core
+from .._calls.tolerances import asof_rules
+from .._columns.numpy_arrays import numbers
+from .._context import Context
+from .._core import Column, How
+from .._errors import UsageError, check_choice
+from .keys import KeyPairs, Names, index_pairs, key_pairs, matching, shared_names, two_tables
+from .results import Result, Side
+from .tables import Table
 
-from . import _context, _keys, _to_numpy
-from ._columns import concatenate
-from ._context import Context
-from ._conversion import common_type
-from ._errors import MissingColumnError, UsageError, WrongTypeError, check_choice
-from ._joins import match_keys, match_times
-from ._rows import Rows
-from ._tables import Library, Named, Pandas, Table, library_of
-from ._types import UNKNOWN
-
-Names: TypeAlias = Hashable | Sequence[Hashable] | None
-
-
-def _listed(names: Names) -> list[Hashable]:
-    listed = [] if names is None else list(names) if isinstance(names, list | tuple) else [names]
-    try:
-        hash(tuple(listed))
-    except TypeError:
-        raise WrongTypeError(
-            "keys are given by the names of columns; to join on values, use copse.join"
-        ) from None
-    return listed
+#: The core's join for each, from the right side if its name says so.
+_JOINS = {
+    **dict.fromkeys(["inner", "cross"], How.inner),
+    **dict.fromkeys(["left", "right"], How.left),
+    **dict.fromkeys(["outer", "full"], How.outer),
+    **dict.fromkeys(["anti", "left_anti", "right_anti"], How.anti),
+    "semi": How.semi,
+}
+_CLAIMS = "1:1 1:m m:1 m:m one_to_one one_to_many many_to_one many_to_many".split()
+#: The host needs the rows of one side at a time.
+_ROWS_BYTES = 4
 
 
-def _names_on_each_side(
-    word: str, both: Names, left: Names, right: Names
-) -> tuple[list[Hashable], list[Hashable]]:
-    if both is not None and (left is not None or right is not None):
-        raise UsageError(f"give {word}, or left_{word} and right_{word}, but not both")
-    return (_listed(left), _listed(right)) if both is None else (_listed(both), _listed(both))
+def _validate(claim: str, tables: Sequence[Table], keys: Sequence[list[Column]]) -> None:
+    check_choice("validate", claim, _CLAIMS)
+    for word, table, key in zip(claim.replace("_to_", ":").split(":"), tables, keys):
+        if word in ("1", "one"):
+            groups = _core.Groups.of(key, table.nulls_equal, False, False, True)
+            if len(groups) < table.size and numbers(groups.counts()).max(initial=0) > 1:
+                raise UsageError(f"validate is {claim!r}, but the keys of {table.side} repeat")
 
 
-def _check_as_many(word: str, left: Sequence[object], right: Sequence[object]) -> None:
-    if len(left) != len(right):
-        raise UsageError(f"left_{word} names {len(left)} columns, but right_{word} {len(right)}")
-
-
-def _pick(columns: Named, names: Sequence[Hashable], side: str) -> tuple[Any, ...]:
-    counts = Counter(name for name, _ in columns)
-    for name in names:
-        if counts[name] == 0:
-            raise MissingColumnError(f"{side} has no column {name!r}; it has {list(counts)}")
-        if counts[name] > 1:
-            raise UsageError(f"{side} has more than one column {name!r}")
-    return tuple(map(dict(columns).get, names))
-
-
-@contextmanager
-def _naming(keys: Sequence[Hashable]) -> Iterator[None]:
-    try:
-        yield
-    except WrongTypeError as cause:
-        raise WrongTypeError(f"in the merge on {list(dict.fromkeys(keys))}: {cause}") from None
-
-
-def _side_by_side(left: Named, right: Named, suffixes: Sequence[str | None]) -> Named:
-    if not isinstance(suffixes, tuple | list) or len(suffixes) != 2:
-        raise WrongTypeError(f"suffixes is {suffixes!r}; give a tuple of two")
-    shared = {name for name, _ in left} & {name for name, _ in right}
-    columns = [
-        (f"{name}{suffix}" if name in shared and suffix else name, column)
-        for side, suffix in zip((left, right), suffixes)
-        for name, column in side
-    ]
-    names = {name for name, _ in columns}
-    if len(names) < len({name for name, _ in left}) + len({name for name, _ in right}):
-        raise UsageError(f"the suffixes {suffixes} leave two columns with one name; choose others")
-    return columns
-
-
-def _both_keys(library: Library, context: Context, left: Any, right: Any) -> Any:
-    """End to end. The libraries would round or refuse numbers and times of two types."""
-    if library.type_of(left) != library.type_of(right):
-        device = context._handle
-        pair = [_keys.read_one(context, one, "the key") for one in (left, right)]
-        typed = [side for side in (0, 1) if pair[side].type != UNKNOWN]
-        if typed and not pair[typed[0]].type.is_text:
-            # Of two types that would do, the first is taken.
-            step = -1 if pair[1].type.kind == "f" else 1
-            both = concatenate(device, common_type(device, *pair[::step])[::step])
-            zones = {pair[side].type.zone for side in typed}
-            zone = zones.pop() if len(zones) == 1 else "UTC"
-            sources = [(left, right)[side] for side in typed]
-            return library.column(_to_numpy.masked(device, both), zone, sources)
-    return library.concatenate(left, right)
+def _joined(tables: Sequence[Table], pairs: KeyPairs, how: str, claim: str | None) -> Result:
+    kind, step = _JOINS[how], -1 if how.startswith("right") else 1
+    first, second = tables[::step]
+    with matching(pairs) as keys:
+        for table, key in zip(tables, keys) if not pairs else ():
+            key.append(Column.of_nulls(table.call.device, table.size, "int8"))
+        if claim is not None:
+            _validate(claim, tables, keys)
+        (key, other), nulls_equal = keys[::step], first.nulls_equal or not pairs
+        rows, partners, is_whole = _core.join(key, other, kind, nulls_equal, None, _ROWS_BYTES)
+    if kind in (How.semi, How.anti):
+        partners = Column.of_nulls(first.call.device, len(rows), "uint32")
+    left, right = [
+        Side(first, rows, kind == How.outer and _core.has_gaps(rows), is_whole),
+        Side(second, partners, kind != How.inner and _core.has_gaps(partners)),
+    ][::step]
+    return Result(left, right, pairs)
 
 
 def merge(
-    left: Table,
-    right: Table,
+    left: Any,
+    right: Any,
     how: str = "inner",
     on: Names = None,
     left_on: Names = None,
     right_on: Names = None,
     suffixes: Sequence[str | None] = ("_x", "_y"),
     *,
+    left_index: bool = False,
+    right_index: bool = False,
+    sort: bool = False,
+    indicator: bool | str = False,
+    validate: str | None = None,
     context: Context | None = None,
-) -> Table:
+) -> Any:
     """Join two tables on equal keys, as `pandas.merge` does, in the order of `join`.
 
     Null keys match each other in pandas' tables, but not in those of Polars and Arrow.
@@ -112,12 +77,22 @@ def merge(
     Parameters
     ----------
     left, right : two of pandas.DataFrame, polars.DataFrame or pyarrow.Table
-    how : {"inner", "left", "right", "outer"}
-        A right join goes by right row.
-    on, left_on, right_on : name or list of names, optional
-        The key's columns in both tables, or in each. By default, all that both have.
+        A named series is a table of one column.
+    how : {"inner", "left", "right", "outer", "full", "cross", "semi", "anti"}
+        A right join goes by right row. ``"semi"`` and ``"anti"`` give only the left's columns,
+        and pandas' ``"left_anti"`` and ``"right_anti"`` those of both.
+    on, left_on, right_on : name or array, or a list of them, optional
+        The key's columns or levels in both tables, or in each. By default, all shared columns.
     suffixes : pair of str
         For other columns that both have.
+    left_index, right_index : bool
+        Whether pandas' index is that table's key.
+    sort : bool
+        Whether the rows go by key, with nulls last.
+    indicator : bool or str
+        Adds a column ``"_merge"``, or one of this name, that tells which sides each row has.
+    validate : {"1:1", "1:m", "m:1", "m:m"}, optional
+        Keys that repeat on a side with a 1 are a `ValueError`.
     context : Context, optional
 
     Returns
@@ -133,59 +108,39 @@ def merge(
     0   7  tea    NaN
     1   3  jam    2.5
     """
-    check_choice("how", how, ("inner", "left", "right", "outer"))
-    library = library_of(left, right)
-    lefts, rights = library.columns(left), library.columns(right)
-    left_names, right_names = _names_on_each_side("on", on, left_on, right_on)
-    if on is None and left_on is None and right_on is None:
-        left_names = right_names = [name for name in dict(lefts) if name in dict(rights)]
-    _check_as_many("on", left_names, right_names)
-    if not left_names:
+    check_choice("how", how, _JOINS)
+    tables = two_tables(left, right, context)
+    is_unnamed = all(names is None for names in (on, left_on, right_on))
+    if is_unnamed and left_index and right_index:
+        pairs = index_pairs(*tables)
+    else:
+        if is_unnamed and not (left_index or right_index or how == "cross"):
+            on = shared_names(*tables)
+        pairs = key_pairs(tables, "on", on, (left_on, right_on), (left_index, right_index))
+    if how == "cross" and pairs:
+        raise UsageError("a cross merge has no keys; name none")
+    if how != "cross" and not pairs:
         raise UsageError("there is no column to join on; name some in on, or left_on and right_on")
-    keys = _pick(lefts, left_names, "left"), _pick(rights, right_names, "right")
-    # A key of one name on both sides is one column, from the right where the left has no row.
-    merged = {
-        name: key for name, other, key in zip(left_names, right_names, keys[1]) if name == other
-    }
-    rights = [(name, column) for name, column in rights if name not in merged]
-    row_bytes = sum(library.least_bytes([one for _, one in side]) for side in (lefts, rights))
-    context = _context.chosen(context)
-    device, step = context._handle, -1 if how == "right" else 1
-    with _naming(left_names + right_names):
-        first, second = keys[::step]
-        kind = "left" if how == "right" else how
-        pairs = match_keys(context, first, second, kind, library.nulls_equal, row_bytes)[1:]
-    left_rows, right_rows = (Rows(device, rows) for rows in pairs[::step])
+    if indicator and how in ("semi", "anti"):
+        raise UsageError(f"a {how} merge has only the left's columns, so it takes no indicator")
 
-    take_left, take_right = library.taker(left_rows), library.taker(right_rows)
-    take_key = None
-    if merged and left_rows.has_gaps:
-        either = np.where(left_rows.on_host < 0, right_rows.on_host + len(left), left_rows.on_host)
-        take_key = library.taker(Rows(device, either))
-    lefts = [
-        (
-            name,
-            take_key(_both_keys(library, context, column, merged[name]))
-            if take_key and name in merged
-            else take_left(column),
-        )
-        for name, column in lefts
-    ]
-    rights = [(name, take_right(column)) for name, column in rights]
-    return library.table(_side_by_side(lefts, rights, suffixes))
-
-
-def _times_of(
-    table: Table, columns: Named, names: list[Hashable], by_index: bool, side: str
-) -> Any:
-    if len(names) + bool(by_index) != 1:
-        raise UsageError(f"{side} needs one column of times: give on, {side}_on or {side}_index")
-    return table.index if by_index else _pick(columns, names, side)[0]
+    result = _joined(tables, pairs, how, validate)
+    if sort and pairs:
+        result = result.sorted()
+    if how in ("semi", "anti"):
+        return result.left.whole_table()
+    named = result.side_by_side(suffixes)
+    if indicator:
+        named.append(result.indicator(named, "_merge" if indicator is True else indicator))
+    if left_index and right_index:
+        return tables[0].assemble(named, result.joined_index())
+    labelled = result.left if right_index else result.right if left_index else None
+    return result.with_keys(named, labelled.index() if labelled else None)
 
 
 def merge_asof(
-    left: Table,
-    right: Table,
+    left: Any,
+    right: Any,
     on: Names = None,
     left_on: Names = None,
     right_on: Names = None,
@@ -200,7 +155,7 @@ def merge_asof(
     direction: str = "backward",
     *,
     context: Context | None = None,
-) -> Table:
+) -> Any:
     """Give each left row the right row nearest in time, as `pandas.merge_asof` does.
 
     Neither table need be sorted, and a row whose time is null matches nothing.
@@ -209,7 +164,7 @@ def merge_asof(
     ----------
     left, right : two of pandas.DataFrame, polars.DataFrame or pyarrow.Table
     on, left_on, right_on : name, optional
-        The column of times in both tables, or in each.
+        The column of times in both tables, or in each. It may be a level of pandas' index.
     left_index, right_index : bool
         Whether pandas' index holds that table's times.
     by, left_by, right_by : name or list of names, optional
@@ -232,35 +187,17 @@ def merge_asof(
     0     5      A  10.5
     1     1      A   NaN
     """
-    library = library_of(left, right)
-    if (left_index or right_index) and not isinstance(library, Pandas):
-        raise UsageError("only pandas' tables have an index; name a column of times")
-    lefts, rights = library.columns(left), library.columns(right)
-    left_time, right_time = _names_on_each_side("on", on, left_on, right_on)
-    if not (left_time or right_time or left_index or right_index):
-        left_time = right_time = [name for name in dict(lefts) if name in dict(rights)]
-    left_names, right_names = _names_on_each_side("by", by, left_by, right_by)
-    _check_as_many("by", left_names, right_names)
-    context = _context.chosen(context)
-    with _naming(left_time + right_time + left_names + right_names):
-        rows = match_times(
-            context,
-            (
-                _times_of(left, lefts, left_time, left_index, "left"),
-                _times_of(right, rights, right_time, right_index, "right"),
-            ),
-            (_pick(lefts, left_names, "left") or None, _pick(rights, right_names, "right") or None),
-            direction,
-            allow_exact_matches,
-            tolerance,
-            library.nulls_equal,
-        )[1]
-    pairs = [*zip(left_time, right_time), *zip(left_names, right_names)]
-    merged = {name for name, other in pairs if name == other}
-    take = library.taker(Rows(context._handle, rows))
-    rights = [(name, take(column)) for name, column in rights if name not in merged]
-    columns = _side_by_side(lefts, rights, suffixes)
-    table = library.table(columns) if columns else left.copy()
-    if left_index or right_index:
-        table.index = left.index
-    return table
+    rules = asof_rules(direction, allow_exact_matches, tolerance)
+    first, second = tables = two_tables(left, right, context)
+    if all(names is None for names in (on, left_on, right_on)) and not (left_index or right_index):
+        on = shared_names(*tables)
+    times = key_pairs(tables, "on", on, (left_on, right_on), (left_index, right_index))
+    if len(times) != 1:
+        raise UsageError("each table needs one column of times: give on, or left_on and right_on")
+    pairs = key_pairs(tables, "by", by, (left_by, right_by))
+    with matching(pairs + times) as ((*key, time), (*right_key, right_time)):
+        rows = _core.asof_join(key, time, right_key, right_time, rules, first.nulls_equal)
+    pairs += [] if left_index and right_index else times
+    result = Result(Side(first, rows, False, True), Side(second, rows, _core.has_gaps(rows)), pairs)
+    index = result.left.index() if left_index or right_index else None
+    return result.with_keys(result.side_by_side(suffixes), index)

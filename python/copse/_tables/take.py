@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from .. import _core
 from .._columns.answers import give_values_at
 from .._columns.arguments import Call, Values
-from .._columns.source import Rows
 from .._context import Context
-from .._core import Column
+from .results import Side
+from .tables import table_of
 
 
 def take(values: Any, rows: Values, *, context: Context | None = None) -> Any:
@@ -30,5 +29,7 @@ def take(values: Any, rows: Values, *, context: Context | None = None) -> Any:
     """
     call = Call(context, values, rows)
     wanted = call.key(rows, "rows").only_column("rows")
-    key = call.key(values, "values")
-    return give_values_at(key, wanted)
+    if table := table_of(call, "values", values):
+        # pandas' integers then get a mask for the gaps, and are not rounded as in its merges.
+        return Side(table, wanted, gaps=False).whole_table()
+    return give_values_at(call.key(values, "values"), wanted)

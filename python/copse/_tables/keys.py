@@ -1,0 +1,91 @@
+"""Finds the tables and the keys that a merge's arguments name."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from .._columns import objects
+from .._columns.arguments import Call
+from .._columns.source import OBJECT_TYPE
+from .._context import Context
+from .._core import Column
+from .._errors import UsageError, WrongTypeError
+from .tables import Key, Table, table_of
+
+#: A name or an array, or a list of them.
+Names: TypeAlias = Any
+KeyPairs: TypeAlias = list[tuple[Key, Key]]
+
+
+def two_tables(left: Any, right: Any, context: Context | None) -> tuple[Table, Table]:
+    call = Call(context)
+    call.objects = {}
+    tables = []
+    for side, one in (("left", left), ("right", right)):
+        is_series = type(one).__name__ == "Series" and hasattr(one, "to_frame")
+        if is_series and one.name is None:
+            raise UsageError(f"{side} is a series without a name; give it one with rename")
+        tables.append(table_of(call, side, one.to_frame() if is_series else one))
+    if tables[0] and tables[1] and type(tables[0]) is type(tables[1]):
+        return tables[0], tables[1]
+    given = [f"{type(t).__module__.partition('.')[0]}.{type(t).__name__}" for t in (left, right)]
+    raise WrongTypeError(
+        f"left is a {given[0]} and right a {given[1]}; give two of pandas.DataFrame, "
+        "polars.DataFrame or pyarrow.Table"
+    )
+
+
+def shared_names(left: Table, right: Table) -> Names:
+    others = set(right.names)
+    return [name for name in left.names if name in others]
+
+
+def _keys_of(table: Table, names: Names, by_index: bool) -> list[Key]:
+    if by_index and names is not None:
+        raise UsageError(f"give {table.side}_index or the names of columns, but not both")
+    listed = [] if names is None else names if isinstance(names, list | tuple) else [names]
+    return table.index_keys() if by_index else [table.key(name) for name in listed]
+
+
+def key_pairs(
+    tables: Sequence[Table],
+    word: str,
+    both: Names,
+    each: Sequence[Names],
+    by_index: Sequence[bool] = (False, False),
+) -> KeyPairs:
+    if both is not None and any(names is not None for names in each):
+        raise UsageError(f"give {word}, or left_{word} and right_{word}, but not both")
+    left, right = map(_keys_of, tables, each if both is None else (both, both), by_index)
+    if len(left) != len(right):
+        raise UsageError(f"left_{word} names {len(left)} columns, but right_{word} {len(right)}")
+    return list(zip(left, right))
+
+
+def index_pairs(left: Table, right: Table) -> KeyPairs:
+    """Indexes of several levels are joined on those of one name, or else on all in turn."""
+    if left.index is not None and left.index.names != right.index.names:
+        names = [name for name in left.index.names if name in right.index.names]
+        if names := [name for name in names if name is not None]:
+            return [(left.key(name), right.key(name)) for name in names]
+    return key_pairs((left, right), "index", None, (None, None), (True, True))
+
+
+@contextmanager
+def matching(pairs: KeyPairs) -> Iterator[tuple[list[Column], list[Column]]]:
+    """Gives each side's columns, and names them in an error."""
+    sides: tuple[list[Column], list[Column]] = [], []
+    try:
+        for pair in pairs:
+            columns = [key.source.key_column for key in pair]
+            has_objects = any(column.type == OBJECT_TYPE for column in columns)
+            for side, (source, *_), column in zip(sides, pair, columns):
+                if has_objects and column.type != OBJECT_TYPE:
+                    column = objects.numbered(source.reading, np.asarray(source.values, object))
+                side.append(column)
+        yield sides
+    except WrongTypeError as cause:
+        names = [*dict.fromkeys(key.name for pair in pairs for key in pair)]
+        raise WrongTypeError(f"in the merge on {names}: {cause}") from None

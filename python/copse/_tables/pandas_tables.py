@@ -1,0 +1,139 @@
+"""pandas' frames. Importing this imports pandas."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._columns.arguments import Call
+from .._columns.source import OBJECT_TYPE, Kind, Source
+from .._core import Column
+from .._errors import UsageError
+from .tables import Key, Named, Table
+
+# pandas warns of a frame of over 100 blocks. So many leave room for the user's own.
+_MOST_BLOCKS = 64
+
+
+def _series(values: Any) -> Any:
+    """Without the dtype, pandas would take objects for strings or times."""
+    return pd.Series(values, dtype=values.dtype, copy=False)
+
+
+def _with_nans(column: Any) -> Any:
+    """In the dtype that pandas gives it for a gap."""
+    kind = column.dtype.kind if isinstance(column.dtype, np.dtype) else "O"
+    return column.astype(object if kind == "b" else np.float64) if kind in "biu" else column
+
+
+class PandasTable(Table):
+    nulls_equal = True
+
+    def __init__(self, call: Call, side: str, table: Any) -> None:
+        self.index, self.labels, self.depth = table.index, table.columns, table.columns.nlevels
+        table = table.copy(deep=False)
+        table.index = pd.RangeIndex(len(table))
+        super().__init__(call, side, table, list(table.items()))
+
+    def key(self, name: Any) -> Key:
+        if not pd.api.types.is_hashable(name) or name not in self.index.names:
+            is_stem = isinstance(name, str) and self.depth > 1
+            return super().key(self._padded(name) if is_stem else name)
+        if name in self.names or self.index.names.count(name) > 1:
+            raise UsageError(f"{self.side} has a level {name!r}, and another level or column too")
+        return self.index_keys()[self.index.names.index(name)]._replace(name=name)
+
+    def _padded(self, name: Any) -> Any:
+        return name if isinstance(name, tuple) else (name, *[""] * (self.depth - 1))
+
+    def index_keys(self) -> list[Key]:
+        levels = map(self.index.get_level_values, range(self.index.nlevels))
+        return [Key(self.call.source(_series(level))) for level in levels]
+
+    def fetch(self, columns: Sequence[Any], rows: Column | None, gaps: bool) -> list[Any]:
+        if rows is None:
+            shares = int(pd.__version__[0]) > 2 or pd.options.mode.copy_on_write is True
+            return [_series(column).copy(deep=not shares) for column in columns]
+        if not gaps:
+            return self.take(columns, rows)
+        if all(len(column) <= len(rows) for column in columns[:1]):
+            return self.take([_with_nans(column) for column in columns], rows)
+        return [
+            _series(one).astype(_with_nans(column[:0]).dtype).fillna(np.nan)
+            if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biu"
+            else one
+            for column, one in zip(columns, self.take(columns, rows))
+        ]
+
+    def fetch_index(self, rows: Column | None, gaps: bool) -> Any:
+        index = self.index
+        if rows is None:
+            return index.copy()
+        if not isinstance(index, pd.MultiIndex):
+            return self.index_of([(index.name, *self.fetch([index], rows, gaps))])
+        coded = [pd.Categorical.from_codes(*pair) for pair in zip(index.codes, index.levels)]
+        codes = [level.codes for level in self.take(coded, rows)]
+        return pd.MultiIndex(index.levels, codes, names=index.names, verify_integrity=False)
+
+    def index_of(self, levels: Named) -> Any:
+        made = [pd.Index(one, one.dtype, False, name, False) for name, one in levels]
+        return pd.MultiIndex.from_arrays(made) if len(made) > 1 else made[0]
+
+    def sortable(self, values: Any) -> Column:
+        if values.dtype == "category":
+            return super().sortable(pd.Categorical(values, ordered=True))
+        column = super().sortable(values)
+        if column.type != OBJECT_TYPE:
+            return column
+        return super().sortable(pd.Categorical.from_codes(*pd.factorize(values, True), True))
+
+    def both(self, left: Source, right: Source) -> Any:
+        pair = [one.values for one in (left, right)]
+        dtypes = [getattr(one.dtype, "categories", one).dtype for one in pair]
+        types = {left.column.type, right.column.type}
+        has_objects = "object" in dtypes and types <= {"str", "bytes", "null"}
+        if pair[0].dtype == pair[1].dtype:
+            return self.concatenate(*pair)
+        if dtypes[0] == dtypes[1] and not any(one.hasnans for one in pair):
+            return self.concatenate(*[one.astype(dtypes[0]) for one in pair])
+        if has_objects or OBJECT_TYPE in types or dtypes == ["object"] * 2:
+            return self.concatenate(*[one.astype(object) for one in pair])
+        return _series(super().both(left, right))
+
+    def kind_for(self, column: Column, *sources: Source) -> Kind:
+        dtypes = [getattr(one.values.dtype, "categories", one.values).dtype for one in sources]
+        if general := [one for one in dtypes if isinstance(one, pd.ArrowDtype)]:
+            own = super().kind_for(column, *sources).dtype
+            fits = own in general and column.type in (one.column.type for one in sources)
+            return Kind("pandas_arrays", own if fits else general[0], widens=not fits)
+        zones = [zone for one in sources if (zone := one.kind.zone)]
+        if ", " in column.type and zones[:1] == [sources[0].kind.zone]:
+            return Kind("pandas_arrays", pd.DatetimeTZDtype(tz=zones[0]))
+        return Kind("pandas_arrays", next((t for t in dtypes if not isinstance(t, np.dtype)), None))
+
+    def column_of(self, values: Any) -> Any:
+        dtype = object if getattr(values, "dtype", None) == "object" else None
+        return pd.Series(getattr(values, "array", values), dtype=dtype, copy=True)
+
+    def categories(self, names: list[str]) -> Any:
+        return pd.Categorical(names, names)
+
+    def concatenate(self, first: Any, second: Any) -> Any:
+        return pd.concat([one for one in (first, second) if len(one)] or [first], ignore_index=True)
+
+    def assemble(self, named: Named, index: Any = None) -> Any:
+        columns = {place: _series(column) for place, (_, column) in enumerate(named)}
+        blocks = sum(isinstance(column.dtype, np.dtype) for column in columns.values())
+        table = pd.DataFrame(columns, None if named else range(len(index)), copy=False)
+        table = table.copy() if blocks > _MOST_BLOCKS else table
+        names, labels = [name for name, _ in named], self.labels
+        if names == self.names:
+            table.columns = labels.copy()
+        elif self.depth > 1 and {len(self._padded(name)) for name in names} == {self.depth}:
+            table.columns = pd.MultiIndex.from_tuples(map(self._padded, names), names=labels.names)
+        else:
+            table.columns = pd.Index(names, name=labels.name, tupleize_cols=False)
+        if index is not None:
+            table.index = index
+        return table
