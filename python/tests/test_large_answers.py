@@ -4,6 +4,7 @@ import textwrap
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 
@@ -11,7 +12,7 @@ import copse
 
 PRELUDE = """
 import resource
-import numpy as np, pandas as pd, polars as pl, pyarrow as pa, pytest
+import numpy as np, pytest
 import copse
 
 def limited(call, small, large):
@@ -71,23 +72,25 @@ def test_what_fits_is_not_refused(run_limited):
     """)
 
 
-def test_a_merge_is_refused_for_its_columns(run_limited):
-    run_limited("""
-        def merging(make, **columns):
-            def call(k):
-                table = make({"k": k} | {name: [one] * len(k) for name, one in columns.items()})
-                return copse.merge(table, table, on="k")
-            return call
-
-        numbers = dict.fromkeys("abcdefghij", 1.5)
-        for make, each in [(pd.DataFrame, 176), (pl.DataFrame, 200), (pa.table, 192)]:
-            refused(merging(make, **numbers), 3000, f"pairs: at {each} bytes each")
-    """)
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_a_merge_is_refused_for_all_its_columns_at_once(make):
+    # Each column would fit.
+    wide = make({f"c{number}": np.zeros(1) for number in range(20000)})
+    with pytest.raises(MemoryError, match="the result needs 1600.0 GB"):
+        copse.merge(make({"k": np.zeros(10**7, "i1")}), wide, "cross")
 
 
-@pytest.mark.parametrize("make", [pd.DataFrame, pa.table])
+def test_a_merge_is_refused_for_the_objects_that_pandas_would_fetch():
+    wide = pd.DataFrame(np.full((1, 20000), None))
+    with pytest.raises(MemoryError, match="the result needs 1600.1 GB"):
+        copse.merge(pd.DataFrame({"k": np.zeros(10**7, "i1")}), wide, "cross")
+
+
+@pytest.mark.parametrize(
+    "make", [lambda one: pa.table(one).to_pandas(types_mapper=pd.ArrowDtype), pa.table]
+)
 def test_a_merge_is_refused_for_the_strings_that_it_would_copy(make):
     texts = make({"k": [0, 1], "text": ["x" * 10**7, "y"]})
-    with pytest.raises(MemoryError, match="1000000 rows: the result needs 10000.0 GB"):
+    with pytest.raises(MemoryError, match="the result needs 10000.0 GB"):
         copse.merge(make({"k": np.zeros(10**6, "i8")}), texts)
     assert len(copse.merge(make({"k": np.ones(10**6, "i8")}), texts)) == 10**6

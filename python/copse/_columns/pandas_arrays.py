@@ -40,19 +40,18 @@ def write(column: Column, kind: Kind) -> Any:
             # NumPy would make integers of nanoseconds.
             return np.asarray((pd.Index(values) if "ns]" in type_ else values).astype(object))
         return pd.array(values, dtype) if isinstance(dtype, pd.StringDtype) else values
+    plain = numpy_arrays.dtype_of(type_)
+    if plain.kind in "biu" or (plain.kind == "f" and hasattr(dtype, "numpy_dtype")):
+        values, nulls = column.elements()[0].view(plain), column.nulls()
+        if nulls is None and not hasattr(dtype, "numpy_dtype"):
+            return values
+        return _nullable(values, np.zeros(len(values), bool) if nulls is None else nulls)
     values = numpy_arrays.numbers(column)
     if numpy_arrays.is_zoned(type_):
         zone = getattr(dtype, "tz", type_[:-1].partition(", ")[2])
         zoned = pd.DatetimeTZDtype(np.datetime_data(values.dtype)[0], zone)
         return pd.DatetimeIndex(values.view(np.int64), dtype=zoned, copy=False).array
-    if values.dtype.kind in "Mm":
-        return pd.array(values, values.dtype, copy=False)
-    if numpy_arrays.is_masked(values):
-        return _nullable(values.data, values.mask)
-    if hasattr(dtype, "numpy_dtype"):
-        nulls = column.nulls()
-        return _nullable(values, np.zeros(len(values), bool) if nulls is None else nulls)
-    return values
+    return pd.array(values, values.dtype, copy=False) if plain.kind in "Mm" else values
 
 
 class PandasSource(Source):
@@ -115,7 +114,9 @@ class PandasSource(Source):
     def unpack(self, fetched: Column) -> Any:
         if not isinstance(self.array, pd.Categorical):
             return super().unpack(fetched)
-        codes = np.ma.filled(numpy_arrays.numbers(fetched), -1)
+        codes = fetched.elements()[0].view(fetched.type)
+        if (nulls := fetched.nulls()) is not None:
+            codes |= -nulls.view(np.int8)
         return pd.Categorical.from_codes(codes, dtype=self.array.dtype, validate=False)
 
     def take_itself(self, rows: Rows) -> Any:

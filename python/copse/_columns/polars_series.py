@@ -58,8 +58,16 @@ class PolarsSource(Source):
         )
 
     def carrier(self) -> Column | None:
-        # Polars would check each code that it is given.
-        return None if _is_coded(self.values.dtype) else self.column
+        if _is_coded(self.values.dtype):
+            return arrow_arrays.read(self.reading.device, self.values.to_physical())
+        return self.column
+
+    def unpack(self, fetched: Column) -> Any:
+        if not _is_coded(self.values.dtype):
+            return super().unpack(fetched)
+        # Only this engine checks the codes on all threads.
+        coded = pl.Series(fetched).to_frame().lazy().select(pl.first().cat.to(self.values.dtype))
+        return coded.collect(engine="streaming").to_series().alias(self.values.name)
 
     def take_itself(self, rows: Rows) -> Any:
         return self.values.gather(pl.Series(rows.positions).cast(pl.get_index_type(), strict=False))

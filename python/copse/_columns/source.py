@@ -122,7 +122,15 @@ def taken(sources: Sequence[Source], rows: Rows) -> list[Any]:
         with suppress(WrongTypeError):
             if (carrier := source.carrier()) is not None:
                 carriers[place] = carrier
-    fetched = dict(zip(carriers, _core.take([*carriers.values()], rows.column) if carriers else []))
+    columns = [*carriers.values()]
+    if others := len(sources) - len(carriers):
+        device, values = sources[0].reading.device, sources[0].values
+        # Their library needs the positions, and about as much for each of them.
+        _core.require_host_room(device, 8 * len(rows.column) * (others + 1))
+        # The core checks the rows only against a column.
+        size = values.size if isinstance(values, np.ndarray) else len(values)
+        columns = columns or [Column.of_nulls(device, size, "null")]
+    fetched = dict(zip(carriers, _core.take(columns, rows.column)))
     return [
         source.unpack(fetched[place]) if place in fetched else source.take_itself(rows)
         for place, source in enumerate(sources)

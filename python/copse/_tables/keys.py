@@ -66,11 +66,14 @@ def key_pairs(
 
 def index_pairs(left: Table, right: Table) -> KeyPairs:
     """Indexes of several levels are joined on those of one name, or else on all in turn."""
-    if left.index is not None and left.index.names != right.index.names:
-        names = [name for name in left.index.names if name in right.index.names]
-        if names := [name for name in names if name is not None]:
-            return [(left.key(name), right.key(name)) for name in names]
-    return key_pairs((left, right), "index", None, (None, None), (True, True))
+    keys, others = left.index_keys(), right.index_keys()
+    names, other_names = [*left.index.names], [*right.index.names]
+    shared = [name for name in names if name in other_names]
+    if names == other_names or not {*shared} - {None}:
+        return key_pairs((left, right), "index", None, (None, None), (True, True))
+    if any(names.count(name) + other_names.count(name) > 2 for name in shared):
+        raise UsageError(f"the levels {names} and {other_names} have a name twice; rename one")
+    return [(keys[names.index(name)], others[other_names.index(name)]) for name in shared]
 
 
 @contextmanager
@@ -87,5 +90,5 @@ def matching(pairs: KeyPairs) -> Iterator[tuple[list[Column], list[Column]]]:
                 side.append(column)
         yield sides
     except WrongTypeError as cause:
-        names = [*dict.fromkeys(key.name for pair in pairs for key in pair)]
-        raise WrongTypeError(f"in the merge on {names}: {cause}") from None
+        names = [*{key.name: 0 for pair in pairs for key in pair if key.name is not None}]
+        raise WrongTypeError(f"in the merge on {names or 'these keys'}: {cause}") from None

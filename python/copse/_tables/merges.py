@@ -133,7 +133,7 @@ def merge(
     if indicator:
         named.append(result.indicator(named, "_merge" if indicator is True else indicator))
     if left_index and right_index:
-        return tables[0].assemble(named, result.joined_index())
+        return tables[0].assemble(named, result.joined_index(how.startswith("right")))
     labelled = result.left if right_index else result.right if left_index else None
     return result.with_keys(named, labelled.index() if labelled else None)
 
@@ -200,4 +200,4 @@ def merge_asof(
     pairs += [] if left_index and right_index else times
     result = Result(Side(first, rows, False, True), Side(second, rows, _core.has_gaps(rows)), pairs)
     index = result.left.index() if left_index or right_index else None
-    return result.with_keys(result.side_by_side(suffixes), index)
+    return result.with_keys(result.side_by_side(suffixes), index, keeps_levels=False)

@@ -18,13 +18,19 @@ _MOST_BLOCKS = 64
 
 def _series(values: Any) -> Any:
     """Without the dtype, pandas would take objects for strings or times."""
+    if isinstance(values, pd.Series):
+        return values
     return pd.Series(values, dtype=values.dtype, copy=False)
 
 
-def _with_nans(column: Any) -> Any:
-    """In the dtype that pandas gives it for a gap."""
-    kind = column.dtype.kind if isinstance(column.dtype, np.dtype) else "O"
-    return column.astype(object if kind == "b" else np.float64) if kind in "biu" else column
+def _with_nans(values: Any, dtype: Any) -> Any:
+    """As pandas gives those of this dtype if it has to put a gap among them."""
+    if not isinstance(dtype, np.dtype) or dtype.kind not in "biu":
+        return values
+    wide = object if dtype.kind == "b" else np.float64
+    if isinstance(values.dtype, np.dtype):
+        return _series(values).astype(wide)
+    return values.to_numpy(wide, na_value=np.nan)
 
 
 class PandasTable(Table):
@@ -49,7 +55,7 @@ class PandasTable(Table):
 
     def index_keys(self) -> list[Key]:
         levels = map(self.index.get_level_values, range(self.index.nlevels))
-        return [Key(self.call.source(_series(level))) for level in levels]
+        return [Key(self.call.source(_series(one)), level=i) for i, one in enumerate(levels)]
 
     def fetch(self, columns: Sequence[Any], rows: Column | None, gaps: bool) -> list[Any]:
         if rows is None:
@@ -57,14 +63,10 @@ class PandasTable(Table):
             return [_series(column).copy(deep=not shares) for column in columns]
         if not gaps:
             return self.take(columns, rows)
-        if all(len(column) <= len(rows) for column in columns[:1]):
-            return self.take([_with_nans(column) for column in columns], rows)
-        return [
-            _series(one).astype(_with_nans(column[:0]).dtype).fillna(np.nan)
-            if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biu"
-            else one
-            for column, one in zip(columns, self.take(columns, rows))
-        ]
+        if self.size <= len(rows):
+            return self.take([_with_nans(one, one.dtype) for one in columns], rows)
+        fetched = self.take(columns, rows)
+        return [_with_nans(one, column.dtype) for one, column in zip(fetched, columns)]
 
     def fetch_index(self, rows: Column | None, gaps: bool) -> Any:
         index = self.index
@@ -94,12 +96,17 @@ class PandasTable(Table):
         types = {left.column.type, right.column.type}
         has_objects = "object" in dtypes and types <= {"str", "bytes", "null"}
         if pair[0].dtype == pair[1].dtype:
-            return self.concatenate(*pair)
+            # The core copies plain numbers on all threads.
+            is_plain = isinstance(pair[0].dtype, np.dtype) and types == {pair[0].dtype.name}
+            return self._in_one_type(left, right) if is_plain else self.concatenate(*pair)
         if dtypes[0] == dtypes[1] and not any(one.hasnans for one in pair):
             return self.concatenate(*[one.astype(dtypes[0]) for one in pair])
         if has_objects or OBJECT_TYPE in types or dtypes == ["object"] * 2:
             return self.concatenate(*[one.astype(object) for one in pair])
-        return _series(super().both(left, right))
+        return self._in_one_type(left, right)
+
+    def _in_one_type(self, left: Source, right: Source) -> Any:
+        return _series(super()._in_one_type(left, right))
 
     def kind_for(self, column: Column, *sources: Source) -> Kind:
         dtypes = [getattr(one.values.dtype, "categories", one.values).dtype for one in sources]

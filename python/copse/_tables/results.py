@@ -86,7 +86,7 @@ class Result:
         origins = table.categories(["left_only", "right_only", "both"])
         return name, table.take([origins], self._traced[1])[0]
 
-    def with_keys(self, named: Named, index: Any) -> Any:
+    def with_keys(self, named: Named, index: Any, keeps_levels: bool = True) -> Any:
         """The table, with each key as one column or level, unless its sides have two names."""
         table, levels = self.left.table, []
         for number, pair in enumerate(self.pairs):
@@ -102,18 +102,22 @@ class Result:
                 index = table.index_of(
                     [(one, values if one == name else index.get_level_values(i)) for i, one in own]
                 )
-            elif all(key.name is not None and key.place is None for key in pair):
+            elif keeps_levels and all(None not in (key.name, key.level) for key in pair):
                 levels.append((name, values))
             else:
-                named.insert(number, (name, values))
+                named.insert(number - len(levels), (name, values))
         return table.assemble(named, table.index_of(levels) if levels else index)
 
-    def joined_index(self) -> Any:
-        """Of a merge of two indexes: the keys, and then each side's other levels."""
-        names = [key.name for key, _ in self.pairs]
-        own = self.left.table.index.names if None in names else names
-        levels = [(name, self._key(*pair)) for name, pair in zip(own, self.pairs)]
-        for side in () if None in names else (self.left, self.right):
+    def joined_index(self, from_right: bool) -> Any:
+        """Of a merge of two indexes: all levels of one, and then the rest of the other's."""
+        nested = [side.table.index.nlevels > 1 for side in (self.left, self.right)]
+        first = int(from_right if nested[0] == nested[1] else nested[1])
+        levels = []
+        for end in (first, 1 - first):
+            side, paired = (self.left, self.right)[end], {p[end].level: p for p in self.pairs}
             for name, key in zip(side.table.index.names, side.table.index_keys()):
-                levels += [] if name in names else [(name, *side.fetch([key.source.values]))]
+                if key.level not in paired:
+                    levels.append((name, side.fetch([key.source.values])[0]))
+                elif end == first:
+                    levels.append((name, self._key(*paired[key.level])))
         return self.left.table.index_of(levels)

@@ -22,6 +22,8 @@ class Key(NamedTuple):
     name: Hashable = None
     #: Its number among the table's columns.
     place: int | None = None
+    #: Its number among the levels of the index.
+    level: int | None = None
 
 
 class Table(ABC):
@@ -75,6 +77,9 @@ class Table(ABC):
         """End to end. The libraries would round or refuse numbers and times of two types."""
         if left.kind.dtype == right.kind.dtype:
             return self.concatenate(left.values, right.values)
+        return self._in_one_type(left, right)
+
+    def _in_one_type(self, left: Source, right: Source) -> Any:
         column = _core.concatenate(_core.in_one_type(left.key_column, right.key_column))
         return self.kind_for(column, left, right).write(column)
 
