@@ -21,14 +21,17 @@
 #include <copse/sort.hpp>
 #include <copse/sorted_index.hpp>
 
-#include "algorithms/convert.hpp"
+#include "algorithms/cast.hpp"
 #include "algorithms/masks.hpp"
 #include "algorithms/scan.hpp"
+#include "algorithms/take.hpp"
 #include "algorithms/transfer.hpp"
 #include "column/concatenate.hpp"
+#include "column/moves.hpp"
 #include "index/index_core.hpp"
 #include "runtime/key_type.hpp"
 #include "runtime/tuning.hpp"
+#include "table/grouping.hpp"
 #include "types/rules.hpp"
 
 namespace copse::detail {
@@ -152,10 +155,12 @@ void visit_numbers(const context& device, const typed_column& numbers) {
     }
   }
 
-  const scalar sum_type = result_of(numbers.type.first, operation::sum);
+  // Random integers of 64 bits would overflow.
+  const typed_column summed = numbers.type.first == scalar::i64 ? rows : numbers;
+  const scalar sum_type = result_of(summed.type.first, operation::sum);
   buffer totals(device, bytes_of(sum_type), 0);
-  reduce_groups(device, rows, tour_rows, numbers, operation::sum, totals);
-  sum_prefixes(device, numbers, tour_column(device, {sum_type}, tour_rows + 1).out());
+  reduce_groups(device, rows, tour_rows, summed, operation::sum, totals);
+  sum_prefixes(device, summed, tour_column(device, {sum_type}, tour_rows + 1).out());
 
   const shared_column flags = flag_greater(device, numbers, ordered.all());
   flagged_rows(device, flags);
@@ -167,11 +172,29 @@ void visit_numbers(const context& device, const typed_column& numbers) {
   gather_strided(pairs.memory(device), width, 0, std::array{axis{tour_rows, 2}});
 }
 
+/// The steps that nulls, decimals, the reductions of columns and strings from the host add.
+void visit_columns(const context& device, const typed_column& words) {
+  const shared_column rows(first_rows(device, tour_rows), row_type);
+  const column numbers = make_column(device, type_id::uint32, {rows, flag_equal(device, rows, 0)});
+  const grouping groups({&numbers, 1}, {.nulls = null_keys::skipped, .sorted = true});
+  for (const data_type& type : {data_type(type_id::int64), data_type(type_id::float64),
+                                data_type::decimal(most_digits, 2)}) {
+    const column values = without_loss(numbers, type);
+    for (const statistic wanted : {statistic::sum, statistic::mean, statistic::maximum}) {
+      static_cast<void>(groups.reduce(values, wanted));
+    }
+    static_cast<void>(grouping({&values, 1}, {.sorted = true}));
+  }
+  take_rows({&numbers, 1}, without_loss(numbers, type_id::int64));
+  exactly(to_host(borrowed(device, words)), type_id::padded_bytes);
+}
+
 void visit_all(const context& device) {
   using enum scalar;
   const tour_column words = random_column(device, {text});
   visit_keyed_calls(device, {words.all()});
   static_cast<void>(sort_strings(device, words.all(), order::ascending));
+  visit_columns(device, words.all());
   for (const scalar type : {i32, i64, f32, f64}) {
     const tour_column numbers = random_column(device, {type});
     visit_keyed_calls(device, {numbers.all()});
