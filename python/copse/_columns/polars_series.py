@@ -11,10 +11,12 @@ from .._errors import UsageError, WrongTypeError
 from . import arrow_arrays, numpy_arrays
 from .source import Kind, Rows, Source
 
-if tuple(map(int, re.findall(r"\d+", pl.__version__)[:2])) < (1, 38):
-    raise UsageError(
-        f"Copse needs Polars 1.38 or later, not {pl.__version__}: pip install -U polars"
-    )
+_HAS_SHARED_CATEGORIES = tuple(map(int, re.findall(r"\d+", pl.__version__))) >= (1, 33, 1)
+
+
+def _of_codes(codes: pl.Series, dtype: Any) -> pl.Series:
+    # Polars 2 has no such cast.
+    return codes.cat.to(dtype) if hasattr(codes.cat, "to") else codes.cast(dtype)
 
 
 def _is_coded(dtype: Any) -> bool:
@@ -26,7 +28,7 @@ def write(column: Column, kind: Kind) -> pl.Series:
         codes = numpy_arrays.numbers(column, np.dtype(np.uint32))
         series = pl.Series(np.ma.getdata(codes)).set(pl.Series(np.ma.getmaskarray(codes)), None)
         physical = pl.Series(dtype=kind.dtype).to_physical().dtype
-        return series.cast(physical).cat.to(kind.dtype).alias(kind.name)
+        return _of_codes(series.cast(physical), kind.dtype).alias(kind.name)
     return pl.Series(column).alias(kind.name)
 
 
@@ -45,6 +47,8 @@ class PolarsSource(Source):
             raise WrongTypeError(f"a column of Polars' {dtype} is not supported")
         if not _is_coded(dtype):
             return arrow_arrays.read(device, series)
+        if not _HAS_SHARED_CATEGORIES:
+            raise UsageError(f"categories need Polars 1.33.1 or later, and this is {pl.__version__}")
         # Its own export would number the strings anew, on one thread.
         codes = series.to_physical()
         if isinstance(dtype, pl.Enum):
@@ -52,7 +56,7 @@ class PolarsSource(Source):
         else:
             count = codes.to_frame().lazy().max().collect().item()
             used = pl.int_range(0 if count is None else count + 1, dtype=codes.dtype, eager=True)
-            categories = used.cat.to(dtype).cast(pl.String)
+            categories = _of_codes(used, dtype).cast(pl.String)
         return arrow_arrays.read(device, codes).as_codes(
             arrow_arrays.read(device, categories), isinstance(dtype, pl.Enum)
         )
