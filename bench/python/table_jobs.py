@@ -83,7 +83,8 @@ def left_merge(given: Setting, as_pandas: bool) -> dict[str, Way]:
     if as_pandas:
         frames = left.to_pandas(), right.to_pandas()
         return _ways(
-            lambda: copse.merge(*frames, "left", "id6"), pandas=lambda: pd.merge(*frames, "left", "id6")
+            lambda: copse.merge(*frames, "left", "id6"),
+            pandas=lambda: pd.merge(*frames, "left", "id6"),
         )
     return _ways(
         lambda: copse.merge(left, right, "left", "id6"),
@@ -110,7 +111,9 @@ def question(given: Setting, keys: list[str], summed: str, counts: bool) -> dict
     """Copse has Arrow's ``string``, and Polars its own."""
     frame = _table(given.rows, *keys, summed)
     table = frame.to_arrow()
-    narrow = [one.with_type(pa.string()) if one.type == pa.large_string() else one for one in table.schema]
+    narrow = [
+        one.with_type(pa.string()) if one.type == pa.large_string() else one for one in table.schema
+    ]
     table = table.cast(pa.schema(narrow))
 
     def ours() -> pa.Table:
@@ -119,7 +122,9 @@ def question(given: Setting, keys: list[str], summed: str, counts: bool) -> dict
         return pa.table(columns | ({"len": groups.count()} if counts else {}))
 
     def digest(answer: Any) -> list[int]:
-        return _digest(pl.DataFrame(answer).with_columns(pl.exclude(keys).cast(pl.Float64).round(6)))
+        return _digest(
+            pl.DataFrame(answer).with_columns(pl.exclude(keys).cast(pl.Float64).round(6))
+        )
 
     peer = frame.lazy().group_by(keys).agg(pl.sum(summed), *[pl.len()] * counts)
     return {"Copse": Way(ours, digest), "Polars": Way(peer.collect, digest)}

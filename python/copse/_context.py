@@ -62,7 +62,7 @@ def _warn_of_fallback() -> None:
     if warning and _first_fallback.acquire(blocking=False):
         # The warning names the user's line, however deep the call is.
         frame, level = sys._getframe(), 1
-        while frame.f_back and frame.f_globals.get("__package__") == __package__:
+        while frame.f_back and str(frame.f_globals.get("__name__")).startswith("copse."):
             frame, level = frame.f_back, level + 1
         warnings.warn(warning.decode(errors="replace"), RuntimeWarning, stacklevel=level)
 

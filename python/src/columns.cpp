@@ -226,10 +226,6 @@ void bind_columns(nb::module_& core) {
       .def("as_codes", as_codes)
       .def("elements", elements_of)
       .def("nulls", nulls_of)
-      .def("slice",
-           [](held self, std::size_t first, std::size_t count) {
-             return guarded_column{self.owner, self.inner.slice(first, count)};
-           })
       .def("decoded", transforming(decoded))
       .def("nans_as_nulls", transforming(nans_as_nulls))
       .def("settle_flags", settle_flags)

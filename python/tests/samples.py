@@ -33,7 +33,9 @@ def _exactly(column):
     """In NumPy, which would round the integers beside a null."""
     if not isinstance(column, pa.Array | pl.Series | pd.api.extensions.ExtensionArray):
         return np.asanyarray(column)
-    arrow = column.to_arrow() if isinstance(column, pl.Series) else pa.array(column, from_pandas=False)
+    arrow = (
+        column.to_arrow() if isinstance(column, pl.Series) else pa.array(column, from_pandas=False)
+    )
     if pa.types.is_dictionary(arrow.type):
         arrow = arrow.dictionary_decode()
     if pa.types.is_temporal(arrow.type):

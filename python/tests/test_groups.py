@@ -95,7 +95,14 @@ def test_unique_without_sorting_goes_by_first_appearance():
 def test_factorize_leaves_out_nulls_and_nans(key, sort):
     # pandas keeps a NaN in a column that has a mask.
     masked = [part.form in ("pandas on arrow", "pandas nullable") for part in key.parts]
-    values = list(zip(*[part.values if keeps else nan_as_null(part.values) for part, keeps in zip(key.parts, masked)]))
+    values = list(
+        zip(
+            *[
+                part.values if keeps else nan_as_null(part.values)
+                for part, keeps in zip(key.parts, masked)
+            ]
+        )
+    )
     distinct = [value for value in dict.fromkeys(values) if NULL not in value]
     distinct = sorted(distinct) if sort else distinct
     codes, uniques = copse.factorize(key.column, sort)

@@ -160,7 +160,9 @@ def test_joiners_keep_their_answers_when_their_columns_change(place):
     if place is np.array:
         right[:] = 0
     else:
-        copse.Program("kernel void clear(global long* v) { v[get_global_id(0)] = 0; }").clear(3, right)
+        copse.Program("kernel void clear(global long* v) { v[get_global_id(0)] = 0; }").clear(
+            3, right
+        )
     assert listed(joiner.probe([20, 0])[1]) == [2]
     assert listed(asof.probe([25, 25.5], [0, 1])) == [1, 2]
     assert listed(asof.probe([25, 24.5], [0, 0], "nearest", tolerance=5)) == [0, -1]

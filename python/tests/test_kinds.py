@@ -22,7 +22,9 @@ VALUES = {
     pa.uint8(): [1, 255],
     pa.bool_(): [False, True],
     pa.float32(): [0.5, 2.0],
-    pa.timestamp("us", "Asia/Tokyo"): [datetime.datetime(2024, 3, day, tzinfo=TOKYO) for day in (1, 2)],
+    pa.timestamp("us", "Asia/Tokyo"): [
+        datetime.datetime(2024, 3, day, tzinfo=TOKYO) for day in (1, 2)
+    ],
     pa.date32(): [datetime.date(2024, 3, day) for day in (1, 2)],
     pa.date64(): [datetime.date(2024, 3, day) for day in (1, 2)],
     pa.time32("s"): [datetime.time(1), datetime.time(2)],
@@ -107,14 +109,21 @@ def pandas_columns():
 def test_pandas_gets_what_unique_gives(column):
     def expect(answer, rows):
         assert type(answer) is type(column.unique()) and answer.dtype == column.dtype
-        ours, theirs = pd.Series(answer, dtype=column.dtype), column.iloc[rows].reset_index(drop=True)
-        assert ours.equals(theirs) and list(map(str, ours.dropna())) == list(map(str, theirs.dropna()))
+        ours, theirs = (
+            pd.Series(answer, dtype=column.dtype),
+            column.iloc[rows].reset_index(drop=True),
+        )
+        assert ours.equals(theirs) and list(map(str, ours.dropna())) == list(
+            map(str, theirs.dropna())
+        )
 
     check_values(column, expect)
 
 
 @pytest.mark.parametrize(
-    "type_", [pa.timestamp("us", "Asia/Tokyo"), pa.time32("s"), pa.decimal128(15, 2), pa.int64()], ids=str
+    "type_",
+    [pa.timestamp("us", "Asia/Tokyo"), pa.time32("s"), pa.decimal128(15, 2), pa.int64()],
+    ids=str,
 )
 def test_a_list_gets_objects_where_numpy_would_change_them(type_):
     column = arrow_of(type_).to_pylist()
@@ -158,7 +167,11 @@ def test_sums_and_counts_are_numpys():
 
 def test_answers_share_no_memory_with_their_columns():
     column = np.arange(3.0)
-    for answer in (copse.unique(column), copse.take(column, [0, 1, 2]), copse.group_by(column).keys):
+    for answer in (
+        copse.unique(column),
+        copse.take(column, [0, 1, 2]),
+        copse.group_by(column).keys,
+    ):
         answer[:] = 7
     assert listed(column) == [0, 1, 2]
 

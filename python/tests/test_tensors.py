@@ -40,7 +40,7 @@ def stand_in():
 
 @pytest.fixture
 def unwarned():
-    copse._dlpack._warn_once.cache_clear()
+    copse._columns.tensors._warn_once.cache_clear()
 
 
 def fetched(card, answer):

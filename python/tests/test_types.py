@@ -19,7 +19,20 @@ import copse
 from samples import listed
 
 SIZES = ["small", "medium", "large"]
-DECIMALS = ["0", "1", "-1", "0.5", "0.1", "-0.25", "2", "100", "9999999", "0.000001", "1e17", "-1e30"]
+DECIMALS = [
+    "0",
+    "1",
+    "-1",
+    "0.5",
+    "0.1",
+    "-0.25",
+    "2",
+    "100",
+    "9999999",
+    "0.000001",
+    "1e17",
+    "-1e30",
+]
 
 
 @st.composite
@@ -47,7 +60,9 @@ def test_decimals_compare_exactly_with_all_numbers(left, right):
     (column, values), (other, others) = left, right
     assert listed(copse.argsort(column)) == sorted(range(len(values)), key=values.__getitem__)
     assert listed(copse.isin(column, other)) == [one in others for one in values]
-    assert listed(copse.searchsorted(other, column)) == [bisect_left(sorted(others), one) for one in values]
+    assert listed(copse.searchsorted(other, column)) == [
+        bisect_left(sorted(others), one) for one in values
+    ]
     assert list(zip(*map(listed, copse.join(column, other)))) == [
         (i, j) for i, one in enumerate(values) for j, partner in enumerate(others) if one == partner
     ]
@@ -92,7 +107,9 @@ def test_any_byte_but_zero_is_true():
     flags = np.array([255, 0, 1, 2], "u1").view(bool)
     written = copse.Array(np.zeros(4, bool))
     source = "kernel void copy(global uchar* to, global uchar* from) { to[ID] = from[ID]; }"
-    copse.Program(source, {"ID": "get_global_id(0)"}).copy(4, written, copse.Array(flags.view("u1")))
+    copse.Program(source, {"ID": "get_global_id(0)"}).copy(
+        4, written, copse.Array(flags.view("u1"))
+    )
     for column in (flags, flags.repeat(2)[::2], copse.Array(flags), written):
         assert listed(copse.group_by([0] * 4).sum(column)) == [3]
         assert listed(copse.isin(column, [True])) == [True, False, True, True]
@@ -108,7 +125,9 @@ def test_bytes_of_a_fixed_width_equal_the_same_with_their_last_zeros(wrap):
     fixed, whole, rows = np.array(DIGESTS, "S16"), wrap(DIGESTS), list(range(len(DIGESTS)))
     for one, other in [(fixed, whole), (whole, fixed)]:
         assert copse.isin(one, other).all()
-        assert listed(copse.join(one, other)[1]) == listed(copse.Joiner(other).probe(one)[1]) == rows
+        assert (
+            listed(copse.join(one, other)[1]) == listed(copse.Joiner(other).probe(one)[1]) == rows
+        )
         assert listed(copse.join((one, rows), (other, rows))[1]) == rows
         assert listed(copse.searchsorted(one, other)) == list(map(sorted(DIGESTS).index, DIGESTS))
         seen = copse.Dictionary()
@@ -162,7 +181,9 @@ def ordered(values, categories=SIZES):
         ordered,
         lambda values: pl.Series(values, dtype=pl.Enum(SIZES)),
         lambda values: pa.array(ordered(values)),
-        lambda values: pa.chunked_array([pa.array(ordered(one)) for one in (values[:2], values[2:])]),
+        lambda values: pa.chunked_array(
+            [pa.array(ordered(one)) for one in (values[:2], values[2:])]
+        ),
         lambda values: pickle.loads(pickle.dumps(copse.Array(ordered(values)))),
     ],
     ids=["pandas", "Polars", "Arrow", "chunks", "Array"],
@@ -191,23 +212,40 @@ def test_what_goes_by_value_refuses_categories_in_another_order():
     for call in [copse.SortedIndex, lambda times: copse.asof_join(times, times)]:
         with pytest.raises(TypeError, match="ordered categories"):
             call(falling)
-    assert copse.HashTable(falling).find(2) == copse.SortedIndex(ordered([1, 2], [1, 2])).find(2) == 1
+    assert (
+        copse.HashTable(falling).find(2) == copse.SortedIndex(ordered([1, 2], [1, 2])).find(2) == 1
+    )
 
 
 def test_categories_stay_coded():
     """Written out, these strings would be 400 GB."""
     texts = [letter * 10**6 for letter in "abc"]
     codes = pa.array(np.tile(np.array([0, 1], "i1"), 10**5))
-    column = pa.chunked_array(pa.DictionaryArray.from_arrays(codes, one) for one in (texts[:2], texts[1:]))
-    assert listed(copse.group_by((column, np.zeros(len(column)))).count()) == [10**5, 2 * 10**5, 10**5]
+    column = pa.chunked_array(
+        pa.DictionaryArray.from_arrays(codes, one) for one in (texts[:2], texts[1:])
+    )
+    assert listed(copse.group_by((column, np.zeros(len(column)))).count()) == [
+        10**5,
+        2 * 10**5,
+        10**5,
+    ]
     assert copse.isin(column, texts[2:]).sum() == len(copse.join(column, texts[:1])[0]) == 10**5
     assert copse.argsort(column)[-1] == len(column) - 1
-    assert copse.searchsorted(texts, column).sum() == copse.Dictionary().insert(column).sum() == 4 * 10**5
+    assert (
+        copse.searchsorted(texts, column).sum()
+        == copse.Dictionary().insert(column).sum()
+        == 4 * 10**5
+    )
 
 
 @pytest.mark.parametrize(
     "empty",
-    [np.array([]), pd.Series([np.nan]), pl.Series([None]), np.array([None], np.dtypes.StringDType(na_object=None))],
+    [
+        np.array([]),
+        pd.Series([np.nan]),
+        pl.Series([None]),
+        np.array([None], np.dtypes.StringDType(na_object=None)),
+    ],
     ids=repr,
 )
 def test_a_column_without_values_meets_strings(empty):

@@ -242,7 +242,9 @@ class ObjectSource(NumpySource):
 
     @property
     def kind(self) -> Kind:
-        return Kind("objects", zone=zone_of(self.values.flat) if is_zoned(self.column.type) else None)
+        return Kind(
+            "objects", zone=zone_of(self.values.flat) if is_zoned(self.column.type) else None
+        )
 
     def _read(self) -> Column:
         array = self.values

@@ -24,7 +24,6 @@ Path: TypeAlias = str | os.PathLike[str]
 Inner = TypeVar("Inner", _core.Index, _core.Dictionary)
 
 
-
 def _path_of(path: Path) -> bytes:
     if not isinstance(path, str | bytes | os.PathLike):
         raise WrongTypeError(f"the path is a {type(path).__name__}; give a str or a Path")
@@ -202,7 +201,9 @@ class Container(OpenedOnUse, Generic[Inner]):
             kinds = self._kinds = [Kind(*fields) for fields in pickle.loads(kinds)]
         if kinds and kinds[position] != DeviceSource.kind:
             return kinds[position].write(column)
-        is_numpys = column.type in objects.STRINGS or not (dtype_of(column.type) == object or is_zoned(column.type))
+        is_numpys = column.type in objects.STRINGS or not (
+            dtype_of(column.type) == object or is_zoned(column.type)
+        )
         return Kind("objects").write(column) if is_numpys else Array._of(self._context, column)
 
     @abstractmethod
