@@ -100,6 +100,16 @@ def test_arrays_are_keys_as_in_pandas(frames, how, on_both_sides):
         assert merged.to_dicts() == pl.from_pandas(expected).to_dicts()
 
 
+def test_a_key_never_replaces_another_column_of_its_name():
+    left, right = (
+        pd.DataFrame({"key_0": [0.5], "k": [1.5]}),
+        pd.DataFrame(index=pd.Index([2], name="k")),
+    )
+    merged = copse.merge(left, right, "left", left_on=np.ones(1), right_index=True)
+    assert merged.to_dict("list") == {"key_1": [1], "key_0": [0.5], "k": [1.5]}
+    assert_frame_equal(copse.merge(left, right, "left", left_on=np.ones(1), right_on="k"), left)
+
+
 @given(two_frames(with_nulls=True), st.sampled_from(["cross", "semi", "anti", "full"]))
 def test_the_other_joins_are_polars(frames, how):
     left, right = map(pl.from_pandas, frames)
@@ -218,7 +228,7 @@ def test_a_merged_frame_and_its_inputs_can_be_changed_apart(width):
     merged = copse.merge(left, right, "left", left_on=keys, right_index=True)
     merged.loc[0], left.loc[1] = merged.loc[2].replace(0.0, 9.0), 5.0
     assert keys.tolist() == [0, 1, 2] and left[0].tolist() == [0, 5, 0]
-    assert merged[0].tolist() == [9, 0, 9] and right.loc[0, "v"] == 4
+    assert merged[0].tolist() == [9, 0, 0] and right.loc[0, "v"] == 4
     with warnings.catch_warnings(action="error"):
         merged["more"] = 1
 

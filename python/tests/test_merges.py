@@ -12,6 +12,8 @@ from pandas.testing import assert_frame_equal
 import copse
 
 hows = st.sampled_from(["inner", "left", "right", "outer"])
+# pandas 2 cannot read every zone file through dateutil.
+DATEUTIL = "dateutil/" if pd.__version__ >= "3" else ""
 KEYS = {
     "int64": [1, 2, 3],
     "float64": [0.5, 2.0, np.nan],
@@ -93,7 +95,9 @@ def test_an_outer_merge_of_two_enums_has_strings():
 
 
 @pytest.mark.parametrize(
-    "zone", ["dateutil/Europe/Oslo", datetime.timezone(datetime.timedelta(hours=1), "CET")], ids=str
+    "zone",
+    [f"{DATEUTIL}Europe/Oslo", datetime.timezone(datetime.timedelta(hours=1), "CET")],
+    ids=str,
 )
 @pytest.mark.parametrize("dtype", [None, "category", object])
 def test_an_outer_merge_keeps_the_zone_of_two_units(zone, dtype):
@@ -120,7 +124,7 @@ def test_an_outer_merge_keeps_pandas_nullable_types(left, right, both):
 
 @pytest.mark.parametrize("untyped", [object, "null[pyarrow]"])
 @pytest.mark.parametrize(
-    "keys", [[2**60 + 1, 2**60 + 2], pd.date_range("2024", periods=2, tz="dateutil/Asia/Tokyo")]
+    "keys", [[2**60 + 1, 2**60 + 2], pd.date_range("2024", periods=2, tz=f"{DATEUTIL}Asia/Tokyo")]
 )
 def test_an_outer_merge_with_only_nulls_keeps_the_other_keys(untyped, keys):
     left = pd.DataFrame({"k": pd.Series([None], dtype=untyped)})
@@ -197,6 +201,11 @@ def test_a_merged_column_may_be_larger_than_the_device_s_largest_allocation():
     values = np.arange(4100.0)
     merged = copse.merge(pd.DataFrame({"k": keys}), pd.DataFrame({"k": keys, "v": values}))
     assert (merged["v"].to_numpy().reshape(4100, -1) == values).all()
+
+
+def test_a_sparse_column_stays_one():
+    table = pd.DataFrame({"k": [1, 2], "v": pd.arrays.SparseArray([0, 7])})
+    assert_frame_equal(copse.merge(table[["k"]], table), table)
 
 
 def test_keys_of_two_names_both_stay():

@@ -123,4 +123,6 @@ class PandasSource(Source):
         if isinstance(self.array, pd.arrays.ArrowExtensionArray):
             source = arrow_arrays.ArrowSource(self.reading, self.array.__arrow_array__())
             return pd.arrays.ArrowExtensionArray(source.take_itself(rows))
-        return pd.api.extensions.take(self.array, rows.positions, allow_fill=rows.has_gaps)
+        if isinstance(self.array, np.ndarray):
+            return pd.api.extensions.take(self.array, rows.positions, allow_fill=rows.has_gaps)
+        return self.array.take(rows.positions, allow_fill=rows.has_gaps)

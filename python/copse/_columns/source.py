@@ -54,6 +54,9 @@ class Rows:
     def positions(self) -> NDArray[np.int64]:
         """With -1 for a gap."""
         rows = self.column
+        if "int" not in rows.type:
+            # The core takes no other type unless all are null.
+            return np.full(len(rows), -1, np.int64)
         if rows.type == "uint32":
             rows = _core.positions(rows, ON_HOST)
         numbers = rows.elements()[0].view(rows.type).astype(np.int64, copy=False)

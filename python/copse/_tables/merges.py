@@ -135,7 +135,7 @@ def merge(
     if left_index and right_index:
         return tables[0].assemble(named, result.joined_index(how.startswith("right")))
     labelled = result.left if right_index else result.right if left_index else None
-    return result.with_keys(named, labelled.index() if labelled else None)
+    return result.with_keys(named, labelled.labels() if labelled else None)
 
 
 def merge_asof(
@@ -199,5 +199,5 @@ def merge_asof(
         rows = _core.asof_join(key, time, right_key, right_time, rules, first.nulls_equal)
     pairs += [] if left_index and right_index else times
     result = Result(Side(first, rows, False, True), Side(second, rows, _core.has_gaps(rows)), pairs)
-    index = result.left.index() if left_index or right_index else None
+    index = result.left.labels() if left_index or right_index else None
     return result.with_keys(result.side_by_side(suffixes), index, keeps_levels=False)

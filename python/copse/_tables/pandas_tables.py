@@ -23,6 +23,10 @@ def _series(values: Any) -> Any:
     return pd.Series(values, dtype=values.dtype, copy=False)
 
 
+def _dtype_of_values(column: Any) -> Any:
+    return getattr(column.dtype, "categories", column).dtype
+
+
 def _with_nans(values: Any, dtype: Any) -> Any:
     """As pandas gives those of this dtype if it has to put a gap among them."""
     if not isinstance(dtype, np.dtype) or dtype.kind not in "biu":
@@ -48,7 +52,8 @@ class PandasTable(Table):
             return super().key(self._padded(name) if is_stem else name)
         if name in self.names or self.index.names.count(name) > 1:
             raise UsageError(f"{self.side} has a level {name!r}, and another level or column too")
-        return self.index_keys()[self.index.names.index(name)]._replace(name=name)
+        level: int = self.index.names.index(name)
+        return self.index_keys()[level]._replace(name=name)
 
     def _padded(self, name: Any) -> Any:
         return name if isinstance(name, tuple) else (name, *[""] * (self.depth - 1))
@@ -91,32 +96,26 @@ class PandasTable(Table):
         return super().sortable(pd.Categorical.from_codes(*pd.factorize(values, True), True))
 
     def both(self, left: Source, right: Source) -> Any:
-        pair = [one.values for one in (left, right)]
-        dtypes = [getattr(one.dtype, "categories", one).dtype for one in pair]
-        types = {left.column.type, right.column.type}
-        has_objects = "object" in dtypes and types <= {"str", "bytes", "null"}
-        if pair[0].dtype == pair[1].dtype:
-            # The core copies plain numbers on all threads.
-            is_plain = isinstance(pair[0].dtype, np.dtype) and types == {pair[0].dtype.name}
-            return self._in_one_type(left, right) if is_plain else self.concatenate(*pair)
-        if dtypes[0] == dtypes[1] and not any(one.hasnans for one in pair):
-            return self.concatenate(*[one.astype(dtypes[0]) for one in pair])
-        if has_objects or OBJECT_TYPE in types or dtypes == ["object"] * 2:
-            return self.concatenate(*[one.astype(object) for one in pair])
-        return self._in_one_type(left, right)
-
-    def _in_one_type(self, left: Source, right: Source) -> Any:
-        return _series(super()._in_one_type(left, right))
+        pair = left.values, right.values
+        dtypes, types = list(map(_dtype_of_values, pair)), {left.column.type, right.column.type}
+        # The core copies plain numbers on all threads.
+        is_plain = isinstance(pair[0].dtype, np.dtype) and types == {pair[0].dtype.name}
+        if pair[0].dtype == pair[1].dtype and not is_plain:
+            return self.concatenate(*pair)
+        stay_objects = dtypes.count("O") + (types <= {"str", "bytes", "null"}) > 1
+        if stay_objects or OBJECT_TYPE in types:
+            dtype = dtypes[0] if dtypes[0] == dtypes[1] else object
+            return self.concatenate(*[one.astype(dtype) for one in pair])
+        return _series(self._in_one_type(left, right))
 
     def kind_for(self, column: Column, *sources: Source) -> Kind:
-        dtypes = [getattr(one.values.dtype, "categories", one.values).dtype for one in sources]
-        if general := [one for one in dtypes if isinstance(one, pd.ArrowDtype)]:
-            own = super().kind_for(column, *sources).dtype
-            fits = own in general and column.type in (one.column.type for one in sources)
-            return Kind("pandas_arrays", own if fits else general[0], widens=not fits)
-        zones = [zone for one in sources if (zone := one.kind.zone)]
-        if ", " in column.type and zones[:1] == [sources[0].kind.zone]:
-            return Kind("pandas_arrays", pd.DatetimeTZDtype(tz=zones[0]))
+        """Arrow's dtypes go first, then a zone or a mask."""
+        dtypes = [_dtype_of_values(source.values) for source in sources]
+        if arrows := [dtype for dtype in dtypes if isinstance(dtype, pd.ArrowDtype)]:
+            own = super().kind_for(column, *sources)
+            return own if own.dtype in arrows else Kind(own.module, arrows[0], widens=True)
+        if zone := sources[0].kind.zone:
+            dtypes[0] = pd.DatetimeTZDtype(tz=zone)
         return Kind("pandas_arrays", next((t for t in dtypes if not isinstance(t, np.dtype)), None))
 
     def column_of(self, values: Any) -> Any:
@@ -130,10 +129,10 @@ class PandasTable(Table):
         return pd.concat([one for one in (first, second) if len(one)] or [first], ignore_index=True)
 
     def assemble(self, named: Named, index: Any = None) -> Any:
-        columns = {place: _series(column) for place, (_, column) in enumerate(named)}
-        blocks = sum(isinstance(column.dtype, np.dtype) for column in columns.values())
-        table = pd.DataFrame(columns, None if named else range(len(index)), copy=False)
-        table = table.copy() if blocks > _MOST_BLOCKS else table
+        columns = [_series(one) if one.dtype.kind == "O" else one for _, one in named]
+        is_wide = sum(isinstance(column.dtype, np.dtype) for column in columns) > _MOST_BLOCKS
+        size = len(columns[0] if columns else index)
+        table = pd.DataFrame(dict(enumerate(columns)), pd.RangeIndex(size), copy=is_wide)
         names, labels = [name for name, _ in named], self.labels
         if names == self.names:
             table.columns = labels.copy()

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from typing import Any, NamedTuple
 
 from .. import _core
@@ -22,12 +23,12 @@ class Side(NamedTuple):
     def fetch(self, columns: Sequence[Any]) -> list[Any]:
         return self.table.fetch(columns, None if self.is_whole else self.rows, self.gaps)
 
-    def index(self) -> Any:
+    def labels(self) -> Any:
         return self.table.fetch_index(None if self.is_whole else self.rows, self.gaps)
 
     def whole_table(self) -> Any:
         columns = self.fetch(self.table.columns)
-        return self.table.assemble(list(zip(self.table.names, columns)), self.index())
+        return self.table.assemble(list(zip(self.table.names, columns)), self.labels())
 
 
 def _suffixed(name: Hashable, suffix: str | None, is_nested: bool) -> Hashable:
@@ -76,8 +77,14 @@ class Result:
         ]
         if len({*labels}) < len({*names[0]}) + len({*names[1]}):
             raise UsageError(f"the suffixes {suffixes} give two columns one name; choose others")
+        # `with_keys` takes these from both sides.
+        later = {
+            key.place for key, other in self.pairs if self.left.gaps and key.name == other.name
+        }
+        now = [place for place in range(len(left.names)) if place not in later]
+        lefts = dict(zip(now, self.left.fetch([left.columns[place] for place in now])))
         rights = self.right.fetch([right.columns[place] for place in kept])
-        return list(zip(labels, self.left.fetch(left.columns) + rights))
+        return list(zip(labels, [*map(lefts.get, range(len(left.names))), *rights]))
 
     def indicator(self, named: Named, name: str) -> tuple[str, Any]:
         if not isinstance(name, str) or name in dict(named):
@@ -88,29 +95,35 @@ class Result:
 
     def with_keys(self, named: Named, index: Any, keeps_levels: bool = True) -> Any:
         """The table, with each key as one column or level, unless its sides have two names."""
-        table, levels = self.left.table, []
-        for number, pair in enumerate(self.pairs):
-            name, *others = {key.name for key in pair} - {None} or [f"key_{number}"]
-            places = [place for place, (label, _) in enumerate(named) if label == name]
-            if others or (places and not (self.right if pair[0].place is None else self.left).gaps):
+        table, labels = self.left.table, [label for label, _ in named]
+        free = (name for name in map("key_{}".format, count()) if name not in labels)
+        added: list[tuple[int, tuple[Hashable, Any]]] = []
+        levels: Named = []
+        for number, ((left, right), spare) in enumerate(zip(self.pairs, free)):
+            names = {left.name, right.name} - {None} or {spare}
+            name = names.pop()
+            if names:
                 continue
-            values = self._key(*pair)
-            if places:
-                named[places[0]] = name, values
+            if name in labels:
+                place = labels.index(name)
+                is_rights = right.place is not None and place >= len(table.names)
+                if self.left.gaps if place == left.place else is_rights and self.right.gaps:
+                    named[place] = name, self._key(left, right)
             elif index is not None and name in index.names:
-                own = enumerate(index.names)
-                index = table.index_of(
-                    [(one, values if one == name else index.get_level_values(i)) for i, one in own]
-                )
-            elif keeps_levels and all(None not in (key.name, key.level) for key in pair):
-                levels.append((name, values))
+                own = [(one, index.get_level_values(i)) for i, one in enumerate(index.names)]
+                own[index.names.index(name)] = name, self._key(left, right)
+                index = table.index_of(own)
+            elif keeps_levels and None not in (left.name, left.level, right.name, right.level):
+                levels.append((name, self._key(left, right)))
             else:
-                named.insert(number - len(levels), (name, values))
+                added.append((number - len(levels), (name, self._key(left, right))))
+        for number, column in added:
+            named.insert(number, column)
         return table.assemble(named, table.index_of(levels) if levels else index)
 
     def joined_index(self, from_right: bool) -> Any:
         """Of a merge of two indexes: all levels of one, and then the rest of the other's."""
-        nested = [side.table.index.nlevels > 1 for side in (self.left, self.right)]
+        nested = [hasattr(side.table.index, "levels") for side in (self.left, self.right)]
         first = int(from_right if nested[0] == nested[1] else nested[1])
         levels = []
         for end in (first, 1 - first):
