@@ -44,7 +44,8 @@ class Kernel:
             column = given._own_values()
             if given.dtype == object or column.null_count():
                 raise WrongTypeError(
-                    f"{where}: a kernel takes NumPy's numbers and times, and no nulls; fill those in first"
+                    f"{where}: a kernel takes NumPy's numbers and times, and no nulls; "
+                    "fill those in first"
                 )
             return column
         if isinstance(given, np.number | np.bool_ | np.datetime64):

@@ -17,12 +17,12 @@ using asof_rules = asof_options<distance>;
 /// The rows of each side, and whether the left ones are all of them, each once and in order.
 using join_answer = std::tuple<guarded_column, guarded_column, bool>;
 
-/// Without a place, the rows must fit with `table_bytes` for each pair on the host.
+/// Without a place, the rows are for `take`, and the host needs those of one side at a time.
 join_answer joined(const owner_pointer& owner, const std::optional<place>& where,
-                   std::size_t table_bytes, const std::function<joined_rows()>& join) {
+                   const std::function<joined_rows()>& join) {
   return call(*owner, [&] {
     const context& device = owner->device;
-    const planned_copies copies(where ? where->copies(2) : planned_copies::bytes_each{table_bytes});
+    const planned_copies copies(where ? where->copies(2) : planned_copies::bytes_each{sizeof(row)});
     joined_rows pairs = join();
     const auto placed = [&](shared_column& rows) {
       const shared_column own = std::exchange(rows, {});
@@ -43,13 +43,12 @@ void bind_equal_keys(nb::module_& core) {
       .value("semi", how::semi)
       .value("anti", how::anti);
   const auto join = [](const column_list& left, const column_list& right, how kind,
-                       bool nulls_equal, const std::optional<place>& where,
-                       std::size_t table_bytes) {
-    return joined(left.at(0).owner, where, table_bytes, [&] {
+                       bool nulls_equal, const std::optional<place>& where) {
+    return joined(left.at(0).owner, where, [&] {
       return join_columns(columns_of(left), columns_of(right), kind, null_keys{nulls_equal});
     });
   };
-  core.def("join", join, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+  core.def("join", join, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
 
   using built = guarded<std::shared_ptr<const join_index>>;
   nb::class_<built>(core, "Joiner")
@@ -61,8 +60,7 @@ void bind_equal_keys(nb::module_& core) {
                     });
                   })
       .def("probe", [](const built& self, const column_list& left, how kind, const place& where) {
-        return joined(self.owner, where, 0,
-                      [&] { return self.inner->probe(columns_of(left), kind); });
+        return joined(self.owner, where, [&] { return self.inner->probe(columns_of(left), kind); });
       });
 }
 

@@ -182,7 +182,8 @@ def test_polars_needs_no_pyarrow(run_python):
         sys.modules["pyarrow"] = None
         import polars as pl, copse
 
-        table = pl.DataFrame({"k": ["b", "a", "b"], "c": pl.Series(["x", "y", "x"], dtype=pl.Categorical)})
-        assert [one.to_list() for one in copse.unique((table["k"], table["c"]))] == [["a", "b"], ["y", "x"]]
+        table = pl.DataFrame({"k": list("bab"), "c": pl.Series(list("xyx"), dtype=pl.Categorical)})
+        distinct = copse.unique((table["k"], table["c"]))
+        assert [one.to_list() for one in distinct] == [["a", "b"], ["y", "x"]]
         assert copse.merge(table, table[:2], on="k")["c_y"].to_list() == ["x", "y", "x"]
     """)

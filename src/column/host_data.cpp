@@ -98,8 +98,9 @@ void read_numbers(key_type given, key_type wanted, const host_chunk& chunk, std:
 template <class From, class Test>
 void flag_more(const host_chunk& chunk, std::size_t from, std::size_t count, std::uint8_t* out,
                Test is_null) {
-  for_each_element<From>(chunk, from, count,
-                         [=](std::size_t i, From one) { out[i] |= static_cast<std::uint8_t>(is_null(one)); });
+  for_each_element<From>(chunk, from, count, [=](std::size_t i, From one) {
+    out[i] |= static_cast<std::uint8_t>(is_null(one));
+  });
 }
 
 void flag_sentinels(const host_layout& layout, bool of_codes, const host_chunk& chunk,

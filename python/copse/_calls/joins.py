@@ -50,7 +50,7 @@ def join(
     call = Call(context, left, right)
     key, others = call.key(left, "left"), call.key(right, "right").columns
     return _pairs(
-        key, how, *_core.join(key.columns, others, How[how], bool(nulls_equal), key.place, 0)[:2]
+        key, how, *_core.join(key.columns, others, How[how], bool(nulls_equal), key.place)[:2]
     )
 
 

@@ -42,8 +42,8 @@ def _count_and_unit(span: Any) -> tuple[int, str]:
     parts = re.findall(_PART, span)
     if not parts or re.sub(_PART, "", span) or any(unit not in _NANOSECONDS for *_, unit in parts):
         raise UsageError(
-            f'the tolerance is {span!r}; write it as "1s" or "2h30m", in the units ns, us, ms, s, m, '
-            "h, d and w"
+            f'the tolerance is {span!r}; write it as "1s" or "2h30m", in the units ns, us, ms, '
+            "s, m, h, d and w"
         )
     return sum(int(a + b) * _NANOSECONDS[unit] // 10 ** len(b) for a, b, unit in parts), "ns"
 

@@ -96,7 +96,7 @@ def numbers(column: Column, dtype: np.dtype[Any] | None = None) -> NDArray[Any]:
 def write(column: Column, kind: Kind) -> NDArray[Any]:
     """The dtype of the kind tells whether it is to be masked."""
     column = column.decoded()
-    if dtype_of(column.type) == object:
+    if dtype_of(column.type) == np.object_:
         return Kind("objects").write(column)  # type: ignore[no-any-return]
     if not kind.dtype:
         return numbers(column)
@@ -136,5 +136,5 @@ class NumpySource(Source):
         gaps = rows.positions < 0
         if is_masked(flat) or flat.dtype.kind not in "fcMmO":
             return np.ma.masked_where(gaps, values)
-        values[gaps] = None if flat.dtype == object else _MISSING.get(flat.dtype.kind, np.nan)
+        values[gaps] = None if flat.dtype == np.object_ else _MISSING.get(flat.dtype.kind, np.nan)
         return values

@@ -34,9 +34,9 @@ def write(column: Column, kind: Kind) -> Any:
     if type_.startswith("tagged[period"):
         ordinals = numpy_arrays.numbers(column, np.dtype("m8[s]")).view(np.int64)
         return pd.arrays.PeriodArray(ordinals, dtype=pd.api.types.pandas_dtype(type_[7:-1]))
-    if numpy_arrays.dtype_of(type_) == object or dtype == object:
+    if numpy_arrays.dtype_of(type_) == np.object_ or dtype == np.object_:
         values = objects.write(column, kind)
-        if dtype == object:
+        if dtype == np.object_:
             # NumPy would make integers of nanoseconds.
             return np.asarray((pd.Index(values) if "ns]" in type_ else values).astype(object))
         return pd.array(values, dtype) if isinstance(dtype, pd.StringDtype) else values
@@ -68,7 +68,7 @@ class PandasSource(Source):
     @property
     def kind(self) -> Kind:
         dtype = self.values.dtype
-        is_zoned = dtype == object and numpy_arrays.is_zoned(self.column.type)
+        is_zoned = dtype == np.object_ and numpy_arrays.is_zoned(self.column.type)
         return Kind("pandas_arrays", dtype, zone=objects.zone_of(self.array) if is_zoned else None)
 
     def coded(self, ordered: bool) -> Column:
@@ -97,7 +97,7 @@ class PandasSource(Source):
         if isinstance(dtype, pd.PeriodDtype):
             return numpy_arrays.read(device, array.asi8.view("m8[s]"), type_=f"tagged[{dtype}]")
         array = np.asarray(array)
-        if array.dtype == object:
+        if array.dtype == np.object_:
             return objects.read(self.reading, array, nan_is_null=True)
         return numpy_arrays.read(device, array)
 

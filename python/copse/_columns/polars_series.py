@@ -48,7 +48,9 @@ class PolarsSource(Source):
         if not _is_coded(dtype):
             return arrow_arrays.read(device, series)
         if not _HAS_SHARED_CATEGORIES:
-            raise UsageError(f"categories need Polars 1.33.1 or later, and this is {pl.__version__}")
+            raise UsageError(
+                f"categories need Polars 1.33.1 or later, and this is {pl.__version__}"
+            )
         # Its own export would number the strings anew, on one thread.
         codes = series.to_physical()
         if isinstance(dtype, pl.Enum):

@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
+import numpy as np
+
 from .. import _context, _core
 from .._columns import objects
 from .._columns.answers import Answer
@@ -195,14 +197,14 @@ class Container(OpenedOnUse, Generic[Inner]):
         return low
 
     def _own_keys(self, column: Column, position: int) -> Answer:
-        """In the kind that they came in. Those of a file stay on the device if NumPy would change them."""
+        """In the kind that they came in. A file's stay on the device if NumPy would change them."""
         kinds = self._kinds
         if isinstance(kinds, builtins.bytes):
             kinds = self._kinds = [Kind(*fields) for fields in pickle.loads(kinds)]
         if kinds and kinds[position] != DeviceSource.kind:
             return kinds[position].write(column)
         is_numpys = column.type in objects.STRINGS or not (
-            dtype_of(column.type) == object or is_zoned(column.type)
+            dtype_of(column.type) == np.object_ or is_zoned(column.type)
         )
         return Kind("objects").write(column) if is_numpys else Array._of(self._context, column)
 

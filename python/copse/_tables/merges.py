@@ -22,8 +22,6 @@ _JOINS = {
     "semi": How.semi,
 }
 _CLAIMS = "1:1 1:m m:1 m:m one_to_one one_to_many many_to_one many_to_many".split()
-#: The host needs the rows of one side at a time.
-_ROWS_BYTES = 4
 
 
 def _validate(claim: str, tables: Sequence[Table], keys: Sequence[list[Column]]) -> None:
@@ -44,7 +42,7 @@ def _joined(tables: Sequence[Table], pairs: KeyPairs, how: str, claim: str | Non
         if claim is not None:
             _validate(claim, tables, keys)
         (key, other), nulls_equal = keys[::step], first.nulls_equal or not pairs
-        rows, partners, is_whole = _core.join(key, other, kind, nulls_equal, None, _ROWS_BYTES)
+        rows, partners, is_whole = _core.join(key, other, kind, nulls_equal, None)
     if kind in (How.semi, How.anti):
         partners = Column.of_nulls(first.call.device, len(rows), "uint32")
     left, right = [
