@@ -24,6 +24,7 @@
 
 #include <copse/column.hpp>
 #include <copse/detail/columns.hpp>
+#include <copse/detail/untyped_keys.hpp>
 
 namespace copse {
 
@@ -63,8 +64,6 @@ column column_prefix_sums(const context& device, const column& values);
 column column_statistic(const context& device, const std::optional<column>& codes,
                         std::size_t groups, const column& values, statistic wanted);
 column column_counts(const context& device, const column& codes, std::size_t groups);
-/// Checks them, and shows them while their memory lasts.
-column column_of_numbers(const context& device, const typed_column& numbers);
 
 struct prefix_sums_function {
   [[nodiscard]] column operator()(const context& device, const column& values) const {
@@ -106,13 +105,14 @@ struct reduce_by_function {
   template <any_range<row> Codes, integer Count>
   [[nodiscard]] column operator()(const context& device, Codes&& codes, Count groups,
                                   const column& values, statistic op) const {
-    return (*this)(device, column_of_numbers(device, batch<row>(codes).get()), groups, values, op);
+    return (*this)(device, shown_column(device, batch<row>(codes).get(), nullptr), groups, values,
+                   op);
   }
 
   template <integer Count, number_range Values>
   [[nodiscard]] column operator()(const context& device, const column& codes, Count groups,
                                   Values&& values, statistic op) const {
-    return (*this)(device, codes, groups, column_of_numbers(device, batch_of(values).get()), op);
+    return (*this)(device, codes, groups, as_column(device, values), op);
   }
 
   template <any_range<row> Codes, integer Count, operation Wanted, reducible<Wanted> Values>

@@ -16,6 +16,12 @@ kernel void find_uneven(const global ulong* offsets, ulong count, ulong step, gl
   }
 }
 
+kernel void write_multiples(ulong step, ulong count, global ulong* offsets) {
+  if (COPSE_ITEM < count) {
+    offsets[COPSE_ITEM] = COPSE_ITEM * step;
+  }
+}
+
 kernel void widen_offsets(const global uint* narrow, ulong count, global ulong* offsets) {
   if (COPSE_ITEM < count) {
     offsets[COPSE_ITEM] = narrow[COPSE_ITEM];

@@ -24,6 +24,8 @@ namespace {
 
 // They stay in a core's second cache, even at 64 bits.
 constexpr std::size_t rows_per_narrowing = std::size_t{1} << 13;
+// The device's check takes a few launches, in which the host would read about so many rows.
+constexpr std::size_t least_rows_checked_on_device = std::size_t{1} << 20;
 
 /// Each is `npos` or within the columns.
 struct narrowed_rows {
@@ -158,22 +160,26 @@ std::vector<column> take_rows(std::span<const column> columns, const column& row
     }
   }
 
+  // A GPU checks its rows in a fraction of the time that the host takes to read them.
+  const bool checks_there =
+      wanted.on_device() && (on_host.empty() || (wanted.size() >= least_rows_checked_on_device &&
+                                                 !device.device().shares_host_memory));
   std::optional<narrowed_rows> for_device =
-      on_host.empty() && wanted.on_device() ? check_on_device(wanted, size) : std::nullopt;
-  if (!for_device) {
-    // This also names the row that the device has found to be out of range.
-    const narrowed_rows checked = check_on_host(wanted, size);
+      checks_there ? check_on_device(wanted, size) : std::nullopt;
+  if (!for_device || !on_host.empty()) {
+    // The host also names the row that the device has found to be out of range.
+    const narrowed_rows checked =
+        for_device ? narrowed_rows{downloaded(device, for_device->rows), for_device->missing}
+                   : check_on_host(wanted, size);
     on_host = take_on_host(on_host, {static_cast<const row*>(checked.rows.host), rows.size()},
                            checked.missing);
     if (on_host.size() == columns.size()) {
       return on_host;
     }
-    const bool lie_there =
-        wanted.on_device() && wanted.type() == type_id::uint32 && !may_have_nulls(wanted);
-    for_device = {
-        device_parts(lie_there ? wanted : make_column(device, type_id::uint32, {checked.rows}))
-            .values,
-        checked.missing};
+    if (!for_device) {
+      for_device = {device_parts(make_column(device, type_id::uint32, {checked.rows})).values,
+                    checked.missing};
+    }
   }
   std::vector<column> taken;
   taken.reserve(columns.size());

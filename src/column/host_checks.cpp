@@ -145,10 +145,9 @@ void host_data::check(const context& device) const {
   if (checked_) {
     return;
   }
-  // Pairs are decimals from the device. Other strings are checked as they are measured.
+  // Pairs are decimals from the device. Strings are checked as they are measured.
   const bool has_ranges = type_.id() == type_id::category || type_.id() == type_id::decimal;
-  if (layout_.form == element_form::offsets ||
-      (has_ranges && layout_.form != element_form::absent && layout_.type != wide_type)) {
+  if (has_ranges && layout_.form != element_form::absent && layout_.type != wide_type) {
     share_out(device, size(), rows_per_check, size() * layout_.width,
               [&](std::size_t first, std::size_t count) { check_rows(first, count); });
   }

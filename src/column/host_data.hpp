@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -136,6 +137,8 @@ class host_data {
            (layout_.null_bytes ? chunk.nulls[at] != 0 : (chunk.nulls[at / 8] >> at % 8 & 1) == 0);
   }
 
+  /// That of every string, if they all have the same.
+  [[nodiscard]] std::optional<std::uint64_t> one_length() const noexcept { return one_length_; }
   /// These three take the strings as lying end to end.
   [[nodiscard]] std::uint64_t bytes_before(std::size_t position) const noexcept;
   /// Less `origin`, in 32 or 64 bits. They may end with the one after the last row.
@@ -159,6 +162,7 @@ class host_data {
   mutable bool checked_ = false;
   /// The bytes before each chunk of `offsets`, or each block of other strings; and then all.
   mutable std::vector<std::uint64_t> string_starts_;
+  mutable std::optional<std::uint64_t> one_length_;
 };
 
 }  // namespace copse::detail

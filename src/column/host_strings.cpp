@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <numeric>
 
 #include "column/host_data.hpp"
@@ -138,27 +139,61 @@ std::uint64_t bytes_of_rows(const host_data& data, std::size_t first, std::size_
   return bytes;
 }
 
+/// Whether each of those rows has this length by its offsets.
+bool offsets_step_by(const host_data& data, std::size_t first, std::size_t count,
+                     std::uint64_t length) {
+  std::uint64_t differences = 0;
+  data.for_each_run(
+      first, count, [&](const host_chunk& chunk, std::size_t from, std::size_t run, std::size_t) {
+        const auto compare = [&]<class Offset>(Offset) {
+          const std::byte* const given = chunk.element(from);
+          Offset own = 0;
+          for (std::size_t i = 0; i < run; ++i) {
+            own |= (load_unaligned<Offset>(given + (i + 1) * sizeof(Offset)) -
+                    load_unaligned<Offset>(given + i * sizeof(Offset))) ^
+                   static_cast<Offset>(length);
+          }
+          differences |= own;
+        };
+        chunk.stride == sizeof(std::uint32_t) ? compare(std::uint32_t{}) : compare(std::uint64_t{});
+      });
+  return differences == 0;
+}
+
 }  // namespace
 
 void host_data::measure_strings(const context& device) const {
-  string_starts_.assign(1, 0);
-  if (layout_.form == element_form::offsets) {
-    for (const host_chunk& chunk : chunks_) {
-      string_starts_.push_back(offset_at(chunk, chunk.size) - offset_at(chunk, 0));
+  const bool has_offsets = layout_.form == element_form::offsets;
+  const std::uint64_t first_length = size() == 0 ? 0
+                                     : has_offsets
+                                         ? offset_at(chunks_[0], 1) - offset_at(chunks_[0], 0)
+                                         : bytes_of_rows(*this, 0, 1);
+  std::atomic<bool> uneven = false;
+  string_starts_.assign(has_offsets ? 1 : divide_up(size(), block_rows) + 1, 0);
+  const auto measure = [&](std::size_t first, std::size_t count) {
+    check_rows(first, count);
+    std::uint64_t differences = 0;
+    if (has_offsets) {
+      differences = uneven || offsets_step_by(*this, first, count, first_length) ? 0 : 1;
     }
-  } else {
-    string_starts_.resize(divide_up(size(), block_rows) + 1);
-    share_out(device, string_starts_.size() - 1, blocks_per_share, size() * layout_.width,
-              [&](std::size_t first, std::size_t count) {
-                for (std::size_t block = first; block < first + count; ++block) {
-                  const std::size_t from = block * block_rows;
-                  check_rows(from, std::min(block_rows, size() - from));
-                  string_starts_[block + 1] =
-                      bytes_of_rows(*this, from, std::min(block_rows, size() - from));
-                }
-              });
+    for (std::size_t from = first; !has_offsets && from < first + count; from += block_rows) {
+      std::uint64_t bytes = 0;
+      for_each_length(*this, from, std::min(block_rows, size() - from), [&](std::size_t length) {
+        bytes += length;
+        differences |= length ^ first_length;
+      });
+      string_starts_[from / block_rows + 1] = bytes;
+    }
+    if (differences != 0 && !uneven) {
+      uneven = true;
+    }
+  };
+  share_out(device, size(), blocks_per_share * block_rows, size() * layout_.width, measure);
+  for (std::size_t i = 0; has_offsets && i < chunks_.size(); ++i) {
+    string_starts_.push_back(offset_at(chunks_[i], chunks_[i].size) - offset_at(chunks_[i], 0));
   }
   std::partial_sum(string_starts_.begin(), string_starts_.end(), string_starts_.begin());
+  one_length_ = uneven ? std::nullopt : std::optional(first_length);
 }
 
 std::uint64_t host_data::bytes_before(std::size_t position) const noexcept {

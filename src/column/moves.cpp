@@ -11,7 +11,8 @@
 namespace copse::detail {
 namespace {
 
-// From so many strings on, halving their offsets on the bus pays for the launch that widens them.
+// From so many strings on, sending half or none of their offsets' bytes pays for the launch that
+// makes them whole.
 constexpr std::size_t least_narrowed_offsets = std::size_t{1} << 18;
 constexpr std::size_t host_share_bytes = std::size_t{256} << 10;
 
@@ -82,13 +83,18 @@ shared_column uploaded(const column_state& own) {
     return {elements_of(own).on_device(device), type};
   }
   const made_elements characters = characters_of(own);
-  if (own.size < least_narrowed_offsets || characters.count > UINT32_MAX ||
-      device.device().shares_host_memory) {
+  const std::optional<std::uint64_t> length = own.host->one_length();
+  if (own.size < least_narrowed_offsets || device.device().shares_host_memory ||
+      (!length && characters.count > UINT32_MAX)) {
     return {{offsets_of<std::uint64_t>(own).on_device(device), characters.on_device(device)}, type};
   }
   column_buffers text{{device, sizeof(std::uint64_t), own.size + 1}, characters.on_device(device)};
-  widen_offsets(region(offsets_of<std::uint32_t>(own).on_device(device).memory()), own.size + 1,
-                region(text.elements.memory()));
+  if (length) {
+    write_multiples(*length, own.size + 1, region(text.elements.memory()));
+  } else {
+    widen_offsets(region(offsets_of<std::uint32_t>(own).on_device(device).memory()), own.size + 1,
+                  region(text.elements.memory()));
+  }
   return {std::move(text), type};
 }
 

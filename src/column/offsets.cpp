@@ -87,6 +87,11 @@ bool are_multiples(const region& offsets, std::size_t count, std::uint64_t step)
   return uneven.element<std::uint32_t>() == 0;
 }
 
+void write_multiples(std::uint64_t step, std::size_t count, const region& target) {
+  library_program(target.owner(), {"column/offsets.cl"})["write_multiples"](at_least(count), step,
+                                                                            count, target);
+}
+
 void widen_offsets(const region& narrow, std::size_t count, const region& target) {
   library_program(target.owner(), {"column/offsets.cl"})["widen_offsets"](at_least(count), narrow,
                                                                           count, target);

@@ -24,6 +24,9 @@ void check_offsets(raw_column offsets, std::size_t limit, offset_names names);
 /// Whether each of `count` offsets is its position times `step`. Blocks.
 bool are_multiples(const region& offsets, std::size_t count, std::uint64_t step);
 
+/// Makes them so.
+void write_multiples(std::uint64_t step, std::size_t count, const region& target);
+
 /// From 32 bits to 64.
 void widen_offsets(const region& narrow, std::size_t count, const region& target);
 

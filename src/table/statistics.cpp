@@ -3,7 +3,6 @@
 #include <copse/reduce.hpp>
 
 #include "algorithms/reduce_columns.hpp"
-#include "column/checks.hpp"
 #include "table/ordering.hpp"
 
 namespace copse::detail {
@@ -22,12 +21,6 @@ column column_statistic(const context& device, const std::optional<column>& code
 column column_counts(const context& device, const column& codes, std::size_t groups) {
   check_columns(device, {&codes, 1});
   return count_rows_by(codes, groups);
-}
-
-column column_of_numbers(const context& device, const typed_column& numbers) {
-  check_numbers(numbers, "numbers");
-  check_readable(device, numbers);
-  return borrowed(device, numbers);
 }
 
 }  // namespace copse::detail

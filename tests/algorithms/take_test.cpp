@@ -200,6 +200,16 @@ TEMPLATE_TEST_CASE("rows of any integer type are checked, wherever they lie", ""
   }
 }
 
+TEST_CASE("a million rows on the device are checked before the host fetches by them") {
+  const column values = rows_as<std::int32_t>({7, 8, 9});
+  wanted_rows rows(1'100'000, 2);
+  rows.back() = -1;
+  const column taken = take_one(values, rows_as<std::int64_t>(rows).to_device());
+  CHECK(cells_of(taken.slice(rows.size() - 2, 2)) == cells{bytes_from(wide{9}), {}});
+  rows[5] = 3;
+  CHECK_REFUSED(row_error, take_one(values, rows_as<std::int64_t>(rows).to_device()), "row 3 ");
+}
+
 TEST_CASE("take refuses rows that are not integers, or that the shortest column lacks") {
   const std::vector columns{rows_as<row>({1, 2, 3}), rows_as<row>({1, 2})};
   CHECK_REFUSED(type_error, take_rows(columns, rows_as<float>({1})), "float32");

@@ -93,13 +93,37 @@ TEST_CASE("long columns keep their values across threads' shares and pieces of a
     producer source(random, text);
     source.add(50'001, true);
     source.add(3, false);
-    // So many strings cross the bus with narrow offsets.
-    source.add(text == "u" ? 220'000 : 20'000, true);
+    // So many strings cross the bus with narrow offsets, or with none.
+    source.add(text == "u" || text == "w:5" ? 220'000 : 20'000, true);
     check_every_way(source.imported(), source.content);
   }
   const auto [values, content] = strided_sample(
       type_id::string, {detail::element_form::padded_utf32, {}, 20}, 40'000, -1, 0, true, random);
   check_every_way(values, content);
+}
+
+TEST_CASE("many strings keep their bounds if all have one length, or all but two") {
+  static constexpr std::size_t size = 270'000;
+  // The two have as many bytes in all as any others.
+  const std::size_t odd = GENERATE(as<std::size_t>(), size, 0U, size - 2);
+  generator random(4);
+  const std::string characters = noise(3 * size, random);
+  std::vector<std::int32_t> offsets(size + 1);
+  cells expected;
+  for (std::size_t i = 0; i < size; ++i) {
+    offsets[i + 1] = static_cast<std::int32_t>(3 * i + (i == odd ? 2 : 3));
+    expected.emplace_back(
+        std::string(characters.begin() + offsets[i], characters.begin() + offsets[i + 1]));
+  }
+  const column values = detail::make_host_column(
+      test_device(), type_id::bytes, {detail::element_form::offsets, {detail::scalar::i32}, 4},
+      {{.size = size,
+        .elements = reinterpret_cast<const std::byte*>(offsets.data()),
+        .stride = 4,
+        .characters = {std::as_bytes(std::span(characters))}}});
+  CHECK(difference(cells_of(values.to_device()), expected).empty());
+  expected.erase(expected.begin());
+  CHECK(difference(cells_of(values.slice(1, size - 1).to_device()), expected).empty());
 }
 
 TEST_CASE("one Arrow array comes back in its own format and memory, and so does a slice of it") {
