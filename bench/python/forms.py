@@ -71,6 +71,7 @@ STRINGS: dict[str, Callable[[Data], Any]] = {
     "pandas' categorical": lambda data: pd.Categorical.from_codes(data.codes, data.names.to_list()),
     "Polars' `Categorical`": lambda data: data.names.cast(pl.Categorical).gather(data.codes),
     "Python's objects": lambda data: data.names.to_numpy()[data.codes],
+    "the same, one for each row": lambda data: data.strings.to_numpy(),
 }
 
 

@@ -30,6 +30,9 @@ COLOURS = {
     "PyTorch": "#d55e00",
 }
 
+# After so long without a call, Copse holds no idle pages.
+REST_SECONDS = 2.5
+
 
 @dataclass(frozen=True)
 class Result:
@@ -76,10 +79,14 @@ def median_seconds(run: Callable[[], Any], budget: float) -> float:
 def measure(job: Job, rows: int, options: argparse.Namespace) -> Result:
     cupy = importlib.import_module("cupy") if options.cupy else None
     ways = job.prepare(Setting(rows, np.random.default_rng(1), cupy))
+    rest = REST_SECONDS if options.memory else 0
+    time.sleep(rest)
     answer, growth = with_growth(ways["Copse"].run)
     expected = np.array(ways["Copse"].normal(answer))
+    time.sleep(rest)
     with_answer = resident_bytes()
     del answer
+    time.sleep(rest)
     growth -= with_answer - resident_bytes()
     seconds = {}
     for name, way in ways.items():
@@ -131,7 +138,8 @@ def print_times(name: str, result: Result, options: argparse.Namespace) -> None:
         for peer in peers_of(options)
     ]
     ours = figure(1000 * result.seconds["Copse"])
-    print_row([name, f"{result.rows:,}", ours, *peers, f"{result.extra_bytes / 2**20:,.0f}"])
+    memory = [f"{result.extra_bytes / 2**20:,.0f}"] * options.memory
+    print_row([name, f"{result.rows:,}", ours, *peers, *memory])
 
 
 def print_break_even(name: str, job: Job, largest: Result, options: argparse.Namespace) -> None:
@@ -182,6 +190,7 @@ def main() -> None:
     parser.add_argument("--cupy", action="store_true", help="time CuPy too, with its copies")
     parser.add_argument("--on-card", action="store_true", help="the jobs on CUDA tensors instead")
     parser.add_argument("--tables", action="store_true", help="the jobs on whole tables instead")
+    parser.add_argument("--memory", action="store_true", help="tell how far the process grows too")
     parser.add_argument("--break-even", action="store_true", help="find the sizes that Copse wins")
     parser.add_argument("--plot", type=Path, metavar="SVG", help="draw the ratios there")
     options = parser.parse_args()
@@ -194,7 +203,8 @@ def main() -> None:
     versions = [f"{peer} {module.__version__}" for peer, module in zip(peers, modules)]
     print(f"{device.name} ({device.platform}); {cores} cores; {', '.join(versions)}")
     print(f"The import takes {figure(1000 * import_seconds())} ms beyond NumPy's.")
-    print_header("ms (Copse's speed over it)", "rows", "Copse", *peers, "Copse's extra MiB")
+    memory = ["Copse's extra MiB"] * options.memory
+    print_header("ms (Copse's speed over it)", "rows", "Copse", *peers, *memory)
     results = {}
     for name, job in jobs.items():
         if options.filter.search(name):

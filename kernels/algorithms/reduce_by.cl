@@ -207,13 +207,22 @@ GROUP_KERNEL tally_rows(const global uint* restrict codes, const global void* re
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  ROLLED for (uint slot = item; slot < slots; slot += ITEMS) {
-    const uint second = limbs > 1 ? window[slots + slot] : 0;
-    const uint sign = limbs == 2 ? 0 - (second >> 31) : 0;
-    const uint4 share = (uint4)(window[slot], second, limbs > 2 ? window[2 * slots + slot] : sign,
-                                limbs > 2 ? window[3 * slots + slot] : sign);
-    if (any(share != 0)) {
-      enter_globally(tallies + (ulong)(base + (slot >> spread)) * width, 1, width, share);
+  // A group's copies are combined first, since all work-groups contend for its one tally.
+  ROLLED for (uint group = item; group < slots >> spread; group += ITEMS) {
+    uint4 total = 0;
+    ROLLED for (uint copy = 0; copy < 1U << spread; ++copy) {
+      // Neighbours start in different banks.
+      const uint slot = group << spread | ((copy + item) & ((1U << spread) - 1));
+      const uint second = limbs > 1 ? window[slots + slot] : 0;
+      const uint sign = limbs == 2 ? 0 - (second >> 31) : 0;
+      const uint4 share = (uint4)(window[slot], second, limbs > 2 ? window[2 * slots + slot] : sign,
+                                  limbs > 2 ? window[3 * slots + slot] : sign);
+      total = limbs == 1
+                  ? max(total, share)
+                  : limbs_from(copse_minus_128(fixed_from(total), negated(fixed_from(share))));
+    }
+    if (any(total != 0)) {
+      enter_globally(tallies + (ulong)(base + group) * width, 1, width, total);
     }
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <random>
 #include <stdexcept>
 
 #include <copse/error.hpp>
@@ -10,6 +11,7 @@
 #include "columns.hpp"
 #include "memory/huge_pages.hpp"
 #include "memory/result_pages.hpp"
+#include "table/grouping.hpp"
 
 namespace copse::python {
 namespace {
@@ -25,6 +27,8 @@ constexpr std::size_t objects_fetched_ahead = 16;
 // Buffers of strings double from the first size to the second.
 constexpr std::size_t least_buffer_bytes = 4096;
 constexpr std::size_t most_buffer_bytes = std::size_t{64} << 20;
+// Fewer objects are read sooner than the device numbers their addresses.
+constexpr std::size_t least_grouped_objects = std::size_t{1} << 18;
 
 nb::object checked(PyObject* made) {
   if (made == nullptr) {
@@ -59,6 +63,15 @@ class object_array {
                 static_cast<const char*>(view_.buf) + static_cast<Py_ssize_t>(i) * view_.strides[0],
                 sizeof(void*));
     return item != nullptr ? item : Py_None;
+  }
+  /// It shows the array's memory.
+  [[nodiscard]] column addresses(const context& device) const {
+    static_assert(sizeof(PyObject*) == sizeof(std::int64_t));
+    return make_host_column(device, type_id::int64,
+                            {element_form::numbers, {scalar::i64}, sizeof(std::int64_t)},
+                            {{.size = size(),
+                              .elements = static_cast<const std::byte*>(view_.buf),
+                              .stride = view_.strides[0]}});
   }
   [[nodiscard]] bool is_null(PyObject* item, bool with_nans) const {
     return std::ranges::any_of(nulls_, [&](nb::handle one) { return one.ptr() == item; }) ||
@@ -213,6 +226,41 @@ std::optional<guarded_column> pack_objects(const owner_pointer& owner, const nb:
   return std::nullopt;
 }
 
+/// Whether each object occurs about eight times or more, by the equal pairs in a sample.
+bool mostly_repeat(const object_array& items) {
+  const auto count = static_cast<std::size_t>(8 * std::sqrt(items.size()));
+  const std::size_t step = items.size() / count;
+  std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::vector<PyObject*> sample(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    sample[i] = items[i * step + random() % step];
+  }
+  std::ranges::sort(sample);
+  // Objects that each occur r times give 32 (r - 1) pairs.
+  return sample.end() - std::unique(sample.begin(), sample.end()) >= 32 * 7;
+}
+
+/// The first row of each object, and each row's number among those; or nothing, if reading all the
+/// rows is about as quick. Readers of files make one object for all the rows with its value.
+std::optional<column_list> distinct_objects(const owner_pointer& owner, const nb::handle& array) {
+  const object_array items(array, {});
+  if (items.size() < least_grouped_objects || items.size() >= npos || !mostly_repeat(items)) {
+    return std::nullopt;
+  }
+  const context& device = owner->device;
+  try {
+    return guarded_all(owner, call(*owner, [&] {
+                         const grouping same(std::array{items.addresses(device)});
+                         return std::vector{
+                             answer_column(device, same.firsts(), destination::host),
+                             answer_column(device, same.codes(), destination::device)};
+                       }));
+  } catch (const out_of_memory&) {
+    // The rows themselves need not fit the device.
+    return std::nullopt;
+  }
+}
+
 /// A byte for each item: 1 if it is one of the `nulls`, or if asked, a NaN.
 nb::bytes flag_nulls(const nb::handle& array, const nb::list& nulls, bool with_nans) {
   const object_array items(array, nulls);
@@ -240,6 +288,7 @@ nb::list unpack_strings(
 
 void bind_objects(nb::module_& core) {
   core.def("pack_objects", pack_objects);
+  core.def("distinct_objects", distinct_objects);
   core.def("flag_nulls", flag_nulls);
   core.def("unpack_strings", unpack_strings);
 }

@@ -1,8 +1,10 @@
 import math
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -178,3 +180,29 @@ def test_values_that_first_occur_in_a_later_piece_get_their_rows():
     values = np.arange(2**21 + 77)[::-1] // 50
     for ours, theirs in zip(copse.unique(values, True), np.unique(values, True), strict=True):
         assert_array_equal(ours, theirs)
+
+
+@pytest.mark.posed
+@pytest.mark.parametrize("longest", [b"abcdefg", b"abcdefgh"])
+@pytest.mark.parametrize("place", [pa.array, copse.Array])
+def test_many_short_strings_are_told_apart(longest, place):
+    words = [b"", b"\0", b"\1", b"a", b"a\0", b"\0a", b"\xff" * 7, longest, longest[:-1] + b"x"]
+    words, codes = pa.array([*words, None]), np.arange(270_000) % 10
+    column = place(words.take(codes))
+    assert np.array_equal(copse.group_by(column).codes, codes)
+    other = place(words.take(np.arange(len(codes)) // 10 % 10))
+    assert np.array_equal(copse.group_by((column, other)).codes, np.arange(len(codes)) % 100)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["b", None, "a" * 20, "\xe9", "".join(["a"] * 20)],
+        [Decimal("1.5"), None, Decimal(2), Decimal(0), Decimal("2.0")],
+    ],
+)
+def test_objects_that_many_rows_share_are_read_by_their_values(values):
+    rows = np.arange(270_000) % 5
+    codes, uniques = copse.factorize(np.array(values, object)[rows[::-1]][::-1])
+    assert uniques.tolist() == [values[0], values[2], values[3]]
+    assert np.array_equal(codes, np.array([0, -1, 1, 2, 1])[rows])

@@ -9,11 +9,11 @@
 #include <utility>
 
 #include "algorithms/host_take_places.hpp"
+#include "algorithms/host_take_strings.hpp"
 #include "column/host_bits.hpp"
 #include "column/host_numbers.hpp"
 #include "memory/answer_room.hpp"
 #include "memory/copy_crew.hpp"
-#include "memory/delivery.hpp"
 #include "memory/result_pages.hpp"
 #include "runtime/arithmetic.hpp"
 
@@ -23,18 +23,10 @@ namespace {
 // A thread takes so many blocks of so many columns at a time. Tables of few rows are shared too.
 constexpr std::size_t blocks_per_task = 8;
 constexpr std::size_t columns_per_task = 16;
-// Rows that lie further apart than this miss a core's caches, and its prefetcher cannot guess them.
-constexpr std::size_t least_scattered_bytes = std::size_t{1} << 20;
 // Smaller results may still be in the cache when they are used.
 constexpr std::size_t least_streamed_bytes = std::size_t{16} << 20;
-// A string of up to so many bytes is copied as one vector.
-constexpr std::size_t short_string_bytes = 16;
-// A block of any numbers or views fits.
-constexpr std::size_t fetch_scratch_bytes = rows_per_fetch * 32;
 // A line of the cache, which one miss fetches.
 constexpr std::size_t most_record_bytes = 64;
-// From so many fetches of each row on, interleaving pays, and takes less memory than the result.
-constexpr std::size_t least_interleaved_uses = 2;
 
 /// The bits of a null in a layout with sentinels. Unsigned codes have none.
 std::optional<std::uint64_t> sentinel_of(const host_layout& layout, bool of_codes) {
@@ -60,8 +52,8 @@ struct taken_memory {
   std::shared_ptr<const host_data> source;
 };
 
-/// The fetching of one column: `measure` for each block if it `has_offsets`, then `allocate`,
-/// `fetch` for each block, and `finish`. Threads may work on different blocks.
+/// The fetching of one column: `measure` for each block if it `needs_measure`, then `add_up` and
+/// `allocate`, `fetch` for each block, and `finish`. Threads may work on different blocks.
 class column_fetch {
  public:
   /// It shares the finder of the column `before`, if their chunks have the same rows.
@@ -74,26 +66,27 @@ class column_fetch {
         [&](const host_chunk& chunk, std::size_t from, std::size_t, std::size_t done) {
           starts.push_back(static_cast<row>(done));
           chunks.push_back(&chunk);
-          runs_.push_back({from_.form == element_form::bits ? chunk.elements : chunk.element(from),
-                           chunk.stride, given_.null_count == 0 ? nullptr : chunk.nulls,
-                           chunk.first_bit + from});
-          has_marks_ = has_marks_ || runs_.back().nulls != nullptr;
-          if (has_offsets()) {
-            runs_.back().characters = chunk.characters[0];
+          source_.runs.push_back(
+              {from_.form == element_form::bits ? chunk.elements : chunk.element(from),
+               chunk.stride, given_.null_count == 0 ? nullptr : chunk.nulls,
+               chunk.first_bit + from});
+          has_marks_ = has_marks_ || source_.runs.back().nulls != nullptr;
+          if (from_.form == element_form::offsets) {
+            source_.runs.back().characters = chunk.characters[0];
           }
         });
     starts.push_back(static_cast<row>(given_.size));
     makes_validity_ = has_marks_;
-    finder_ = before != nullptr && before->finder_->starts() == starts
-                  ? before->finder_
-                  : std::make_shared<chunk_finder>(std::move(starts));
+    source_.width = from_.width;
+    source_.finder = before != nullptr && before->source_.finder->starts() == starts
+                         ? before->source_.finder
+                         : std::make_shared<chunk_finder>(std::move(starts));
     if (from_.form == element_form::views) {
       number_buffers(chunks);
     } else if (given_.categories && from_.form != element_form::absent) {
       number_codes(chunks, given_.categories->size());
-    } else if (has_offsets()) {
-      given_.host->check(given_.device);
-      block_starts_.resize(divide_up(count, rows_per_fetch) + 1);
+    } else if (from_.form == element_form::offsets) {
+      strings_.emplace(given_, count, source_);
     }
     if (missing == gaps::possible && from_.form != element_form::absent) {
       add_gap_run();
@@ -101,54 +94,39 @@ class column_fetch {
     to_.null_bytes = false;
   }
 
-  [[nodiscard]] bool has_offsets() const { return from_.form == element_form::offsets; }
   /// About as many as it writes.
   [[nodiscard]] std::size_t bytes() const {
-    return result_.size * std::max<std::size_t>(to_.width, 1) +
-           (has_offsets() ? block_starts_.back() : 0);
+    return result_.size * std::max<std::size_t>(to_.width, 1) + (strings_ ? strings_->bytes() : 0);
   }
 
   [[nodiscard]] std::size_t source_size() const { return given_.size; }
   /// That of elements which stand alone; or else zero.
-  [[nodiscard]] std::size_t element_bytes() const { return has_offsets() ? 0 : from_.width; }
-
-  /// Copies the source's elements at a block of rows to places that lie `stride` apart.
-  void copy_source(row_block& block, std::byte* out, std::size_t stride) const {
-    with_places(block, [&](const auto places, bool) {
-      copy_elements(places, block.rows.size(), false, from_.width, out, stride);
-    });
+  [[nodiscard]] std::size_t element_bytes() const {
+    return strings_ && !strings_->has_elements() ? 0 : source_.width;
   }
+  [[nodiscard]] source_runs& source() { return source_; }
 
-  /// Reads such a copy of all the source from now on.
-  void use_copy(const std::shared_ptr<std::byte>& copy, std::size_t stride) {
-    copy_ = copy;
-    for (std::size_t i = 0; i + 1 < finder_->starts().size(); ++i) {
-      runs_[i].elements = copy.get() + finder_->starts()[i] * stride;
-      runs_[i].stride = static_cast<std::ptrdiff_t>(stride);
+  [[nodiscard]] bool needs_measure() const { return strings_ && strings_->needs_measure(); }
+  void measure(row_block& block) { strings_.value().measure(source_, block); }
+  void add_up() {
+    if (strings_) {
+      strings_->add_up();
     }
-  }
-
-  void measure(row_block& block) {
-    std::uint64_t bytes = 0;
-    for_each_string(block, [&](std::size_t, const source_run&, std::uint64_t, std::size_t length) {
-      bytes += length;
-    });
-    block_starts_[block.first / rows_per_fetch + 1] = bytes;
   }
 
   void allocate() {
     const context& device = given_.device;
     const std::size_t count = result_.size;
-    if (has_offsets()) {
-      std::partial_sum(block_starts_.begin(), block_starts_.end(), block_starts_.begin());
-      memory_->characters = result_memory(device, block_starts_.back());
-      result_.characters = {{memory_->characters.get(), block_starts_.back()}};
-      if (block_starts_.back() > INT32_MAX && to_.width == sizeof(std::int32_t)) {
+    if (strings_) {
+      const std::uint64_t characters = strings_->bytes();
+      memory_->characters = result_memory(device, characters);
+      result_.characters = {{memory_->characters.get(), characters}};
+      if (characters > INT32_MAX && to_.width == sizeof(std::int32_t)) {
         to_.type = {scalar::i64};
         to_.width = sizeof(std::int64_t);
       }
       memory_->elements = result_memory(device, (count + 1) * to_.width);
-      std::memcpy(memory_->elements.get() + count * to_.width, &block_starts_.back(), to_.width);
+      std::memcpy(memory_->elements.get() + count * to_.width, &characters, to_.width);
     } else {
       memory_->elements = result_memory(
           device, from_.form == element_form::bits ? divide_up(count, 8) : count * to_.width);
@@ -173,11 +151,12 @@ class column_fetch {
         return bit_at(reinterpret_cast<const std::uint8_t*>(run.elements),
                       run.first_bit + places.position(i));
       });
-    } else if (has_offsets()) {
-      fetch_strings(block, streamed);
+    } else if (strings_) {
+      strings_->fetch(source_, block,
+                      {memory_->elements.get(), to_.width, memory_->characters.get(), streamed});
     } else if (from_.form != element_form::absent) {
-      write(memory_->elements.get() + block.first * to_.width, count * to_.width, streamed,
-            [&](std::byte* out) { fetch_elements(block, out); });
+      write_block(memory_->elements.get() + block.first * to_.width, count * to_.width, streamed,
+                  [&](std::byte* out) { fetch_elements(block, out); });
     }
   }
 
@@ -211,21 +190,22 @@ class column_fetch {
         all.insert(all.end(), own.begin(), own.end());
         renumbers_ = i != 0;
       }
-      runs_[i].base = static_cast<std::uint32_t>(all.size() - own.size());
-      runs_[i].count = own.size();
+      source_.runs[i].base = static_cast<std::uint32_t>(all.size() - own.size());
+      source_.runs[i].count = own.size();
     }
     memory_->source = all.empty() ? nullptr : given_.host;
   }
 
   void number_codes(std::span<const host_chunk* const> chunks, std::size_t categories) {
     for (std::size_t i = 0; i < chunks.size(); ++i) {
-      runs_[i].base = chunks[i]->first_category;
-      runs_[i].count = chunks[i]->category_count;
-      renumbers_ = renumbers_ || runs_[i].base != runs_[0].base || runs_[i].count != runs_[0].count;
+      source_.runs[i].base = chunks[i]->first_category;
+      source_.runs[i].count = chunks[i]->category_count;
+      renumbers_ = renumbers_ || source_.runs[i].base != source_.runs[0].base ||
+                   source_.runs[i].count != source_.runs[0].count;
     }
     const bool as_they_are = !renumbers_ && !chunks.empty();
-    result_.first_category = as_they_are ? runs_[0].base : 0;
-    result_.category_count = as_they_are ? runs_[0].count : categories;
+    result_.first_category = as_they_are ? source_.runs[0].base : 0;
+    result_.category_count = as_they_are ? source_.runs[0].count : categories;
     if (renumbers_) {
       given_.host->check(given_.device);
       to_.type = {scalar::i32};
@@ -235,7 +215,7 @@ class column_fetch {
 
   void add_gap_run() {
     // It has two offsets, or any other element.
-    gap_.resize(std::max(from_.width, 2 * sizeof(std::uint64_t)));
+    gap_.resize(std::max(source_.width, 2 * sizeof(std::uint64_t)));
     const std::optional<std::uint64_t> sentinel =
         from_.sentinels && !has_marks_ ? sentinel_of(from_, given_.categories.has_value())
                                        : std::nullopt;
@@ -244,34 +224,8 @@ class column_fetch {
     }
     makes_validity_ = !sentinel;
     static constexpr std::array<std::uint8_t, 2> marks{0, 1};
-    runs_.push_back({gap_.data(), 0, has_marks_ ? &marks.at(from_.null_bytes ? 1 : 0) : nullptr});
-  }
-
-  /// Calls `use(places, scattered)`.
-  template <class Use>
-  void with_places(row_block& block, Use use) const {
-    const bool scattered =
-        block.spread() * (copy_ ? static_cast<std::size_t>(runs_[0].stride) : from_.width) >=
-        least_scattered_bytes;
-    if (!block.has_gaps) {
-      const std::uint32_t chunk = finder_->chunk_of(block.least);
-      if (block.end <= finder_->starts()[chunk + 1]) {
-        return use(within_one_run{runs_[chunk], block.rows.data(), finder_->starts()[chunk]},
-                   scattered);
-      }
-    }
-    use(across_runs{runs_.data(), block.places(*finder_)}, scattered);
-  }
-
-  /// Has `fill` write the bytes, by way of the cache if they are to go past it.
-  template <class Fill>
-  static void write(std::byte* target, std::size_t bytes, bool streamed, Fill fill) {
-    alignas(64) std::array<std::byte, fetch_scratch_bytes> scratch;
-    const bool staged = streamed && bytes <= scratch.size();
-    fill(staged ? scratch.data() : target);
-    if (staged) {
-      deliver_uncached(target, scratch.data(), bytes, delivery::as_they_are);
-    }
+    source_.runs.push_back(
+        {gap_.data(), 0, has_marks_ ? &marks.at(from_.null_bytes ? 1 : 0) : nullptr});
   }
 
   /// Returns for how many rows `flag_at(places, i)` is 1.
@@ -279,7 +233,7 @@ class column_fetch {
   std::size_t fetch_bits(row_block& block, bool opposite, std::byte* all, Flag flag_at) const {
     const std::size_t count = block.rows.size();
     std::array<std::uint8_t, rows_per_fetch> flags;
-    with_places(block, [&](const auto places, bool) {
+    source_.with_places(block, [&](const auto places, bool) {
       for (std::size_t i = 0; i < count; ++i) {
         flags[i] = flag_at(places, i);
       }
@@ -300,10 +254,11 @@ class column_fetch {
 
   void fetch_elements(row_block& block, std::byte* out) const {
     const std::size_t count = block.rows.size();
-    with_places(block, [&](const auto places, bool scattered) {
-      if (!renumbers_) {
-        copy_elements(places, count, scattered, from_.width, out, from_.width);
-      } else if (from_.form == element_form::views) {
+    if (!renumbers_) {
+      return source_.copy_rows(block, out, from_.width);
+    }
+    source_.with_places(block, [&](const auto places, bool scattered) {
+      if (from_.form == element_form::views) {
         for_each_source(places, count, scattered, [=](std::size_t i, const std::byte* element) {
           auto view = load_unaligned<string_view_16>(element);
           const source_run& run = places.run(i);
@@ -325,79 +280,17 @@ class column_fetch {
     });
   }
 
-  /// Calls `use(i, run, start, length)`. A null is empty.
-  template <class Use>
-  void for_each_string(row_block& block, Use use) const {
-    const bool null_bytes = from_.null_bytes;
-    with_places(block, [&](const auto places, bool scattered) {
-      const auto visit = [&]<class Offset>(Offset) {
-        for_each_source(
-            places, block.rows.size(), scattered, [&](std::size_t i, const std::byte* element) {
-              const auto [start, end] = load_unaligned<std::array<Offset, 2>>(element);
-              const std::size_t kept = std::size_t{is_null_at(places, i, null_bytes)} - 1;
-              use(i, places.run(i), start, (end - start) & kept);
-            });
-      };
-      from_.width == sizeof(std::uint32_t) ? visit(std::uint32_t{}) : visit(std::uint64_t{});
-    });
-  }
-
-  void fetch_strings(row_block& block, bool streamed) const {
-    struct found_string {
-      const std::byte* start;
-      /// Up to the end of its buffer.
-      std::size_t readable;
-      std::size_t length;
-    };
-    std::array<found_string, rows_per_fetch> found;
-    for_each_string(
-        block, [&](std::size_t i, const source_run& run, std::uint64_t start, std::size_t length) {
-          found[i] = {run.characters.data() + start, run.characters.size() - start, length};
-        });
-    const std::size_t count = block.rows.size();
-    const std::uint64_t origin = block_starts_[block.first / rows_per_fetch];
-    const std::size_t bytes = block_starts_[block.first / rows_per_fetch + 1] - origin;
-    write(memory_->elements.get() + block.first * to_.width, count * to_.width, streamed,
-          [&](std::byte* out) {
-            const auto add_up = [&]<class Offset>(Offset next) {
-              for (std::size_t i = 0; i < count; ++i) {
-                reinterpret_cast<Offset*>(out)[i] = next;
-                next += static_cast<Offset>(found[i].length);
-              }
-            };
-            to_.width == sizeof(std::uint32_t) ? add_up(static_cast<std::uint32_t>(origin))
-                                               : add_up(origin);
-          });
-    write(memory_->characters.get() + origin, bytes, streamed, [&](std::byte* out) {
-      std::size_t room = bytes;
-      for (std::size_t i = 0; i < count; ++i) {
-        __builtin_prefetch(found[std::min(i + rows_fetched_ahead, count - 1)].start);
-        const auto [start, readable, length] = found[i];
-        if (length <= short_string_bytes && std::min(readable, room) >= short_string_bytes) {
-          std::memcpy(out, start, short_string_bytes);
-        } else {
-          std::copy_n(start, length, out);
-        }
-        out += length;
-        room -= length;
-      }
-    });
-  }
-
   const column_state& given_;
   const host_layout& from_;
   host_layout to_;
-  std::vector<source_run> runs_;
-  std::shared_ptr<const chunk_finder> finder_;
+  source_runs source_;
+  std::optional<string_fetch> strings_;
   std::vector<std::byte> gap_;
-  std::shared_ptr<std::byte> copy_;
   /// Whether any of the source's chunks marks nulls.
   bool has_marks_ = false;
   bool makes_validity_ = false;
   /// Whether codes or views change on their way.
   bool renumbers_ = false;
-  /// The characters before each block, and then all.
-  std::vector<std::uint64_t> block_starts_;
   std::atomic<std::size_t> nulls_ = 0;
   std::shared_ptr<taken_memory> memory_ = std::make_shared<taken_memory>();
   host_chunk result_;
@@ -414,26 +307,23 @@ std::size_t bytes_of_all(std::span<column_fetch* const> columns) {
 void interleave(const context& device, std::span<column_fetch* const> columns, std::size_t bytes,
                 std::span<const row> rows) {
   const std::size_t stride = std::bit_ceil(bytes);
-  if (columns.size() < 2 || rows.size() < columns[0]->source_size() * least_interleaved_uses ||
+  if (columns.size() < 2 || rows.size() < columns[0]->source_size() * least_uses_of_a_copy ||
       columns[0]->source_size() * stride < least_scattered_bytes ||
       row_block(rows, rows.size() / 2).spread() * stride < least_scattered_bytes) {
     return;
   }
   const std::size_t size = columns[0]->source_size();
   const std::shared_ptr<std::byte> records = result_memory(device, size * stride);
-  share_out(device, size, rows_per_fetch, size * stride, [&](std::size_t first, std::size_t count) {
-    std::array<row, rows_per_fetch> rising;
-    std::iota(rising.begin(), rising.end(), static_cast<row>(first));
-    row_block block({rising.data(), count}, 0);
-    std::byte* field = records.get() + first * stride;
-    for (const column_fetch* one : columns) {
-      one->copy_source(block, field, stride);
+  for_each_source_block(device, size, stride, [&](row_block& block) {
+    std::byte* field = records.get() + block.least * stride;
+    for (column_fetch* one : columns) {
+      one->source().copy_rows(block, field, stride);
       field += one->element_bytes();
     }
   });
   std::byte* field = records.get();
   for (column_fetch* one : columns) {
-    one->use_copy({records, field}, stride);
+    one->source().use_copy({records, field}, stride);
     field += one->element_bytes();
   }
 }
@@ -487,16 +377,17 @@ std::vector<column> take_on_host(std::span<const column> columns, std::span<cons
   const context& device = columns.front().context();
   std::deque<column_fetch> fetches;
   std::vector<column_fetch*> all;
-  std::vector<column_fetch*> with_offsets;
+  std::vector<column_fetch*> measured;
   for (const column& one : columns) {
     all.push_back(
         &fetches.emplace_back(one, rows.size(), missing, all.empty() ? nullptr : all.back()));
-    if (all.back()->has_offsets()) {
-      with_offsets.push_back(all.back());
+    if (all.back()->needs_measure()) {
+      measured.push_back(all.back());
     }
   }
-  for_each_fetch(device, with_offsets, rows,
+  for_each_fetch(device, measured, rows,
                  [](column_fetch& one, row_block& block) { one.measure(block); });
+  std::ranges::for_each(fetches, &column_fetch::add_up);
   require_host_room(device, bytes_of_all(all));
   std::ranges::for_each(fetches, &column_fetch::allocate);
   interleave_neighbours(device, all, rows);

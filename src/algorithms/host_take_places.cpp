@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <utility>
 
 #include "column/host_bits.hpp"
+#include "memory/copy_crew.hpp"
 #include "runtime/arithmetic.hpp"
 
 namespace copse::detail {
@@ -78,6 +80,62 @@ const row_place* row_block::places(const chunk_finder& finder) {
     place_all([&](row one) { return finder.chunk_of(one); });
   }
   return places_.data();
+}
+
+void source_runs::copy_rows(row_block& block, std::byte* out, std::size_t stride) const {
+  with_places(block, [&, bytes = width](const auto places, bool scattered) {
+    const auto copy_each = [&](auto copy_one) {
+      for_each_source(
+          places, block.rows.size(), scattered,
+          [=](std::size_t i, const std::byte* element) { copy_one(out + i * stride, element); });
+    };
+    // A constant length needs no call, so other lengths take two such parts, which overlap.
+    const auto copy_in_parts = [&]<std::size_t Part>(std::index_sequence<Part>) {
+      if (bytes == Part) {
+        return copy_each([](std::byte* to, const std::byte* from) { std::memcpy(to, from, Part); });
+      }
+      copy_each([last = bytes - Part](std::byte* to, const std::byte* from) {
+        std::memcpy(to, from, Part);
+        std::memcpy(to + last, from + last, Part);
+      });
+    };
+    switch (std::bit_floor(bytes)) {
+      case 0:
+        return;
+      case 1:
+        return copy_in_parts(std::index_sequence<1>());
+      case 2:
+        return copy_in_parts(std::index_sequence<2>());
+      case 4:
+        return copy_in_parts(std::index_sequence<4>());
+      case 8:
+        return copy_in_parts(std::index_sequence<8>());
+      case 16:
+        return copy_in_parts(std::index_sequence<16>());
+      default:
+        return copy_each(
+            [=](std::byte* to, const std::byte* from) { std::memcpy(to, from, bytes); });
+    }
+  });
+}
+
+void source_runs::use_copy(std::shared_ptr<std::byte> elements, std::size_t stride) {
+  copy = std::move(elements);
+  for (std::size_t i = 0; i + 1 < finder->starts().size(); ++i) {
+    runs[i].elements = copy.get() + finder->starts()[i] * stride;
+    runs[i].stride = static_cast<std::ptrdiff_t>(stride);
+  }
+}
+
+void for_each_source_block(const context& device, std::size_t size, std::size_t row_bytes,
+                           const std::function<void(row_block&)>& visit) {
+  share_out(device, size, rows_per_fetch, size * row_bytes,
+            [&](std::size_t first, std::size_t count) {
+              std::array<row, rows_per_fetch> rising;
+              std::iota(rising.begin(), rising.end(), static_cast<row>(first));
+              row_block block({rising.data(), count}, 0);
+              visit(block);
+            });
 }
 
 }  // namespace copse::detail

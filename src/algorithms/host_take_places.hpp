@@ -6,14 +6,18 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <type_traits>
 #include <vector>
 
+#include <copse/context.hpp>
 #include <copse/key.hpp>
 
 #include "column/host_bits.hpp"
+#include "memory/delivery.hpp"
 
 namespace copse::detail {
 
@@ -21,6 +25,11 @@ namespace copse::detail {
 inline constexpr std::size_t rows_per_fetch = 2048;
 /// So many loads under way cover the wait for memory.
 inline constexpr std::size_t rows_fetched_ahead = 32;
+/// Rows that lie further apart than this miss a core's caches, and its prefetcher cannot guess
+/// them.
+inline constexpr std::size_t least_scattered_bytes = std::size_t{1} << 20;
+/// From so many fetches of each row on, a copy of the source in a better layout pays.
+inline constexpr std::size_t least_uses_of_a_copy = 2;
 
 /// Finds the chunk of a row, in constant time unless many chunks are far shorter than the others.
 class chunk_finder {
@@ -140,29 +149,50 @@ void for_each_source(const Places places, std::size_t count, bool scattered, Use
   }
 }
 
-template <class Places>
-void copy_elements(const Places& places, std::size_t count, bool scattered, std::size_t width,
-                   std::byte* out, std::size_t stride) {
-  const auto copy = [&](auto bytes) {
-    for_each_source(places, count, scattered, [=](std::size_t i, const std::byte* element) {
-      std::memcpy(out + i * stride, element, bytes);
-    });
-  };
-  switch (width) {
-    case 0:
-      return;
-    case 1:
-      return copy(std::integral_constant<std::size_t, 1>());
-    case 2:
-      return copy(std::integral_constant<std::size_t, 2>());
-    case 4:
-      return copy(std::integral_constant<std::size_t, 4>());
-    case 8:
-      return copy(std::integral_constant<std::size_t, 8>());
-    case 16:
-      return copy(std::integral_constant<std::size_t, 16>());
-    default:
-      return copy(width);
+/// All the runs of a column, and last that of the gaps, if there may be any.
+struct source_runs {
+  std::vector<source_run> runs;
+  std::shared_ptr<const chunk_finder> finder;
+  /// The bytes of an element.
+  std::size_t width = 0;
+  /// What the runs show, if that is not the column's own memory.
+  std::shared_ptr<std::byte> copy;
+
+  /// Calls `use(places, scattered)`.
+  template <class Use>
+  void with_places(row_block& block, Use use) const {
+    const bool scattered =
+        block.spread() * (copy ? static_cast<std::size_t>(runs[0].stride) : width) >=
+        least_scattered_bytes;
+    if (!block.has_gaps) {
+      const std::uint32_t chunk = finder->chunk_of(block.least);
+      if (block.end <= finder->starts()[chunk + 1]) {
+        return use(within_one_run{runs[chunk], block.rows.data(), finder->starts()[chunk]},
+                   scattered);
+      }
+    }
+    use(across_runs{runs.data(), block.places(*finder)}, scattered);
+  }
+
+  /// The elements at those rows, to places that lie `stride` apart.
+  void copy_rows(row_block& block, std::byte* out, std::size_t stride) const;
+  /// Reads such a copy of all the elements from now on.
+  void use_copy(std::shared_ptr<std::byte> elements, std::size_t stride);
+};
+
+/// Shows `visit` all the rows of a source, on as many threads as suit so many bytes for each.
+void for_each_source_block(const context& device, std::size_t size, std::size_t row_bytes,
+                           const std::function<void(row_block&)>& visit);
+
+/// Has `fill` write a block's bytes. If `streamed`, they go past the cache.
+template <class Fill>
+void write_block(std::byte* target, std::size_t bytes, bool streamed, Fill fill) {
+  // Any numbers or views fit.
+  alignas(64) std::array<std::byte, rows_per_fetch * 32> scratch;
+  const bool staged = streamed && bytes <= scratch.size();
+  fill(staged ? scratch.data() : target);
+  if (staged) {
+    deliver_uncached(target, scratch.data(), bytes, delivery::as_they_are);
   }
 }
 

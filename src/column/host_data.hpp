@@ -4,11 +4,11 @@
 // the device needs.
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -87,6 +87,16 @@ struct string_view_16 {
   std::uint32_t offset;
 };
 
+/// The bits that any and that all of some strings' lengths have.
+struct string_lengths {
+  std::uint64_t any = 0;
+  std::uint64_t all = UINT64_MAX;
+
+  [[nodiscard]] bool are_equal() const noexcept { return any == all; }
+  /// No string is longer.
+  [[nodiscard]] std::uint64_t bound() const noexcept { return any; }
+};
+
 /// It never changes, holds no context, and is safe from many threads.
 class host_data {
  public:
@@ -137,8 +147,7 @@ class host_data {
            (layout_.null_bytes ? chunk.nulls[at] != 0 : (chunk.nulls[at / 8] >> at % 8 & 1) == 0);
   }
 
-  /// That of every string, if they all have the same.
-  [[nodiscard]] std::optional<std::uint64_t> one_length() const noexcept { return one_length_; }
+  [[nodiscard]] string_lengths lengths() const noexcept { return {any_length_, all_lengths_}; }
   /// These three take the strings as lying end to end.
   [[nodiscard]] std::uint64_t bytes_before(std::size_t position) const noexcept;
   /// Less `origin`, in 32 or 64 bits. They may end with the one after the last row.
@@ -162,7 +171,8 @@ class host_data {
   mutable bool checked_ = false;
   /// The bytes before each chunk of `offsets`, or each block of other strings; and then all.
   mutable std::vector<std::uint64_t> string_starts_;
-  mutable std::optional<std::uint64_t> one_length_;
+  mutable std::atomic<std::uint64_t> any_length_ = string_lengths().any;
+  mutable std::atomic<std::uint64_t> all_lengths_ = string_lengths().all;
 };
 
 }  // namespace copse::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -36,6 +37,19 @@ auto with_integer(scalar type, Use use) {
       return use(std::int64_t{});
     default:
       return use(std::uint64_t{});
+  }
+}
+
+/// A copy of so many bytes is two vectors, and needs no call.
+inline constexpr std::size_t short_copy_bytes = 32;
+
+/// It may read and write up to `room` bytes.
+inline void copy_string(const std::byte* from, std::size_t length, std::size_t room,
+                        std::byte* to) {
+  if (length <= short_copy_bytes && room >= short_copy_bytes) {
+    std::memcpy(to, from, short_copy_bytes);
+  } else {
+    std::copy_n(from, length, to);
   }
 }
 

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <numeric>
 
 #include "column/host_data.hpp"
@@ -43,9 +42,12 @@ struct view_reader {
           chunk.element(std::min(i + views_fetched_ahead, chunk.size - 1)));
       if (later.buffer < chunk.characters.size() &&
           later.offset < chunk.characters[later.buffer].size()) {
-        __builtin_prefetch(chunk.characters[later.buffer].data() + later.offset);
+        const std::span rest = chunk.characters[later.buffer].subspan(later.offset);
+        __builtin_prefetch(rest.data());
+        __builtin_prefetch(rest.data() + std::min(rest.size() - 1, short_copy_bytes - 1));
       }
-      std::memcpy(out, chunk.characters[view.buffer].data() + view.offset + skipped, count);
+      const std::span rest = chunk.characters[view.buffer].subspan(view.offset + skipped);
+      copy_string(rest.data(), count, std::min(rest.size(), room), out);
     } else if (skipped == 0 && room >= most_inline) {
       // A constant length needs no call.
       std::memcpy(out, own, most_inline);
@@ -139,61 +141,63 @@ std::uint64_t bytes_of_rows(const host_data& data, std::size_t first, std::size_
   return bytes;
 }
 
-/// Whether each of those rows has this length by its offsets.
-bool offsets_step_by(const host_data& data, std::size_t first, std::size_t count,
-                     std::uint64_t length) {
-  std::uint64_t differences = 0;
-  data.for_each_run(
-      first, count, [&](const host_chunk& chunk, std::size_t from, std::size_t run, std::size_t) {
-        const auto compare = [&]<class Offset>(Offset) {
-          const std::byte* const given = chunk.element(from);
-          Offset own = 0;
-          for (std::size_t i = 0; i < run; ++i) {
-            own |= (load_unaligned<Offset>(given + (i + 1) * sizeof(Offset)) -
-                    load_unaligned<Offset>(given + i * sizeof(Offset))) ^
-                   static_cast<Offset>(length);
-          }
-          differences |= own;
-        };
-        chunk.stride == sizeof(std::uint32_t) ? compare(std::uint32_t{}) : compare(std::uint64_t{});
-      });
-  return differences == 0;
+/// Adds those of some rows with offsets. Tells whether the offsets are sound.
+template <class Offset>
+bool add_lengths(const host_chunk& chunk, std::size_t from, std::size_t count,
+                 string_lengths& lengths) {
+  const std::byte* const given = chunk.element(from);
+  auto bits = load_unaligned<Offset>(given);
+  Offset any = 0;
+  auto all = static_cast<Offset>(lengths.all);
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto end = load_unaligned<Offset>(given + (i + 1) * sizeof(Offset));
+    const Offset length = end - load_unaligned<Offset>(given + i * sizeof(Offset));
+    bits |= end;
+    any |= length;
+    all &= length;
+  }
+  lengths = {lengths.any | any, all};
+  return static_cast<std::make_signed_t<Offset>>(bits | any) >= 0 &&
+         offset_at(chunk, from + count) <= chunk.characters[0].size();
 }
 
 }  // namespace
 
 void host_data::measure_strings(const context& device) const {
   const bool has_offsets = layout_.form == element_form::offsets;
-  const std::uint64_t first_length = size() == 0 ? 0
-                                     : has_offsets
-                                         ? offset_at(chunks_[0], 1) - offset_at(chunks_[0], 0)
-                                         : bytes_of_rows(*this, 0, 1);
-  std::atomic<bool> uneven = false;
   string_starts_.assign(has_offsets ? 1 : divide_up(size(), block_rows) + 1, 0);
   const auto measure = [&](std::size_t first, std::size_t count) {
-    check_rows(first, count);
-    std::uint64_t differences = 0;
+    string_lengths seen;
     if (has_offsets) {
-      differences = uneven || offsets_step_by(*this, first, count, first_length) ? 0 : 1;
+      for_each_run(
+          first, count,
+          [&](const host_chunk& chunk, std::size_t from, std::size_t run, std::size_t done) {
+            if (!(layout_.width == sizeof(std::uint32_t)
+                      ? add_lengths<std::uint32_t>(chunk, from, run, seen)
+                      : add_lengths<std::uint64_t>(chunk, from, run, seen))) {
+              // It names the row.
+              check_rows(first + done, run);
+            }
+          });
     }
     for (std::size_t from = first; !has_offsets && from < first + count; from += block_rows) {
+      const std::size_t rows = std::min(block_rows, size() - from);
+      check_rows(from, rows);
       std::uint64_t bytes = 0;
-      for_each_length(*this, from, std::min(block_rows, size() - from), [&](std::size_t length) {
+      for_each_length(*this, from, rows, [&](std::size_t length) {
         bytes += length;
-        differences |= length ^ first_length;
+        seen = {seen.any | length, seen.all & length};
       });
       string_starts_[from / block_rows + 1] = bytes;
     }
-    if (differences != 0 && !uneven) {
-      uneven = true;
-    }
+    any_length_ |= seen.any;
+    all_lengths_ &= seen.all;
   };
   share_out(device, size(), blocks_per_share * block_rows, size() * layout_.width, measure);
   for (std::size_t i = 0; has_offsets && i < chunks_.size(); ++i) {
     string_starts_.push_back(offset_at(chunks_[i], chunks_[i].size) - offset_at(chunks_[i], 0));
   }
   std::partial_sum(string_starts_.begin(), string_starts_.end(), string_starts_.begin());
-  one_length_ = uneven ? std::nullopt : std::optional(first_length);
 }
 
 std::uint64_t host_data::bytes_before(std::size_t position) const noexcept {

@@ -83,14 +83,14 @@ shared_column uploaded(const column_state& own) {
     return {elements_of(own).on_device(device), type};
   }
   const made_elements characters = characters_of(own);
-  const std::optional<std::uint64_t> length = own.host->one_length();
+  const string_lengths lengths = own.host->lengths();
   if (own.size < least_narrowed_offsets || device.device().shares_host_memory ||
-      (!length && characters.count > UINT32_MAX)) {
+      (!lengths.are_equal() && characters.count > UINT32_MAX)) {
     return {{offsets_of<std::uint64_t>(own).on_device(device), characters.on_device(device)}, type};
   }
   column_buffers text{{device, sizeof(std::uint64_t), own.size + 1}, characters.on_device(device)};
-  if (length) {
-    write_multiples(*length, own.size + 1, region(text.elements.memory()));
+  if (lengths.are_equal()) {
+    write_multiples(lengths.bound(), own.size + 1, region(text.elements.memory()));
   } else {
     widen_offsets(region(offsets_of<std::uint32_t>(own).on_device(device).memory()), own.size + 1,
                   region(text.elements.memory()));

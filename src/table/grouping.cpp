@@ -45,7 +45,7 @@ grouping::grouping(std::span<const column> key, const grouping_options& options)
   {
     const key_table table(
         options.missing_apart ? with_missing_apart(key) : std::vector(key.begin(), key.end()),
-        options.nulls, {.codes = options.with_codes, .firsts = true});
+        options.nulls, {.codes = options.with_codes, .firsts = true, .searched = false});
     codes_ = table.codes();
     firsts_ = table.firsts();
   }

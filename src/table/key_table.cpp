@@ -10,6 +10,7 @@
 
 #include "algorithms/cast.hpp"
 #include "algorithms/column_rows.hpp"
+#include "algorithms/short_strings.hpp"
 #include "algorithms/transfer.hpp"
 #include "algorithms/word_packer.hpp"
 #include "column/moves.hpp"
@@ -88,6 +89,10 @@ class key_table::encoder {
   [[nodiscard]] converted_key values_of(const column& values, std::size_t position) const {
     const field& own = table_.fields_[position];
     converted_key given = convert(values, own.type);
+    if (own.is_short) {
+      given.keys = short_strings_as_words(device_, given.keys);
+      return given;
+    }
     const any_dictionary* strings = own.values ? own.values.get()
                                     : adds_    ? nullptr
                                                : &table_.words_.value();
@@ -125,7 +130,12 @@ key_table::key_table(std::span<const column> key, null_keys nulls, numbered_part
     own.nullable = nulls == null_keys::equal && may_have_nulls(one);
     own.bits = own.type.id() == type_id::boolean ? 1 : 0;
     const bool is_coded = one.type().id() == type_id::category;
-    if (is_coded || (is_text(stored(own.type)) && (own.nullable || key.size() > 1))) {
+    const bool has_text = is_text(stored(own.type));
+    if (has_text && !is_coded && !kept.searched) {
+      own.bits = bits_of_short_strings(one);
+      own.is_short = own.bits != 0;
+    }
+    if (is_coded || (has_text && !own.is_short && (own.nullable || key.size() > 1))) {
       own.type = widened(own.type);
       own.values = std::make_unique<any_dictionary>(device_, std::array{stored(own.type)});
       own.bits = is_coded ? static_cast<unsigned>(std::bit_width(one.categories().size() + 1)) : 0;

@@ -28,6 +28,8 @@ enum class null_keys : bool {
 struct numbered_parts {
   bool codes = false;
   bool firsts = false;
+  /// Whether `find` or `contains` may be called. If not, it need only tell its own keys apart.
+  bool searched = true;
 };
 
 /// The distinct rows of a key of any columns, numbered by first appearance. Host columns stream,
@@ -59,7 +61,9 @@ class key_table {
     bool nullable = false;
     /// Numbers its strings or categories, so that the words have only their codes.
     std::unique_ptr<any_dictionary> values{};
-    /// Of those codes, or zero for all of the type's.
+    /// Whether its strings go into the words themselves.
+    bool is_short = false;
+    /// Of those codes or strings, or zero for all of the type's.
     unsigned bits = 0;
   };
   class encoder;

@@ -64,8 +64,8 @@ class tour_column {
   column_buffers parts_;
 };
 
-/// Random bits, or strings of up to eight random bytes, of which about a third are repeats.
-tour_column random_column(const context& device, key_type type) {
+/// Random bits, or strings of up to `longest` random bytes, of which about a third are repeats.
+tour_column random_column(const context& device, key_type type, std::size_t longest = 8) {
   std::mt19937_64 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
   std::vector<std::array<std::uint64_t, 2>> drawn(tour_rows);
   std::ranges::generate(drawn, [&] { return std::array{random(), random()}; });
@@ -74,7 +74,7 @@ tour_column random_column(const context& device, key_type type) {
   for (std::size_t i = 0; i < tour_rows; ++i) {
     const auto& one = drawn[random() % tour_rows];
     const auto taken =
-        std::as_bytes(std::span(one)).first(is_text(type) ? one[1] % 8 + 1 : bytes_of(type));
+        std::as_bytes(std::span(one)).first(is_text(type) ? one[1] % longest + 1 : bytes_of(type));
     bytes.insert(bytes.end(), taken.begin(), taken.end());
     offsets.push_back(bytes.size());
   }
@@ -186,6 +186,8 @@ void visit_columns(const context& device, const typed_column& words) {
     static_cast<void>(grouping({&values, 1}, {.sorted = true}));
   }
   take_rows({&numbers, 1}, without_loss(numbers, type_id::int64));
+  const tour_column short_words = random_column(device, {scalar::text}, 3);
+  static_cast<void>(grouping(std::array{borrowed(device, short_words.all())}));
   exactly(to_host(borrowed(device, words)), type_id::padded_bytes);
 }
 

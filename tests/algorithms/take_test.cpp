@@ -165,6 +165,58 @@ TEST_CASE("take fetches many rising or scattered rows from many chunks") {
   check_take(given, rows);
 }
 
+/// In two chunks with offsets. A seventh of them are null, and have bytes all the same.
+template <class Offset>
+sample strings_between(std::size_t shortest, std::size_t longest, std::size_t size,
+                       generator& random) {
+  struct memory {
+    std::vector<char> characters{'x'};
+    std::vector<Offset> offsets{1};
+    std::vector<std::uint8_t> nulls;
+  };
+  const auto own = std::make_shared<memory>();
+  cells content;
+  for (std::size_t i = 0; i < size; ++i) {
+    const std::string text = noise(shortest + random() % (longest - shortest + 1), random);
+    own->characters.insert(own->characters.end(), text.begin(), text.end());
+    own->offsets.push_back(static_cast<Offset>(own->characters.size()));
+    own->nulls.push_back(i % 7 == 3 ? 1 : 0);
+    content.push_back(i % 7 == 3 ? cell() : text);
+  }
+  own->characters.shrink_to_fit();
+  const auto chunk = [&](std::size_t first, std::size_t end) {
+    return detail::host_chunk{.size = end - first,
+                              .elements = reinterpret_cast<const std::byte*>(&own->offsets[first]),
+                              .stride = sizeof(Offset),
+                              .nulls = &own->nulls[first],
+                              .characters = {std::as_bytes(std::span(own->characters))},
+                              .owner = own};
+  };
+  return {detail::make_host_column(
+              test_device(), type_id::bytes,
+              {detail::element_form::offsets, detail::key_type_of<Offset>(), sizeof(Offset), true},
+              {chunk(0, size / 3), chunk(size / 3, size)}),
+          content};
+}
+
+TEST_CASE("take fetches strings that are short, or all of one length") {
+  generator random(5);
+  std::vector<sample> given;
+  for (const std::size_t length : {0U, 1U, 3U, 7U, 12U, 16U, 31U, 64U, 65U}) {
+    given.push_back(strings_between<std::int32_t>(length, length, 300, random));
+  }
+  given.push_back(strings_between<std::int32_t>(0, 15, 300, random));
+  given.push_back(strings_between<std::int64_t>(15, 16, 300, random));
+  for (const std::size_t count : {100U, 5000U}) {
+    check_take(given, any_rows(count, 300, count == 100, random));
+    check_take(given, any_rows(count, 90, count != 100, random));
+  }
+  // These are interleaved.
+  check_take({strings_between<std::int64_t>(0, 15, 40'000, random),
+              strings_between<std::int64_t>(9, 9, 40'000, random)},
+             any_rows(80'000, 40'000, true, random));
+}
+
 TEMPLATE_TEST_CASE("rows of any integer type are checked, wherever they lie", "", std::int8_t,
                    std::uint16_t, std::int32_t, row, std::int64_t, std::uint64_t) {
   const bool rows_moved = GENERATE(false, true);

@@ -154,6 +154,14 @@ def numbered(reading: Reading, array: NDArray[np.object_]) -> Column:
 
 def read(reading: Reading, array: NDArray[np.object_], nan_is_null: bool = False) -> Column:
     """A NaN is also a null if the others are no floats."""
+    if distinct := _core.distinct_objects(reading.device, array):
+        firsts, codes = distinct
+        once = _read_each(reading, array[numpy_arrays.numbers(firsts)], nan_is_null)
+        return _core.take([once], codes)[0]
+    return _read_each(reading, array, nan_is_null)
+
+
+def _read_each(reading: Reading, array: NDArray[np.object_], nan_is_null: bool) -> Column:
     if (column := _core.pack_objects(reading.device, array, _null_objects())) is not None:
         return column.nans_as_nulls() if nan_is_null else column
     nulls, missing = [

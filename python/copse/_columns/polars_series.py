@@ -1,7 +1,7 @@
 """Polars' series. Importing this imports Polars."""
 
 import re
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -13,8 +13,12 @@ from .source import Kind, Rows, Source
 
 _HAS_SHARED_CATEGORIES = tuple(map(int, re.findall(r"\d+", pl.__version__))) >= (1, 33, 1)
 
+#: Only its lazy engine works on one column with all threads, and takes a millisecond to start them.
+_LEAST_LAZY_ROWS = 2**21
+_Codes = TypeVar("_Codes", pl.Series, pl.Expr)
 
-def _of_codes(codes: pl.Series, dtype: Any) -> pl.Series:
+
+def _of_codes(codes: _Codes, dtype: Any) -> _Codes:
     # Polars 2 has no such cast.
     return codes.cat.to(dtype) if hasattr(codes.cat, "to") else codes.cast(dtype)
 
@@ -56,8 +60,9 @@ class PolarsSource(Source):
         if isinstance(dtype, pl.Enum):
             categories = dtype.categories
         else:
-            count = codes.to_frame().lazy().max().collect().item()
-            used = pl.int_range(0 if count is None else count + 1, dtype=codes.dtype, eager=True)
+            is_long = len(codes) >= _LEAST_LAZY_ROWS
+            last: Any = codes.to_frame().lazy().max().collect().item() if is_long else codes.max()
+            used = pl.int_range(0 if last is None else last + 1, dtype=codes.dtype, eager=True)
             categories = _of_codes(used, dtype).cast(pl.String)
         return arrow_arrays.read(device, codes).as_codes(
             arrow_arrays.read(device, categories), isinstance(dtype, pl.Enum)
@@ -71,9 +76,11 @@ class PolarsSource(Source):
     def unpack(self, fetched: Column) -> Any:
         if not _is_coded(self.values.dtype):
             return super().unpack(fetched)
-        # Only this engine checks the codes on all threads.
-        coded = pl.Series(fetched).to_frame().lazy().select(pl.first().cat.to(self.values.dtype))
-        return coded.collect(engine="streaming").to_series().alias(self.values.name)
+        codes, dtype = pl.Series(fetched).alias(self.values.name), self.values.dtype
+        if len(codes) < _LEAST_LAZY_ROWS:
+            return _of_codes(codes, dtype)
+        coded = codes.to_frame().lazy().select(_of_codes(pl.first(), dtype))
+        return coded.collect(engine="streaming").to_series()
 
     def take_itself(self, rows: Rows) -> Any:
         return self.values.gather(pl.Series(rows.positions).cast(pl.get_index_type(), strict=False))
