@@ -187,3 +187,10 @@ def test_polars_needs_no_pyarrow(run_python):
         assert [one.to_list() for one in distinct] == [["a", "b"], ["y", "x"]]
         assert copse.merge(table, table[:2], on="k")["c_y"].to_list() == ["x", "y", "x"]
     """)
+
+
+def test_views_that_pyarrow_has_cast_go_in_and_can_be_exported_again():
+    views = pa.array(["x", "b", None, "a"]).cast(pa.string_view())[1:]
+    assert pl.Series(copse.unique(views)).to_list() == ["a", "b", None]
+    nested = pa.array([[{"v": "a"}], None], pa.list_(pa.struct({"v": pa.string_view()})))
+    assert pl.Series(copse.take(nested, [1, 0])).to_list() == [None, [{"v": "a"}]]

@@ -10,7 +10,34 @@ from .._errors import WrongTypeError
 from .source import Kind, Rows, Source
 
 
+def _is_pyarrows(values: Any) -> bool:
+    arrow = sys.modules.get("pyarrow")
+    return arrow is not None and isinstance(values, arrow.Array | arrow.ChunkedArray)
+
+
+def _exportable(array: Any) -> Any:
+    """pyarrow up to 23 at least leaves a null buffer in a cast to views, and then crashes on it."""
+    arrow, type_ = _pyarrow(), array.type
+    if "string_view" not in str(type_) and "binary_view" not in str(type_):
+        return array
+    if isinstance(array, arrow.ChunkedArray):
+        return arrow.chunked_array(map(_exportable, array.chunks), type_)
+    if arrow.types.is_dictionary(type_):
+        values = _exportable(array.dictionary)
+        return type(array).from_arrays(array.indices, values, ordered=type_.ordered, safe=False)
+    buffers, children = array.buffers(), None
+    if arrow.types.is_struct(type_) and array.offset == 0:
+        children = [_exportable(array.field(number)) for number in range(type_.num_fields)]
+    elif hasattr(array, "values"):
+        children = [_exportable(array.values)]
+    elif len(buffers) != 3 or buffers[2] is not None:
+        return array
+    own = buffers[: type_.num_buffers]
+    return arrow.Array.from_buffers(type_, len(array), own, -1, array.offset, children)
+
+
 def read(device: _core.Context, values: Any) -> Column:
+    values = _exportable(values) if _is_pyarrows(values) else values
     if hasattr(values, "__arrow_c_array__"):
         return Column.of_arrow_array(device, *values.__arrow_c_array__())
     return Column.of_arrow_stream(device, values.__arrow_c_stream__())
@@ -47,12 +74,9 @@ def write(column: Column, kind: Kind) -> Any:
     if type_ is not None and type_ not in (array.type, arrow.float16()):
         # Its own type may be too narrow for so many strings or categories.
         with suppress(arrow.ArrowInvalid, arrow.ArrowNotImplementedError):
-            is_extension = isinstance(type_, arrow.BaseExtensionType)
-            return (
-                type_.wrap_array(array.cast(type_.storage_type))
-                if is_extension
-                else array.cast(type_)
-            )
+            if isinstance(type_, arrow.BaseExtensionType):
+                return type_.wrap_array(array.cast(type_.storage_type))
+            return _exportable(array.cast(type_))
     return array
 
 
@@ -79,9 +103,7 @@ class ArrowSource(Source):
 
     @property
     def kind(self) -> Kind:
-        arrow = sys.modules.get("pyarrow")
-        is_own = arrow and isinstance(self.values, arrow.Array | arrow.ChunkedArray)
-        return Kind("arrow_arrays", self.values.type if is_own else None)
+        return Kind("arrow_arrays", self.values.type if _is_pyarrows(self.values) else None)
 
     def _read(self) -> Column:
         return read(self.reading.device, self.values)
@@ -97,7 +119,7 @@ class ArrowSource(Source):
             # pyarrow spoils some nested columns in a cast to their own type.
             if plain == type_:
                 return column.take(positions)
-            return column.cast(plain).take(positions).cast(type_)
+            return _exportable(column.cast(plain).take(positions).cast(type_))
         except (arrow.ArrowInvalid, arrow.ArrowNotImplementedError) as cause:
             raise WrongTypeError(
                 f"pyarrow cannot fetch the rows of a column of {type_} ({cause}); cast it, or "

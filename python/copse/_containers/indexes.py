@@ -2,6 +2,8 @@
 
 from typing import Any, Self
 
+import numpy as np
+
 from .. import _core
 from .._columns import numpy_arrays
 from .._columns.answers import Answer, give
@@ -19,6 +21,13 @@ class Searchable(Container[_core.Index]):
 
     def _answer(self, query: Query, key: Key) -> Answer:
         return give(key, self._inner.answer(query, key.columns, key.place), key.shape)
+
+    def _ask(self, query: Query, keys: Values) -> Answer:
+        if type(keys) is not np.ndarray or keys.ndim != 1 or keys.dtype.kind not in "iuf":
+            return self._answer(query, self._read(keys))
+        # The general way would add a tenth to the time of a GPU's search of a short batch.
+        column = numpy_arrays.read(self._context._handle, keys)
+        return numpy_arrays.numbers(self._inner.answer(query, [column], ON_HOST))
 
     def _list(self, key: Key) -> tuple[Answer, Answer]:
         offsets, rows = self._inner.list(key.columns, key.place)
@@ -49,11 +58,11 @@ class _Index(Searchable):
 
     def find(self, keys: Values) -> Answer:
         """For each key, the row of the first equal one, or -1."""
-        return self._answer(Query.find, self._read(keys))
+        return self._ask(Query.find, keys)
 
     def contains(self, keys: Values) -> Answer:
         """For each key, whether an equal one is present."""
-        return self._answer(Query.contains, self._read(keys))
+        return self._ask(Query.contains, keys)
 
     def __contains__(self, key: Values) -> bool:
         return bool(self._answer(Query.contains, self._read_single(key)))
@@ -77,11 +86,11 @@ class _Index(Searchable):
 class _OrderedIndex(_Index):
     def floor(self, keys: Values) -> Answer:
         """For each key, the row of the last one that is not greater, or -1."""
-        return self._answer(Query.floor, self._read(keys))
+        return self._ask(Query.floor, keys)
 
     def ceiling(self, keys: Values) -> Answer:
         """For each key, the row of the first one that is not less, or -1."""
-        return self._answer(Query.ceiling, self._read(keys))
+        return self._ask(Query.ceiling, keys)
 
     def count_range(self, lows: Values, highs: Values) -> Answer:
         """For each pair of bounds, the number of keys with ``low <= key <= high``."""
@@ -169,15 +178,15 @@ class SortedIndex(_OrderedIndex):
 
     def lower_bound(self, keys: Values) -> Answer:
         """For each key, the number of those that are less; -1 for a null."""
-        return self._answer(Query.lower_bound, self._read(keys))
+        return self._ask(Query.lower_bound, keys)
 
     def upper_bound(self, keys: Values) -> Answer:
         """For each key, the number of those that are not greater; -1 for a null."""
-        return self._answer(Query.upper_bound, self._read(keys))
+        return self._ask(Query.upper_bound, keys)
 
     def count(self, keys: Values) -> Answer:
         """For each key, the number of equal ones."""
-        return self._answer(Query.count_equal, self._read(keys))
+        return self._ask(Query.count_equal, keys)
 
     def find_all(self, keys: Values) -> tuple[Answer, Answer]:
         """The rows of all equal keys, in input order, as `range` gives them."""
