@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <random>
 #include <stdexcept>
 
 #include <copse/error.hpp>
@@ -27,8 +26,8 @@ constexpr std::size_t objects_fetched_ahead = 16;
 // Buffers of strings double from the first size to the second.
 constexpr std::size_t least_buffer_bytes = 4096;
 constexpr std::size_t most_buffer_bytes = std::size_t{64} << 20;
-// Fewer objects are read sooner than the device numbers their addresses.
-constexpr std::size_t least_grouped_objects = std::size_t{1} << 18;
+// With fewer, numbering the addresses on a CPU takes longer than it saves.
+constexpr double least_rows_per_object = 8;
 
 nb::object checked(PyObject* made) {
   if (made == nullptr) {
@@ -226,38 +225,24 @@ std::optional<guarded_column> pack_objects(const owner_pointer& owner, const nb:
   return std::nullopt;
 }
 
-/// Whether each object occurs about eight times or more, by the equal pairs in a sample.
-bool mostly_repeat(const object_array& items) {
-  const auto count = static_cast<std::size_t>(8 * std::sqrt(items.size()));
-  const std::size_t step = items.size() / count;
-  std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp)
-  std::vector<PyObject*> sample(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    sample[i] = items[i * step + random() % step];
-  }
-  std::ranges::sort(sample);
-  // Objects that each occur r times give 32 (r - 1) pairs.
-  return sample.end() - std::unique(sample.begin(), sample.end()) >= 32 * 7;
-}
-
 /// The first row of each object, and each row's number among those; or nothing, if reading all the
 /// rows is about as quick. Readers of files make one object for all the rows with its value.
-std::optional<column_list> distinct_objects(const owner_pointer& owner, const nb::handle& array) {
+column_list distinct_objects(const owner_pointer& owner, const nb::handle& array) {
   const object_array items(array, {});
-  if (items.size() < least_grouped_objects || items.size() >= npos || !mostly_repeat(items)) {
-    return std::nullopt;
-  }
   const context& device = owner->device;
+  const column addresses = items.addresses(device);
   try {
-    return guarded_all(owner, call(*owner, [&] {
-                         const grouping same(std::array{items.addresses(device)});
-                         return std::vector{
-                             answer_column(device, same.firsts(), destination::host),
-                             answer_column(device, same.codes(), destination::device)};
+    return guarded_all(owner, call(*owner, [&]() -> std::vector<column> {
+                         if (rows_per_key(addresses).value_or(1) < least_rows_per_object) {
+                           return {};
+                         }
+                         const grouping same({&addresses, 1});
+                         return {answer_column(device, same.firsts(), destination::host),
+                                 answer_column(device, same.codes(), destination::device)};
                        }));
   } catch (const out_of_memory&) {
     // The rows themselves need not fit the device.
-    return std::nullopt;
+    return {};
   }
 }
 

@@ -206,3 +206,14 @@ def test_objects_that_many_rows_share_are_read_by_their_values(values):
     codes, uniques = copse.factorize(np.array(values, object)[rows[::-1]][::-1])
     assert uniques.tolist() == [values[0], values[2], values[3]]
     assert np.array_equal(codes, np.array([0, -1, 1, 2, 1])[rows])
+
+
+@pytest.mark.posed
+@pytest.mark.parametrize("dtype", ["i4", "f8"])
+@pytest.mark.parametrize("place", [np.asarray, copse.Array])
+def test_unique_of_many_distinct_values_gives_the_first_of_each(dtype, place):
+    values = np.random.default_rng(1).integers(-(10**6), 10**6, 270_000).astype(dtype)
+    values[[5, 9, 70, 800]] = [-0.0, 0, np.nan, -np.nan] if dtype == "f8" else 0
+    ours = copse.unique(place(values), return_index=True)
+    for one, expected in zip(ours, np.unique(values, return_index=True)):
+        assert np.asarray(one).tobytes() == expected.tobytes()

@@ -57,3 +57,11 @@ def test_the_labels_of_a_pandas_table_stay_nested():
 def test_a_row_that_the_table_lacks_is_refused(name, to_table, row):
     with pytest.raises(IndexError, match=f"row {row} asked for, but the column has 3 rows"):
         copse.take(to_table(TABLE.select([name])), [0, row])
+
+
+def test_a_column_of_a_type_that_copse_lacks_is_fetched():
+    lists = [[1], [2, 3]]
+    assert copse.take(pa.array(lists), [1, -1]).equals(pa.array([[2, 3], None]))
+    assert copse.take(pl.Series(lists), [1, -1]).to_list() == [[2, 3], None]
+    assert copse.take(pd.Series(lists), [1, 0]).tolist() == [[2, 3], [1]]
+    assert copse.take(np.array([1j, 2j]), [1]).tolist() == [2j]

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 
 #include "algorithms/reduce_columns.hpp"
@@ -17,6 +18,10 @@ struct grouping_options {
   /// Without the codes, it tells only the groups' first rows.
   bool with_codes = true;
 };
+
+/// From a sample, about how many rows have the key of a row that is drawn at random, that one
+/// included; or nothing, if the rows are so few that numbering them all is as quick. Blocks.
+std::optional<double> rows_per_key(const column& key);
 
 /// The rows of a key, in groups of equal ones. All that it gives is on the device.
 class grouping {

@@ -110,9 +110,7 @@ class ArrowSource(Source):
 
     def take_itself(self, rows: Rows) -> Any:
         arrow = _pyarrow()
-        column = arrow.chunked_array(
-            self.values if hasattr(self.values, "chunks") else [self.values]
-        )
+        column = self.values if _is_pyarrows(self.values) else arrow.chunked_array(self.values)
         type_, plain = column.type, _without_views(column.type)
         positions = arrow.array(rows.positions, mask=rows.positions < 0)
         try:

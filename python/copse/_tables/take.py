@@ -4,7 +4,9 @@ from typing import Any
 
 from .._columns.answers import give_values_at
 from .._columns.arguments import Call, Values
+from .._columns.source import Rows, taken
 from .._context import Context
+from .._errors import WrongTypeError
 from .results import Side
 from .tables import table_of
 
@@ -32,4 +34,11 @@ def take(values: Any, rows: Values, *, context: Context | None = None) -> Any:
     if table := table_of(call, "values", values):
         # pandas' integers then get a mask for the gaps, and are not rounded as in its merges.
         return Side(table, wanted, gaps=False).whole_table()
-    return give_values_at(call.key(values, "values"), wanted)
+    try:
+        key = call.key(values, "values")
+    except WrongTypeError:
+        if getattr(values, "ndim", 1) != 1 or isinstance(values, tuple):
+            raise
+        # Its own library fetches a type that Copse lacks.
+        return taken([call.source(values)], Rows(wanted))[0]
+    return give_values_at(key, wanted)
