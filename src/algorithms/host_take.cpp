@@ -12,6 +12,7 @@
 #include "algorithms/host_take_strings.hpp"
 #include "column/host_bits.hpp"
 #include "column/host_numbers.hpp"
+#include "column/moves.hpp"
 #include "memory/answer_room.hpp"
 #include "memory/copy_crew.hpp"
 #include "memory/result_pages.hpp"
@@ -301,15 +302,23 @@ std::size_t bytes_of_all(std::span<column_fetch* const> columns) {
                                [](const column_fetch* one) { return one->bytes(); });
 }
 
+/// How far apart the rows of a block in the middle lie.
+std::size_t middle_spread(const context& device, const shared_column& rows) {
+  shared_column some =
+      rows.slice(rows.size / 2, std::min(rows_per_fetch, rows.size - rows.size / 2));
+  some = some.device != nullptr ? downloaded(device, some) : some;
+  return row_block({static_cast<const row*>(some.host), some.size}, 0).spread();
+}
+
 /// Copies columns of one length, whose elements have so many bytes in all, into a record for each
 /// row, if that makes those rows quicker to fetch: each then misses the cache once, not once for
 /// each column.
 void interleave(const context& device, std::span<column_fetch* const> columns, std::size_t bytes,
-                std::span<const row> rows) {
+                const shared_column& rows) {
   const std::size_t stride = std::bit_ceil(bytes);
-  if (columns.size() < 2 || rows.size() < columns[0]->source_size() * least_uses_of_a_copy ||
+  if (columns.size() < 2 || rows.size < columns[0]->source_size() * least_uses_of_a_copy ||
       columns[0]->source_size() * stride < least_scattered_bytes ||
-      row_block(rows, rows.size() / 2).spread() * stride < least_scattered_bytes) {
+      middle_spread(device, rows) * stride < least_scattered_bytes) {
     return;
   }
   const std::size_t size = columns[0]->source_size();
@@ -329,7 +338,7 @@ void interleave(const context& device, std::span<column_fetch* const> columns, s
 }
 
 void interleave_neighbours(const context& device, std::span<column_fetch* const> columns,
-                           std::span<const row> rows) {
+                           const shared_column& rows) {
   std::vector<column_fetch*> group;
   std::size_t bytes = 0;
   for (column_fetch* one : columns) {
@@ -350,26 +359,42 @@ void interleave_neighbours(const context& device, std::span<column_fetch* const>
 /// Calls `work(column, block)` for each pair of them, on all threads.
 template <class Work>
 void for_each_fetch(const context& device, std::span<column_fetch* const> columns,
-                    std::span<const row> rows, Work work) {
+                    const shared_column& rows, Work work) {
+  if (columns.empty()) {
+    return;
+  }
+  const auto fetch = [&](std::span<column_fetch* const> some, std::span<const row> part,
+                         std::size_t first) {
+    for (std::size_t done = 0; done < part.size(); done += rows_per_fetch) {
+      row_block block(part.subspan(done), first + done);
+      for (column_fetch* one : some) {
+        work(*one, block);
+      }
+    }
+  };
+  if (rows.device != nullptr) {
+    static_assert(sink_granule % (rows_per_fetch * sizeof(row)) == 0);
+    const auto use = [&](const std::byte* part, std::size_t first, std::size_t bytes) {
+      fetch(columns, {reinterpret_cast<const row*>(part), bytes / sizeof(row)},
+            first / sizeof(row));
+    };
+    return rows.memory(device).download(use, rows.size * sizeof(row));
+  }
   constexpr std::size_t task_rows = blocks_per_task * rows_per_fetch;
+  const std::span all(static_cast<const row*>(rows.host), rows.size);
   const std::size_t groups = divide_up(columns.size(), columns_per_task);
-  share_out(device, divide_up(rows.size(), task_rows) * groups, 1, bytes_of_all(columns),
+  share_out(device, divide_up(all.size(), task_rows) * groups, 1, bytes_of_all(columns),
             [&](std::size_t task, std::size_t) {
-              const std::size_t start = task / groups * task_rows;
+              const std::size_t first = task / groups * task_rows;
               const std::span rest = columns.subspan(task % groups * columns_per_task);
-              for (std::size_t first = start; first < std::min(start + task_rows, rows.size());
-                   first += rows_per_fetch) {
-                row_block block(rows, first);
-                for (column_fetch* one : rest.first(std::min(rest.size(), columns_per_task))) {
-                  work(*one, block);
-                }
-              }
+              fetch(rest.first(std::min(rest.size(), columns_per_task)),
+                    all.subspan(first, std::min(task_rows, all.size() - first)), first);
             });
 }
 
 }  // namespace
 
-std::vector<column> take_on_host(std::span<const column> columns, std::span<const row> rows,
+std::vector<column> take_on_host(std::span<const column> columns, const shared_column& rows,
                                  gaps missing) {
   if (columns.empty()) {
     return {};
@@ -380,7 +405,7 @@ std::vector<column> take_on_host(std::span<const column> columns, std::span<cons
   std::vector<column_fetch*> measured;
   for (const column& one : columns) {
     all.push_back(
-        &fetches.emplace_back(one, rows.size(), missing, all.empty() ? nullptr : all.back()));
+        &fetches.emplace_back(one, rows.size, missing, all.empty() ? nullptr : all.back()));
     if (all.back()->needs_measure()) {
       measured.push_back(all.back());
     }

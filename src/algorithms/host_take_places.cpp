@@ -34,8 +34,8 @@ std::uint32_t chunk_finder::search(row wanted) const {
                                     1);
 }
 
-row_block::row_block(std::span<const row> all, std::size_t start)
-    : first(start), rows(all.subspan(start, std::min(rows_per_fetch, all.size() - start))) {
+row_block::row_block(std::span<const row> next, std::size_t place)
+    : first(place), rows(next.first(std::min(rows_per_fetch, next.size()))) {
   row low = npos;
   row high = 0;
   unsigned missing = 0;

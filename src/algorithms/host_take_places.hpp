@@ -63,7 +63,8 @@ struct row_place {
 /// Up to `rows_per_fetch` rows, and at least one.
 class row_block {
  public:
-  row_block(std::span<const row> all, std::size_t start);
+  /// The start of `next`, which has that place among all the rows.
+  row_block(std::span<const row> next, std::size_t place);
 
   /// For those of the last call, if it had the same finder, it has nothing to do.
   const row_place* places(const chunk_finder& finder);

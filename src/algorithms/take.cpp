@@ -24,8 +24,10 @@ namespace {
 
 // They stay in a core's second cache, even at 64 bits.
 constexpr std::size_t rows_per_narrowing = std::size_t{1} << 13;
-// The device's check takes a few launches, in which the host would read about so many rows.
-constexpr std::size_t least_rows_checked_on_device = std::size_t{1} << 20;
+// So many rows keep all threads busy while the next ones cross the bus.
+constexpr std::size_t least_streamed_rows = std::size_t{1} << 22;
+// With more columns, the rows are a small part of the work, and Ctrl-C would wait long for a piece.
+constexpr std::size_t most_streamed_columns = 32;
 
 /// Each is `npos` or within the columns.
 struct narrowed_rows {
@@ -160,19 +162,16 @@ std::vector<column> take_rows(std::span<const column> columns, const column& row
     }
   }
 
-  // A GPU checks its rows in a fraction of the time that the host takes to read them.
-  const bool checks_there =
-      wanted.on_device() && (on_host.empty() || (wanted.size() >= least_rows_checked_on_device &&
-                                                 !device.device().shares_host_memory));
+  const bool streams = wanted.size() >= least_streamed_rows &&
+                       on_host.size() <= most_streamed_columns &&
+                       !device.device().shares_host_memory;
+  const bool checks_there = wanted.on_device() && (on_host.empty() || streams);
   std::optional<narrowed_rows> for_device =
       checks_there ? check_on_device(wanted, size) : std::nullopt;
   if (!for_device || !on_host.empty()) {
     // The host also names the row that the device has found to be out of range.
-    const narrowed_rows checked =
-        for_device ? narrowed_rows{downloaded(device, for_device->rows), for_device->missing}
-                   : check_on_host(wanted, size);
-    on_host = take_on_host(on_host, {static_cast<const row*>(checked.rows.host), rows.size()},
-                           checked.missing);
+    const narrowed_rows checked = for_device ? *for_device : check_on_host(wanted, size);
+    on_host = take_on_host(on_host, checked.rows, checked.missing);
     if (on_host.size() == columns.size()) {
       return on_host;
     }

@@ -5,6 +5,7 @@
 
 #include "column/offsets.hpp"
 #include "column/piece_cutter.hpp"
+#include "column/shared_views.hpp"
 #include "memory/copy_crew.hpp"
 #include "memory/result_pages.hpp"
 
@@ -88,12 +89,18 @@ shared_column uploaded(const column_state& own) {
       (!lengths.are_equal() && characters.count > UINT32_MAX)) {
     return {{offsets_of<std::uint64_t>(own).on_device(device), characters.on_device(device)}, type};
   }
-  column_buffers text{{device, sizeof(std::uint64_t), own.size + 1}, characters.on_device(device)};
+  const bool is_shared = has_shared_views(own, characters.count);
+  column_buffers text{
+      {device, sizeof(std::uint64_t), own.size + 1},
+      is_shared ? buffer(device, 1, characters.count) : characters.on_device(device)};
   if (lengths.are_equal()) {
     write_multiples(lengths.bound(), own.size + 1, region(text.elements.memory()));
   } else {
     widen_offsets(region(offsets_of<std::uint32_t>(own).on_device(device).memory()), own.size + 1,
                   region(text.elements.memory()));
+  }
+  if (is_shared) {
+    expand_views(own, region(text.elements.memory()), region(text.characters.value().memory()));
   }
   return {std::move(text), type};
 }

@@ -19,6 +19,7 @@ constexpr std::size_t most_threads = 16;
 constexpr std::size_t bytes_per_thread = std::size_t{64} << 10;
 // Small, so that all threads end a copy at nearly the same time.
 constexpr std::size_t chunk_bytes = std::size_t{64} << 10;
+static_assert(chunk_bytes % sink_granule == 0);
 // Waking a thread takes about as long as a copy, so a helper stays awake between two.
 constexpr std::chrono::microseconds patience{500};
 // A smaller result may still be in the cache when it is used.
@@ -100,6 +101,12 @@ void copy_crew::unstage(void* target, const void* piece, std::size_t bytes, deli
       {static_cast<std::byte*>(target), static_cast<const std::byte*>(piece), bytes, form, large_});
 }
 
+void copy_crew::unstage(const byte_sink& sink, const void* piece, std::size_t first,
+                        std::size_t bytes) {
+  enqueue({nullptr, static_cast<const std::byte*>(piece), bytes, delivery::as_they_are, false,
+           nullptr, first, &sink});
+}
+
 void copy_crew::enqueue(const copy& next) {
   if (queued_ == finished_ + slots_.size()) {
     finish(finished_ + 1);
@@ -129,12 +136,14 @@ bool copy_crew::slot::take_chunk() {
     if (taken.compare_exchange_weak(chunk, chunk + 1)) {
       const std::size_t offset = (chunk - first_chunk) * chunk_bytes;
       const std::size_t bytes = std::min(chunk_bytes, held.bytes - offset);
-      std::byte* target = held.target + delivered_bytes(offset, held.form);
-      if (held.maker != nullptr) {
-        (*held.maker)(target, held.first + offset, bytes);
+      if (held.user != nullptr) {
+        (*held.user)(held.source + offset, held.first + offset, bytes);
+      } else if (held.maker != nullptr) {
+        (*held.maker)(held.target + offset, held.first + offset, bytes);
       } else {
-        (held.uncached ? deliver_uncached : deliver)(target, held.source + offset, bytes,
-                                                     held.form);
+        (held.uncached ? deliver_uncached : deliver)(
+            held.target + delivered_bytes(offset, held.form), held.source + offset, bytes,
+            held.form);
       }
       ++done;
       return true;

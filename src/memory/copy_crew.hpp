@@ -17,6 +17,12 @@ namespace copse::detail {
 /// Both are multiples of 16, but for the last part. Threads call it side by side; it cannot throw.
 using byte_source = std::function<void(std::byte* target, std::size_t first, std::size_t bytes)>;
 
+/// Uses the `bytes` from `first` on of something that need not be kept. Both are multiples of
+/// `sink_granule`, but for the last part. Threads call it side by side; it cannot throw.
+using byte_sink =
+    std::function<void(const std::byte* source, std::size_t first, std::size_t bytes)>;
+inline constexpr std::size_t sink_granule = 8192;
+
 /// Threads that share a queue of copies in host memory. One thread alone cannot keep a bus busy,
 /// but drivers serve one thread at a time; so one leads, and the others copy meanwhile.
 class copy_crew {
@@ -26,10 +32,11 @@ class copy_crew {
   static void run(const context& device, std::size_t bytes, bool shared,
                   const std::function<void(copy_crew&)>& lead);
 
-  /// These three queue a copy. Pieces are used again, and so are best kept in the cache.
+  /// These four queue a copy. Pieces are used again, and so are best kept in the cache.
   void stage(void* piece, const void* source, std::size_t bytes);
   void stage(void* piece, const byte_source& source, std::size_t first, std::size_t bytes);
   void unstage(void* target, const void* piece, std::size_t bytes, delivery form);
+  void unstage(const byte_sink& sink, const void* piece, std::size_t first, std::size_t bytes);
 
   /// How many copies have been queued so far.
   [[nodiscard]] std::size_t queued() const { return queued_; }
@@ -58,6 +65,8 @@ class copy_crew {
     /// In place of `source`, from the byte `first` on.
     const byte_source* maker = nullptr;
     std::size_t first = 0;
+    /// In place of `target`, likewise.
+    const byte_sink* user = nullptr;
   };
 
   /// A place in the queue. Its chunks are numbered across all the copies that it has held.

@@ -21,8 +21,11 @@ struct host_copy {
   delivery form = delivery::as_they_are;
   /// In place of `host`.
   const byte_source* maker = nullptr;
+  const byte_sink* user = nullptr;
 
-  [[nodiscard]] bool converts() const { return form == delivery::widened || maker != nullptr; }
+  [[nodiscard]] bool converts() const {
+    return form == delivery::widened || maker != nullptr || user != nullptr;
+  }
   [[nodiscard]] const char* call() const {
     return !place.memory.plain()            ? "clEnqueueSVMMemcpy"
            : way == copy_direction::to_host ? "clEnqueueReadBuffer"
@@ -77,7 +80,9 @@ class copy_flight {
 
   void unload(copy_crew& crew, std::size_t first, std::size_t bytes) {
     state_of(job_.device).await(std::exchange(copied_, {}), job_.call());
-    if (job_.way == copy_direction::to_host) {
+    if (job_.user != nullptr) {
+      crew.unstage(*job_.user, piece_.data(), first, bytes);
+    } else if (job_.way == copy_direction::to_host) {
       crew.unstage(job_.host + delivered_bytes(first, job_.form), piece_.data(), bytes, job_.form);
     }
   }
@@ -91,7 +96,8 @@ class copy_flight {
 void send(const host_copy& job, std::size_t bytes) {
   state_of(job.device).await_long_work();
   if (bytes != 0) {
-    run_pipeline<copy_flight>(job.device, job, bytes, 1);
+    run_pipeline<copy_flight>(job.device, job, bytes, 1,
+                              job.user != nullptr ? sink_granule : sizeof(cl_uint4));
   }
 }
 
@@ -107,6 +113,12 @@ void copy_to_device(const context& device, const void* source, block_place to, s
 void copy_to_device(const context& device, const byte_source& source, block_place to,
                     std::size_t bytes) {
   send({device, copy_direction::to_device, to, nullptr, delivery::as_they_are, &source}, bytes);
+}
+
+void copy_to_host(const context& device, block_place from, const byte_sink& sink,
+                  std::size_t bytes) {
+  send({device, copy_direction::to_host, from, nullptr, delivery::as_they_are, nullptr, &sink},
+       bytes);
 }
 
 void copy_to_host(const context& device, block_place from, void* target, std::size_t bytes,

@@ -18,9 +18,10 @@ namespace copse::detail {
 /// one piece at a time: `load(crew, first, count)` queues its copies in, `send(first, count)` gives
 /// it to the driver, and `unload(crew, first, count)` waits for that and queues its copies out. It
 /// waits for the driver when destroyed. A `Job` tells whether it `converts()` what it copies.
+/// Pieces are multiples of `granule` elements.
 template <class Flight, class Job>
 void run_pipeline(const context& device, const Job& job, std::size_t count,
-                  std::size_t element_bytes) {
+                  std::size_t element_bytes, std::size_t granule = sizeof(cl_uint4)) {
   // Two for the crew, which begins one as it ends another, and one for each direction of the bus.
   constexpr std::size_t flight_count = 4;
   // The driver's work for one piece takes about as long as copying this much.
@@ -33,7 +34,7 @@ void run_pipeline(const context& device, const Job& job, std::size_t count,
       std::min(std::max(bytes / (2 * flight_count), least_piece_bytes), most_piece_bytes);
   // A copy counts bytes, but must not cut an element that it converts.
   const std::size_t piece =
-      std::min(round_up(divide_up(piece_bytes, element_bytes), sizeof(cl_uint4)), count);
+      std::min(round_up(divide_up(piece_bytes, element_bytes), granule), count);
   const std::size_t pieces = divide_up(count, piece);
 
   // A CPU needs its cores for its own part of the work, unless this is the greater part.

@@ -102,6 +102,10 @@ void region::upload(const byte_source& source, std::size_t bytes) const {
   copy_to_device(owner_, source, lend(access::write), bytes);
 }
 
+void region::download(const byte_sink& sink, std::size_t bytes) const {
+  copy_to_host(owner_, lend(access::read), sink, bytes);
+}
+
 void region::download(void* target, std::size_t bytes, delivery form) const {
   copy_to_host(owner_, lend(access::read), target, bytes, form);
 }

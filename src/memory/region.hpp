@@ -43,9 +43,10 @@ class region {
   [[nodiscard]] bool suits_kernels() const noexcept;
   [[nodiscard]] argument as_argument() const;
 
-  /// These four block.
+  /// These five block.
   void upload(const void* source, std::size_t bytes) const;
   void upload(const byte_source& source, std::size_t bytes) const;
+  void download(const byte_sink& sink, std::size_t bytes) const;
   void download(void* target, std::size_t bytes, delivery form = delivery::as_they_are) const;
 
   template <class T>

@@ -252,14 +252,25 @@ TEMPLATE_TEST_CASE("rows of any integer type are checked, wherever they lie", ""
   }
 }
 
-TEST_CASE("a million rows on the device are checked before the host fetches by them") {
-  const column values = rows_as<std::int32_t>({7, 8, 9});
-  wanted_rows rows(1'100'000, 2);
-  rows.back() = -1;
-  const column taken = take_one(values, rows_as<std::int64_t>(rows).to_device());
-  CHECK(cells_of(taken.slice(rows.size() - 2, 2)) == cells{bytes_from(wide{9}), {}});
-  rows[5] = 3;
-  CHECK_REFUSED(row_error, take_one(values, rows_as<std::int64_t>(rows).to_device()), "row 3 ");
+TEST_CASE("the host fetches by millions of rows from the device, once they are checked") {
+  generator random(6);
+  const std::vector<sample> given{strings_between<std::int64_t>(0, 9, 70'000, random),
+                                  strings_between<std::int32_t>(2, 2, 70'000, random)};
+  wanted_rows rows = any_rows(4'300'001, 70'000, true, random);
+  const std::vector<column> taken = take_rows(std::array{given[0].values, given[1].values},
+                                              rows_as<std::int64_t>(rows).to_device());
+  for (std::size_t first = 0; first < rows.size(); first += 70'001) {
+    const std::size_t count = std::min<std::size_t>(rows.size() - first, 3000);
+    const std::span part = std::span(rows).subspan(rows.size() - first - count, count);
+    for (std::size_t i = 0; i < given.size(); ++i) {
+      CHECK(difference(cells_of(taken[i].slice(rows.size() - first - count, count)),
+                       plain_take(given[i].content, {part.begin(), part.end()}))
+                .empty());
+    }
+  }
+  rows[5] = 70'000;
+  CHECK_REFUSED(row_error, take_one(given[0].values, rows_as<std::int64_t>(rows).to_device()),
+                "row 70000 ");
 }
 
 TEST_CASE("take refuses rows that are not integers, or that the shortest column lacks") {

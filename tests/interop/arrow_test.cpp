@@ -126,6 +126,40 @@ TEST_CASE("many strings keep their bounds if all have one length, or all but two
   CHECK(difference(cells_of(values.slice(1, size - 1).to_device()), expected).empty());
 }
 
+TEST_CASE(
+    "views that share their strings reach the device, from chunks with the same or other buffers") {
+  generator random(5);
+  const std::array<std::string, 3> buffers{noise(500'001, random), "", noise(600'003, random)};
+  std::vector<detail::string_view_16> views;
+  std::vector<std::uint8_t> nulls;
+  cells expected;
+  constexpr std::size_t chunk_rows = 90'000;
+  for (std::size_t i = 0; i < 3 * chunk_rows; ++i) {
+    const auto draw = [&](std::uint32_t end) { return static_cast<std::uint32_t>(random() % end); };
+    detail::string_view_16 view{draw(40), 0, 2 * draw(2), draw(499'000)};
+    // The second chunk lists its buffers the other way round.
+    const std::string text = buffers.at(i / chunk_rows == 1 ? 2 - view.buffer : view.buffer)
+                                 .substr(view.offset, view.length);
+    text.copy(reinterpret_cast<char*>(&view) + 4, text.size() > 12 ? 4 : 12);
+    nulls.push_back(i % 9 == 0 ? 1 : 0);
+    views.push_back(i % 9 == 0 ? detail::string_view_16{~0U, 0, ~0U, ~0U} : view);
+    expected.push_back(i % 9 == 0 ? cell() : text);
+  }
+  std::vector<detail::host_chunk> chunks;
+  for (std::size_t first = 0; first < views.size(); first += chunk_rows) {
+    detail::host_chunk& chunk = chunks.emplace_back(detail::host_chunk{
+        chunk_rows, reinterpret_cast<const std::byte*>(&views[first]), 16, &nulls[first]});
+    for (std::size_t i = 0; i < 3; ++i) {
+      chunk.characters.push_back(
+          std::as_bytes(std::span(buffers.at(first == chunk_rows ? 2 - i : i))));
+    }
+  }
+  const column values = detail::make_host_column(
+      test_device(), type_id::bytes, {detail::element_form::views, {}, 16, true}, chunks);
+  expected.erase(expected.begin());
+  CHECK(difference(cells_of(values.slice(1, views.size() - 1).to_device()), expected).empty());
+}
+
 TEST_CASE("one Arrow array comes back in its own format and memory, and so does a slice of it") {
   generator random(4);
   for (producer& source : all_producers(random)) {
