@@ -68,7 +68,13 @@ class Column:
 class Groups:
     @staticmethod
     def of(
-        key: _Key, nulls_equal: bool, sorted: bool, missing_apart: bool, with_codes: bool, /
+        key: _Key,
+        /,
+        *,
+        nulls_equal: bool = True,
+        sorted: bool = False,
+        missing_apart: bool = False,
+        with_codes: bool = True,
     ) -> Groups: ...
     def __len__(self) -> int: ...
     def codes(self) -> Column: ...

@@ -26,14 +26,17 @@ void bind_groups(nb::module_& core) {
       .value("min", statistic::minimum)
       .value("max", statistic::maximum);
   nb::class_<guarded<grouping>>(core, "Groups")
-      .def_static("of",
-                  [](const column_list& key, bool nulls_equal, bool sorted, bool missing_apart,
-                     bool with_codes) {
-                    return guarded_call(key.at(0).owner, [&] {
-                      return grouping(columns_of(key),
-                                      {null_keys{nulls_equal}, sorted, missing_apart, with_codes});
-                    });
-                  })
+      .def_static(
+          "of",
+          [](const column_list& key, bool nulls_equal, bool sorted, bool missing_apart,
+             bool with_codes) {
+            return guarded_call(key.at(0).owner, [&] {
+              return grouping(columns_of(key),
+                              {null_keys{nulls_equal}, sorted, missing_apart, with_codes});
+            });
+          },
+          nb::arg(), nb::kw_only(), nb::arg("nulls_equal") = true, nb::arg("sorted") = false,
+          nb::arg("missing_apart") = false, nb::arg("with_codes") = true)
       .def("__len__", [](groups self) { return self.inner.size(); })
       .def("codes",
            [](groups self) {

@@ -2,6 +2,7 @@
 
 import datetime
 import pickle
+import uuid
 import zoneinfo
 from decimal import Decimal
 
@@ -194,3 +195,44 @@ def test_views_that_pyarrow_has_cast_go_in_and_can_be_exported_again():
     assert pl.Series(copse.unique(views)).to_list() == ["a", "b", None]
     nested = pa.array([[{"v": "a"}], None], pa.list_(pa.struct({"v": pa.string_view()})))
     assert pl.Series(copse.take(nested, [1, 0])).to_list() == [None, [{"v": "a"}]]
+
+
+def test_a_time_of_day_is_not_cut_to_fit_dates():
+    times = [datetime.datetime(2020, 1, 1), datetime.datetime(2020, 1, 1, 5)]
+    dates = pa.table({"k": pa.array([times[0].date()], pa.date64())})
+    merged = copse.merge(dates, pa.table({"k": pa.array(times[1:], pa.timestamp("ms"))}), "outer")
+    assert merged["k"].to_pylist() == times
+
+
+def test_the_greatest_of_an_array_keeps_its_zone_beside_keys_on_the_host():
+    column = arrow_of(pa.timestamp("us", "Asia/Tokyo"))
+    assert pa.array(copse.group_by([0] * 4).max(copse.Array(column))).equals(column[:1])
+
+
+@pytest.mark.parametrize("time", [datetime.datetime.max, datetime.datetime.min], ids=str)
+@pytest.mark.parametrize("zone", ["America/New_York", "Asia/Tokyo"])
+def test_the_ends_of_pythons_years_come_back_in_any_zone(time, zone):
+    time = time.replace(tzinfo=zoneinfo.ZoneInfo(zone))
+    assert list(map(repr, copse.group_by([1]).max([time]))) == [repr(time)]
+
+
+def test_uuids_come_back_as_uuids():
+    ids, seen = [uuid.UUID(int=1), uuid.UUID(int=2)], copse.Dictionary()
+    seen.insert([None, *ids])
+    assert seen.keys().tolist() == ids
+    merged = copse.merge(pd.DataFrame({"k": []}), pd.DataFrame({"k": ids}), "outer")
+    assert merged["k"].tolist() == ids
+
+
+def test_the_values_of_a_list_are_objects_only_if_they_must_be():
+    assert copse.factorize([1, None])[1].dtype == np.int64
+
+
+@pytest.mark.parametrize(
+    "make", [pd.Categorical, lambda names: pl.Series(names, dtype=pl.Categorical)]
+)
+def test_a_pickle_has_no_categories_that_its_keys_lack(make):
+    seen = copse.Dictionary()
+    seen.insert(make([f"name{number}" for number in range(9000)])[:2])
+    saved = pickle.dumps(seen)
+    assert len(saved) < 1000 and list(pickle.loads(saved).keys()) == ["name0", "name1"]

@@ -243,3 +243,18 @@ def test_polars_tables_need_no_pyarrow(run_python):
         merged = copse.merge(left, pl.DataFrame({"k": [0.5]}), "full", sort=True, indicator=True)
         assert merged.rows() == [(0.5, None, None, "right_only"), (1.0, "a", [1], "left_only")]
     """)
+
+
+def test_numbers_that_no_type_holds_are_keys_as_objects():
+    left, right = pd.DataFrame({"k": [2**70, 1]}), pd.DataFrame({"k": [1, 2**70 + 1]})
+    assert copse.merge(left, right, "outer")["k"].tolist() == [2**70, 1, 2**70 + 1]
+
+
+def test_a_cross_merge_of_tables_without_columns_has_their_rows():
+    assert copse.merge(pd.DataFrame(index=[1, 2]), pd.DataFrame(index=[1]), "cross").shape == (2, 0)
+
+
+def test_a_set_is_no_key():
+    table = pd.DataFrame({"a": [1, 2], "b": [3, 4]})
+    with pytest.raises(copse.Error, match="names of columns"):
+        copse.merge(table, table, on={"a", "b"})

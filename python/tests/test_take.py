@@ -65,3 +65,15 @@ def test_a_column_of_a_type_that_copse_lacks_is_fetched():
     assert copse.take(pl.Series(lists), [1, -1]).to_list() == [[2, 3], None]
     assert copse.take(pd.Series(lists), [1, 0]).tolist() == [[2, 3], [1]]
     assert copse.take(np.array([1j, 2j]), [1]).tolist() == [2j]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda ids: pd.Series(ids).array,
+        pd.arrays.SparseArray,
+        lambda ids: pd.Series(np.array(ids, ">i8")),
+    ],
+)
+def test_a_gap_rounds_no_integer_of_pandas(make):
+    assert copse.take(make([2**60 + 1, 2]), [0, -1]).tolist() == [2**60 + 1, pd.NA]

@@ -293,3 +293,42 @@ def test_a_tolerance_may_be_text(tolerance, row):
 def test_decimals_are_times_of_an_as_of_join():
     left, right = pl.Series([Decimal("1.30"), Decimal("1.31")]), [Decimal("1.0")]
     assert listed(copse.asof_join(left, right, tolerance=Decimal("0.3"))) == [0, -1]
+
+
+MIXED = pd.DataFrame({"t": [5, "n/a", 1]})
+BINS = pd.IntervalIndex.from_breaks([0, 2, 4])
+PAIRS = pd.Categorical([(2,), (1,)], [(2,), (1,)])
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: copse.merge_asof(MIXED, pd.DataFrame({"t": [0, 5]}), on="t"),
+        lambda: copse.asof_join(pd.cut([5], [2, 6]), pd.cut([1], [0, 2])),
+        lambda: copse.searchsorted(BINS, pd.Interval(2, 3)),
+        lambda: copse.group_by([0, 0]).max(BINS),
+        lambda: copse.argsort(PAIRS),
+        lambda: copse.unique(PAIRS),
+    ],
+)
+def test_objects_without_an_order_are_not_ordered_by_their_first_appearance(call):
+    with pytest.raises(TypeError, match="cannot order"):
+        call()
+
+
+def test_intervals_are_sorted_and_joined_from_either_side():
+    assert copse.argsort(BINS[::-1]).tolist() == [1, 0]
+    assert copse.join([pd.Interval(2, 4)], pd.cut([1, 3], BINS))[1].tolist() == [1]
+
+
+@pytest.mark.parametrize("place", [pa.chunked_array, copse.Array])
+def test_ordered_chunks_that_start_with_other_categories_have_no_order(place):
+    lists = [["mid", "high"], ["low", "mid", "high"]]
+    chunks = [pa.DictionaryArray.from_arrays([0, 1], one, ordered=True) for one in lists]
+    with pytest.raises(TypeError, match="no one order"):
+        copse.unique(place(pa.chunked_array(chunks)))
+
+
+def test_any_value_has_a_place_among_ordered_categories_that_rise():
+    assert copse.searchsorted(pd.Categorical([1, 3], ordered=True), [2]).tolist() == [1]
+    assert copse.searchsorted(pl.Series(["a", "c"], dtype=pl.Enum(["a", "c"])), "b") == 1

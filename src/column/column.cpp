@@ -168,8 +168,10 @@ column column::to_device() const {
   if (on_device() && (!coded || coded->on_device())) {
     return *this;
   }
-  return make_column(context(), type(), detail::device_parts(*this),
-                     coded ? std::optional(coded->to_device()) : std::nullopt);
+  column moved = make_column(context(), type(), detail::device_parts(*this),
+                             coded ? std::optional(coded->to_device()) : std::nullopt);
+  moved.inner_->later_lists = inner_->later_lists;
+  return moved;
 }
 
 const column& column::categories() const {

@@ -39,6 +39,9 @@ struct column_state {
   /// Or else it is these.
   column_parts on_device;
   mutable std::atomic<std::size_t> null_count = uncounted;
+  /// If it is the categories of several chunks end to end, where each later list starts. Set as it
+  /// is made.
+  mutable std::vector<std::size_t> later_lists;
 };
 
 inline const column_state& state_of(const column& values) { return *internals::of(values); }

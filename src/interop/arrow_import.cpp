@@ -157,7 +157,15 @@ class arrow_reader {
       return make_host_column(device, list.form.type, list.form.layout, std::move(list.chunks),
                               std::move(categories));
     };
-    return made(rows_, categories_ ? std::optional(made(*categories_, {})) : std::nullopt);
+    if (!categories_) {
+      return made(rows_, std::nullopt);
+    }
+    const column categories = made(*categories_, std::nullopt);
+    const std::vector<std::size_t>& starts = state_of(categories).host->starts();
+    if (starts.size() > 2) {
+      state_of(categories).later_lists.assign(starts.begin() + 1, starts.end() - 1);
+    }
+    return made(rows_, categories);
   }
 
  private:

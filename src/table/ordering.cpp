@@ -18,11 +18,12 @@ namespace copse::detail {
 namespace {
 
 /// The categories of several chunks lie end to end. Each chunk must repeat the start of one list.
-void check_one_order(const context& device, const shared_column& ranks) {
-  const shared_column copy = downloaded(device, ranks);
+void check_one_order(const column_state& categories, const shared_column& ranks) {
+  const shared_column copy = downloaded(categories.device, ranks);
   const std::span each(static_cast<const row*>(copy.host), copy.size);
   const auto leaps = [](row before, row next) { return next != 0 && next != before + 1; };
-  if (std::ranges::adjacent_find(each, leaps) != each.end()) {
+  if (std::ranges::adjacent_find(each, leaps) != each.end() ||
+      std::ranges::any_of(categories.later_lists, [&](std::size_t at) { return each[at] != 0; })) {
     throw type_error(
         "the chunks of this ordered category have different categories, and so no one order; give "
         "them the same");
@@ -75,8 +76,9 @@ category_ranks::category_ranks(const column& coded) : model_(coded.slice(0, 0)) 
   const grouping distinct({&coded.categories(), 1}, {.sorted = !ordered});
   ranks_ = distinct.codes();
   categories_ = distinct.firsts();
-  if (ordered && size() != ranks_.size) {
-    check_one_order(coded.context(), ranks_);
+  const column_state& lists = state_of(coded.categories());
+  if (ordered && (size() != ranks_.size || !lists.later_lists.empty())) {
+    check_one_order(lists, ranks_);
   }
 }
 

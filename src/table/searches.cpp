@@ -102,6 +102,18 @@ column_pair string_ranks(const column_pair& sides) {
   return ranks;
 }
 
+bool differ(const context& device, const shared_column& one, const shared_column& other) {
+  return flags_any(
+      device, either(device, flag_greater(device, one, other), flag_greater(device, other, one)));
+}
+
+/// Whether the order of its categories is that of their values.
+bool rises(const column& ordered) {
+  const std::span categories(&ordered.categories(), 1);
+  return !differ(ordered.context(), grouping(categories).codes(),
+                 grouping(categories, {.sorted = true}).codes());
+}
+
 /// The places of both in the order of the first one's categories.
 column_pair category_places(const column& ordered, const column& other) {
   const context& device = ordered.context();
@@ -111,8 +123,7 @@ column_pair category_places(const column& ordered, const column& other) {
     const key_table own({&other.categories(), 1}, null_keys::equal, {.codes = true});
     const shared_column found = known.find({&other.categories(), 1});
     if (!other.type().ordered() || own.size() != known.size() ||
-        flags_any(device, either(device, flag_greater(device, found, own.codes()),
-                                 flag_greater(device, own.codes(), found)))) {
+        differ(device, found, own.codes())) {
       throw type_error(
           "an ordered category cannot be ordered against other categories; give both the same");
     }
@@ -126,7 +137,7 @@ column_pair category_places(const column& ordered, const column& other) {
 
 /// Two columns of numbers or times that are ordered as these are.
 column_pair as_numbers(const column& known, const column& asked) {
-  if (known.type().ordered()) {
+  if (known.type().ordered() && (asked.type().id() == type_id::category || !rises(known))) {
     return category_places(known, asked);
   }
   if (asked.type().ordered() && known.type().id() == type_id::category) {

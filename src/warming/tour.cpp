@@ -188,6 +188,14 @@ void visit_columns(const context& device, const typed_column& words) {
   take_rows({&numbers, 1}, without_loss(numbers, type_id::int64));
   const tour_column short_words = random_column(device, {scalar::text}, 3);
   static_cast<void>(grouping(std::array{borrowed(device, short_words.all())}));
+  const std::vector<std::byte> held(2 * tour_rows * sizeof(std::uint32_t));
+  const string_view_16 shared{20, 0, 0, 0};
+  static_cast<void>(make_host_column(device, type_id::bytes,
+                                     {element_form::views, {}, sizeof(shared)},
+                                     {{.size = tour_rows,
+                                       .elements = reinterpret_cast<const std::byte*>(&shared),
+                                       .characters = {held}}})
+                        .to_device());
   exactly(to_host(borrowed(device, words)), type_id::padded_bytes);
 }
 

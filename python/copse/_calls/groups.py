@@ -7,20 +7,21 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._columns.answers import Answer, give, give_rows, give_values_at
+from .._columns.answers import Answer, give, give_rows, give_unchanged, give_values_at
 from .._columns.arguments import Call, Key, Values, check_paired
+from .._columns.source import check_order
 from .._context import Context
 from .._core import Statistic
-from .._errors import UsageError
+from .._errors import UsageError, WrongTypeError
 
 
 def _lines_of(call: Call, ar: Values, axis: int) -> tuple[Key, Any]:
     """A key with a row for each place along the axis, and the array that it shows."""
     array = np.asanyarray(ar)
-    if array.dtype == object or not -array.ndim <= axis < array.ndim:
-        raise UsageError(
-            f"an array of {array.dtype} and the shape {array.shape} has no axis {axis}"
-        )
+    if array.dtype == object:
+        raise WrongTypeError("objects cannot be compared along an axis; give the array a dtype")
+    if not -array.ndim <= axis < array.ndim:
+        raise UsageError(f"an array of the shape {array.shape} has no axis {axis}")
     lines = np.moveaxis(array, axis, 0)
     lines = lines.reshape(len(lines), math.prod(lines.shape[1:]))
     key = call.key(np.zeros(len(lines), bool), "ar")
@@ -70,7 +71,11 @@ def unique(
         key, array = _lines_of(call, ar, axis)
     # NumPy never takes two rows with a NaN for equal.
     apart, coded = not equal_nan or array is not None, bool(return_inverse or return_counts)
-    groups = _core.Groups.of(key.columns, True, bool(sorted), apart, coded)
+    if sorted:
+        check_order(key.columns)
+    groups = _core.Groups.of(
+        key.columns, sorted=bool(sorted), missing_apart=apart, with_codes=coded
+    )
     if array is not None:
         values = array.take(give_rows(key, groups.firsts()), axis)
     else:
@@ -123,7 +128,9 @@ def factorize(
     if is_pandas and values.dtype == "category":
         # pandas goes by the order of any categories.
         columns = [key.sources[0].coded(True)]  # type: ignore[attr-defined]
-    groups = _core.Groups.of(columns, False, bool(sort), False, True)
+    if sort:
+        check_order(columns)
+    groups = _core.Groups.of(columns, nulls_equal=False, sorted=bool(sort))
     uniques = give_values_at(key, groups.firsts())
     if is_pandas and hasattr(values, "array"):
         import pandas
@@ -137,7 +144,7 @@ class Groups:
     """What `group_by` gives. Each answer has one element for each group."""
 
     def __init__(self, key: Key) -> None:
-        self._inner = _core.Groups.of(key.columns, True, False, False, True)
+        self._inner = _core.Groups.of(key.columns)
         #: Each group's key, as a tuple if a tuple was given.
         self.keys: Answer = give_values_at(key, self._inner.firsts())
         self._indexes = key.indexes
@@ -164,13 +171,16 @@ class Groups:
         given = Call(self._key.context).key(values, "values")
         column, (source,) = given.only_column("values"), given.sources
         check_paired(self._indexes + given.indexes)
+        is_picked = wanted in (Statistic.min, Statistic.max)
+        if is_picked:
+            check_order([column], by_categories=source.kind.is_categorical)
         results = self._inner.reduce(column, wanted)
-        if wanted in (Statistic.min, Statistic.max):
-            return give(self._key, results, kind=source.kind)
-        is_decimal = results.type.startswith("decimal")
-        return give(
-            self._key, results, kind=source.kind._replace(widens=True) if is_decimal else None
-        )
+        if is_picked or results.type.startswith("decimal"):
+            kind = source.kind._replace(widens=not is_picked)
+            if given.on_device and not self._key.on_device:
+                return give_unchanged(self._key.context, results)
+            return give(self._key, results, kind=kind)
+        return give(self._key, results)
 
     def count(self) -> Answer:
         """The number of rows."""

@@ -5,6 +5,7 @@ from typing import Any
 from .. import _core
 from .._columns.answers import Answer, give, give_rows
 from .._columns.arguments import Call, Key, Values, check_paired
+from .._columns.source import check_order
 from .._context import Context
 from .._core import Column, How
 from .._errors import UsageError, check_choice
@@ -80,7 +81,7 @@ class Joiner:
         """Give what `join` would."""
         check_choice("how", how, How.__members__)
         call = Call(self.context)
-        call.objects = self._objects and dict(self._objects)
+        call.objects, call.takes_objects = dict(self._objects), bool(self._objects)
         key = call.key(left, "left")
         return _pairs(key, how, *self._inner.probe(key.columns, How[how], key.place)[:2])
 
@@ -89,6 +90,7 @@ def _timed(call: Call, times: Values, by: Values, side: str) -> tuple[Key, list[
     """The times, the columns of the key beside them, and the times' one column."""
     asked = call.key(times, side)
     key = None if by is None else call.key(by, f"{side}_by")
+    check_order(asked.columns, by_categories=False)
     check_paired(asked.indexes + (key.indexes if key else []))
     return asked, key.columns if key else [], asked.only_column(side)
 
@@ -174,6 +176,6 @@ class AsofJoiner:
         """Give what `asof_join` would."""
         rules = asof_rules(direction, allow_exact_matches, tolerance)
         call = Call(self.context)
-        call.objects = self._objects and dict(self._objects)
+        call.objects, call.takes_objects = dict(self._objects), bool(self._objects)
         asked, key, times = _timed(call, left, left_by, "left")
         return give_rows(asked, self._inner.probe(key, times, rules))

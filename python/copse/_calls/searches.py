@@ -6,6 +6,7 @@ from .. import _core
 from .._columns.answers import Answer, give, give_rows
 from .._columns.arguments import Call, Values
 from .._columns.numpy_arrays import dtype_of
+from .._columns.source import check_order
 from .._context import Context
 from .._errors import UsageError, check_choice
 
@@ -46,6 +47,7 @@ def searchsorted(
     call = Call(context, v, a, sorter)
     keys = call.key(a, "a", ordered=True).columns
     asked = call.key(v, "v", any_shape=True, width=len(keys), ordered=True)
+    check_order(keys + asked.columns)
     rows = None if sorter is None else call.key(sorter, "sorter").only_column("sorter")
     ranks = _core.searchsorted(asked.columns, keys, rows, side == "right", asked.place)
     return give(asked, ranks, asked.shape)
@@ -85,11 +87,8 @@ def isin(
     """
     check_choice("kind", kind or "sort", ("sort", "table"))
     call = Call(context, element, test_elements)
-    several = isinstance(test_elements, tuple) and isinstance(element, tuple)
-    # Its categories decide whether any objects can be read.
-    asked = None if several else call.key(element, "element", any_shape=True)
     known = call.key(test_elements, "test_elements", any_shape=True)
-    asked = asked or call.key(element, "element", any_shape=True, width=len(known.columns))
+    asked = call.key(element, "element", any_shape=True, width=len(known.columns))
     for place, (source, own, other) in enumerate(zip(asked.sources, asked.columns, known.columns)):
         # Beside anything but numbers, a NaN can only mean that there is none.
         if source.nan_is_null or any(dtype_of(one.type).kind in "OMm" for one in (own, other)):
@@ -130,6 +129,7 @@ def argsort(
     """
     check_choice("kind", kind or "stable", ("stable", "quicksort", "mergesort", "heapsort"))
     key = Call(context, a).key(a, "a", any_shape=True, ordered=True)
+    check_order(key.columns)
     shape = key.shape if axis is not None and key.shape else (len(key.columns[0]),)
     if axis not in (None, -1, len(shape) - 1):
         raise UsageError(f"axis is {axis!r}, but must be the last; move it there with swapaxes")

@@ -5,8 +5,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .. import _core
+from .._context import Context
 from .._core import Column
-from . import jax_guard, numpy_arrays
+from . import jax_guard, numpy_arrays, objects
 from .arguments import Key
 from .array import Array
 from .source import Kind, Rows, taken
@@ -28,6 +29,15 @@ def give(
     return array if shape is None or len(shape) == 1 else array.reshape(shape)[()]
 
 
+def give_unchanged(context: Context, column: Column) -> Answer:
+    """Values that came from no library: in NumPy if it holds their type, or else as an `Array`."""
+    type_ = column.type
+    lacks = numpy_arrays.dtype_of(type_) == np.object_ or numpy_arrays.is_zoned(type_)
+    if lacks and type_ not in objects.STRINGS:
+        return Array._of(context, column)
+    return Kind("objects").write(column)
+
+
 def give_rows(key: Key, rows: Column, shape: tuple[int, ...] | None = None) -> Answer:
     return give(key, _core.positions(rows, key.place), shape)
 
@@ -37,5 +47,8 @@ def give_values_at(key: Key, rows: Column) -> Answer:
     if key.on_device:
         answers = [give(key, column) for column in _core.take(key.columns, rows)]
     else:
-        answers = taken(key.sources, Rows(rows))
+        answers = [
+            give_unchanged(key.context, one) if isinstance(one, Column) else one
+            for one in taken(key.sources, Rows(rows))
+        ]
     return tuple(answers) if key.is_tuple else answers[0]

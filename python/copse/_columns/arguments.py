@@ -41,7 +41,8 @@ class OnDevice(ABC):
 class DeviceSource(Source):
     """An `Array`, or the copy of a CUDA tensor. Its values stay on the device."""
 
-    kind = Kind("objects", "device")
+    #: It has no `write`, since `give_unchanged` needs the context.
+    kind = Kind("array")
 
     def __init__(self, reading: Reading, values: Values, card: int | None) -> None:
         super().__init__(reading, values)
@@ -57,6 +58,9 @@ class DeviceSource(Source):
 
     def _read(self) -> Column:
         return self._own
+
+    def unpack(self, fetched: Column) -> Column:
+        return fetched
 
 
 @dataclass(slots=True)
@@ -106,6 +110,13 @@ def _is_of(values: Values, module: str, *classes: str) -> bool:
     return any(isinstance(values, getattr(loaded, name, ())) for name in classes)
 
 
+def _has_categories(values: Values) -> bool:
+    """pandas' may be any objects, which the other columns of a call can then name."""
+    if isinstance(values, tuple):
+        return any(map(_has_categories, values))
+    return type(getattr(values, "dtype", None)).__name__ in ("CategoricalDtype", "IntervalDtype")
+
+
 def _card_of(values: Values) -> int | None:
     if isinstance(values, np.ndarray) or not tensors.is_tensor(values):
         return None
@@ -134,7 +145,7 @@ class Call(Reading):
                 card = _card_of(values) if card is None else card
         number = None if card is None or context else tensors.device_number_of(card)
         self.context = _context.chosen(context, number)
-        super().__init__(self.context._handle)
+        super().__init__(self.context._handle, takes_objects=any(map(_has_categories, arguments)))
 
     def source(self, values: Values) -> Source:
         if isinstance(values, np.ndarray):

@@ -76,7 +76,10 @@ def write(column: Column, kind: Kind) -> Any:
         with suppress(arrow.ArrowInvalid, arrow.ArrowNotImplementedError):
             if isinstance(type_, arrow.BaseExtensionType):
                 return type_.wrap_array(array.cast(type_.storage_type))
-            return _exportable(array.cast(type_))
+            narrow = array.cast(type_)
+            # That cast alone drops a time of day without a word.
+            if type_ != arrow.date64() or narrow.cast(array.type).equals(array):
+                return _exportable(narrow)
     return array
 
 

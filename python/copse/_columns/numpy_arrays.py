@@ -94,11 +94,10 @@ def numbers(column: Column, dtype: np.dtype[Any] | None = None) -> NDArray[Any]:
 
 
 def write(column: Column, kind: Kind) -> NDArray[Any]:
-    """The dtype of the kind tells whether it is to be masked."""
     column = column.decoded()
     if dtype_of(column.type) == np.object_:
         return Kind("objects").write(column)  # type: ignore[no-any-return]
-    if not kind.dtype:
+    if not kind.is_masked:
         return numbers(column)
     nulls = column.nulls()
     return np.ma.MaskedArray(numbers(column), np.ma.nomask if nulls is None else nulls)
@@ -116,7 +115,7 @@ class NumpySource(Source):
 
     @property
     def kind(self) -> Kind:
-        return Kind("numpy_arrays", is_masked(self.values))
+        return Kind("numpy_arrays", is_masked=is_masked(self.values))
 
     def _read(self) -> Column:
         mask = np.ma.getmaskarray(self.values).ravel() if is_masked(self.values) else None

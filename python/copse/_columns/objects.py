@@ -18,6 +18,7 @@ from .source import OBJECT_TYPE, Kind, Reading, Rows
 
 STRINGS = ("str", "text", "bytes", "padded bytes")
 _EPOCH = datetime.datetime(1970, 1, 1)
+_TICK = datetime.timedelta.resolution
 _HALVES = np.dtype("i8,u8")
 
 
@@ -61,19 +62,17 @@ def _times(items: NDArray[np.object_], kind: str) -> NDArray[Any]:
     return times
 
 
-def _instants(items: NDArray[np.object_]) -> NDArray[Any]:
+def _since_epoch(items: NDArray[np.object_], zone: Any) -> Any:
     try:
-        since = items - _EPOCH.replace(tzinfo=datetime.UTC)
+        return items - _EPOCH.replace(tzinfo=zone and datetime.UTC)
     except TypeError:
         raise WrongTypeError("some of these times have a time zone, and others none") from None
-    spans = _times(since, "m")
-    return spans.view(spans.dtype.str.replace("m8", "M8"))
 
 
 def _decimals(items: NDArray[np.object_]) -> tuple[NDArray[Any], str]:
     exponents = [0 if isinstance(one, int) else one.as_tuple().exponent for one in items]
     if not all(isinstance(one, int) and abs(one) <= 38 for one in exponents):
-        raise UsageError("a Decimal is infinite, or has more than 38 digits")
+        raise UsageError("a Decimal is NaN or infinite, or has more than 38 digits")
     scale = max(0, -min(exponents))
     whole = [top * 10**scale // bottom for top, bottom in (one.as_integer_ratio() for one in items)]
     digits = len(str(max(map(abs, whole))))
@@ -92,6 +91,14 @@ def zone_of(items: NDArray[np.object_]) -> Any:
 
 def _as_array(items: NDArray[np.object_], classes: set[type]) -> tuple[NDArray[Any], str | None]:
     """Values without nulls, and their type if it is not that of their dtype."""
+    # NumPy's own conversions of these take ten times as long.
+    if classes == {datetime.date}:
+        days = np.fromiter(map(datetime.date.toordinal, items), np.int64, len(items))
+        return (days - _EPOCH.toordinal()).view("M8[D]"), None
+    if classes == {datetime.datetime}:
+        zone = zone_of(items)
+        ticks = (_since_epoch(items, zone) // _TICK).astype(np.int64).view("M8[us]")
+        return ticks, zone and numpy_arrays.zoned(ticks.dtype, zone)
 
     def all_are(*wanted: type) -> bool:
         return all(issubclass(one, wanted) for one in classes)
@@ -101,7 +108,8 @@ def _as_array(items: NDArray[np.object_], classes: set[type]) -> tuple[NDArray[A
     if all_are(datetime.date, np.datetime64):
         if (zone := zone_of(items)) is None:
             return _times(items, "M"), None
-        instants = _instants(items)
+        spans = _times(_since_epoch(items, zone), "m")
+        instants = spans.view(spans.dtype.str.replace("m8", "M8"))
         return instants, numpy_arrays.zoned(instants.dtype, zone)
     if all_are(datetime.time) and zone_of(items) is None:
         return np.array(
@@ -143,7 +151,7 @@ def _read_without(reading: Reading, array: NDArray[np.object_], nulls: NDArray[n
 
 def numbered(reading: Reading, array: NDArray[np.object_]) -> Column:
     """As `OBJECT_TYPE`."""
-    known = reading.objects = reading.objects or {}
+    known = reading.objects
     try:
         numbers = np.fromiter((known.setdefault(one, len(known)) for one in array), np.int64)
     except TypeError as cause:
@@ -173,8 +181,8 @@ def _read_each(reading: Reading, array: NDArray[np.object_], nan_is_null: bool) 
             with suppress(UsageError, WrongTypeError):
                 return _read_without(reading, array, nulls)
         return _read_without(reading, array, missing)
-    except WrongTypeError:
-        if reading.objects is None:
+    except (UsageError, WrongTypeError):
+        if not reading.takes_objects:
             raise
         return numbered(reading, array)
 
@@ -191,8 +199,23 @@ def _strings(column: Column) -> list[Any]:
         return _core.unpack_strings(*parts, False)
 
 
-def _items(column: Column, zone: Any) -> Any:
+def _in_zone(since: datetime.timedelta, zone: Any) -> datetime.datetime:
+    epoch = _EPOCH.replace(tzinfo=datetime.UTC)
+    try:
+        return (epoch + since).astimezone(zone)
+    except OverflowError:
+        # In UTC, it lies just beyond Python's years.
+        inward = datetime.timedelta(-2 if since.days > 0 else 2)
+        return (epoch + (since + inward)).astimezone(zone) - inward
+
+
+def _items(column: Column, kind: Kind) -> Any:
     name, _, details = column.type.replace("(", "[").partition("[")
+    zone = kind.zone
+    if kind.has_uuids and name == "bytes":
+        from uuid import UUID
+
+        return [UUID(bytes=one) if len(one) == 16 else one for one in _strings(column)]
     if name in STRINGS:
         return _strings(column)
     if name == "null":
@@ -217,11 +240,10 @@ def _items(column: Column, zone: Any) -> Any:
         if name == "time":
             raise UsageError("Python's times of day cannot hold nanoseconds; take them in Arrow")
         return Kind("pandas_arrays").write(column).tz_convert(zone).astype(object)
-    return [
-        one
-        and (one.time() if name == "time" else one.replace(tzinfo=datetime.UTC).astimezone(zone))
-        for one in times.astype("M8[us]").tolist()
-    ]
+    ticks = np.where(np.isnat(times), 0, times.astype("M8[us]").view(np.int64)).tolist()
+    if name == "time":
+        return [(_EPOCH + tick * _TICK).time() for tick in ticks]
+    return [_in_zone(tick * _TICK, zone) for tick in ticks]
 
 
 def _is_plain(column: Column) -> bool:
@@ -237,10 +259,22 @@ def write(column: Column, kind: Kind) -> NDArray[Any]:
         return numpy_arrays.numbers(column)
     if column.type == "null" and not len(column):
         return np.empty(0)
-    values = np.fromiter(_items(column, kind.zone), object, len(column))
+    values = np.fromiter(_items(column, kind), object, len(column))
     if (nulls := column.nulls()) is not None:
         values[nulls] = None
     return values
+
+
+def kind_of(array: NDArray[np.object_], type_: str, kind: Kind) -> Kind:
+    """With what the objects have that their type in the core does not tell."""
+    if is_zoned(type_):
+        return kind._replace(zone=zone_of(array.reshape(-1)))
+    if type_ == "bytes":
+        first = next(
+            (one for one in array.flat if isinstance(one, (bytes, *_loaded("uuid.UUID")))), b""
+        )
+        return kind._replace(has_uuids=not isinstance(first, bytes))
+    return kind
 
 
 class ObjectSource(NumpySource):
@@ -250,9 +284,7 @@ class ObjectSource(NumpySource):
 
     @property
     def kind(self) -> Kind:
-        return Kind(
-            "objects", zone=zone_of(self.values.flat) if is_zoned(self.column.type) else None
-        )
+        return kind_of(self.values, self.column.type, Kind("objects"))
 
     def _read(self) -> Column:
         array = self.values
@@ -271,6 +303,7 @@ class ListSource(ObjectSource):
     """Its values come back in a dtype of NumPy's where that changes none."""
 
     def take_itself(self, rows: Rows) -> Any:
-        if _is_plain(self.column) or not len(self.column):
+        type_ = self.column.type
+        if (dtype_of(type_).kind != "O" and not is_zoned(type_)) or not len(self.column):
             return self.unpack(*_core.take([self.column], rows.column))
         return super().take_itself(rows)

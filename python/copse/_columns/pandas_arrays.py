@@ -8,7 +8,7 @@ import pandas as pd
 from .._core import Column
 from .._errors import WrongTypeError
 from . import arrow_arrays, numpy_arrays, objects
-from .source import Kind, Reading, Rows, Source
+from .source import Kind, Reading, Rows, Source, taken
 
 _MASKED = pd.arrays.IntegerArray | pd.arrays.FloatingArray | pd.arrays.BooleanArray
 
@@ -58,8 +58,10 @@ class PandasSource(Source):
     finds_nulls = finds_nans = True
 
     def __init__(self, reading: Reading, values: Any) -> None:
-        super().__init__(reading, values)
         self.index = values.index if isinstance(values, pd.Series) else None
+        if type(values) is pd.arrays.NumpyExtensionArray:
+            values = pd.Series(values, dtype=values.dtype.numpy_dtype, copy=False)
+        super().__init__(reading, values)
         is_plain = isinstance(values.dtype, np.dtype)
         self.array = values.to_numpy() if is_plain else getattr(values, "array", values)
         self.keeps_nans = isinstance(self.array, _MASKED | pd.arrays.ArrowExtensionArray)
@@ -68,8 +70,14 @@ class PandasSource(Source):
     @property
     def kind(self) -> Kind:
         dtype = self.values.dtype
-        is_zoned = dtype == np.object_ and numpy_arrays.is_zoned(self.column.type)
-        return Kind("pandas_arrays", dtype, zone=objects.zone_of(self.array) if is_zoned else None)
+        kind = Kind("pandas_arrays", dtype)
+        return objects.kind_of(self.array, self.column.type, kind) if dtype == np.object_ else kind
+
+    @property
+    def decoded_kind(self) -> Kind:
+        if not self.kind.is_categorical:
+            return self.kind
+        return PandasSource(self.reading, self.array.categories).kind
 
     def coded(self, ordered: bool) -> Column:
         """Categories of a type that Copse lacks are told apart by their own equality."""
@@ -85,7 +93,7 @@ class PandasSource(Source):
     def _read(self) -> Column:
         array, dtype, device = self.array, self.values.dtype, self.reading.device
         if isinstance(array, pd.Categorical | pd.arrays.IntervalArray):
-            return self.coded(getattr(array, "ordered", False))
+            return self.coded(getattr(array, "ordered", True))
         if isinstance(array, pd.arrays.ArrowExtensionArray):
             return arrow_arrays.read(device, array.__arrow_array__())
         if isinstance(array, _MASKED):
@@ -123,6 +131,13 @@ class PandasSource(Source):
         if isinstance(self.array, pd.arrays.ArrowExtensionArray):
             source = arrow_arrays.ArrowSource(self.reading, self.array.__arrow_array__())
             return pd.arrays.ArrowExtensionArray(source.take_itself(rows))
-        if isinstance(self.array, np.ndarray):
-            return pd.api.extensions.take(self.array, rows.positions, allow_fill=rows.has_gaps)
-        return self.array.take(rows.positions, allow_fill=rows.has_gaps)
+        array, dtype = self.array, self.values.dtype
+        # pandas would round these for a gap, and takes no other byte order than the machine's.
+        is_swapped = isinstance(dtype, np.dtype) and not dtype.isnative
+        if is_swapped or (dtype.kind in "biu" and rows.has_gaps):
+            array = np.asarray(array)
+            plain = pd.Series(array.astype(array.dtype.newbyteorder("=")))
+            return taken([PandasSource(self.reading, plain)], rows)[0]
+        if isinstance(array, np.ndarray):
+            return pd.api.extensions.take(array, rows.positions, allow_fill=rows.has_gaps)
+        return array.take(rows.positions, allow_fill=rows.has_gaps)

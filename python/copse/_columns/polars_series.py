@@ -43,6 +43,10 @@ class PolarsSource(Source):
     def kind(self) -> Kind:
         return Kind("polars_series", self.values.dtype, self.values.name)
 
+    @property
+    def decoded_kind(self) -> Kind:
+        return self.kind._replace(dtype=None)
+
     def _read(self) -> Column:
         series, device = self.values, self.reading.device
         dtype = series.dtype

@@ -2,9 +2,9 @@
 
 import importlib
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -25,20 +25,39 @@ class Reading:
     """What the columns of one call share."""
 
     device: _core.Context
-    #: The number of each object of `OBJECT_TYPE`. Once it is not None, any objects can be read so.
-    objects: dict[Hashable, int] | None = None
+    #: The number of each object of `OBJECT_TYPE`.
+    objects: dict[Hashable, int] = field(default_factory=dict)
+    #: Whether a column of any objects may be read so, and not only categories.
+    takes_objects: bool = False
+
+
+def check_order(columns: Iterable[Column], by_categories: bool = True) -> None:
+    """The numbers of `OBJECT_TYPE` say nothing of the objects' order."""
+    if any(one.type == OBJECT_TYPE and not (by_categories and one.ordered) for one in columns):
+        raise WrongTypeError(
+            "these objects are of mixed types, or of one that Copse cannot order; give numbers, "
+            "times or strings, such as the codes of categories"
+        )
 
 
 class Kind(NamedTuple):
     """How values come back: by the `write` of a module in this folder, which gets the rest."""
 
     module: str
+    #: Its library's own.
     dtype: Any = None
     name: str = ""
     #: The `tzinfo` of objects.
     zone: Any = None
     #: Whether the values may have a wider type than `dtype`, as sums do.
     widens: bool = False
+    is_masked: bool = False
+    #: Whether bytes stand for Python's UUIDs.
+    has_uuids: bool = False
+
+    @property
+    def is_categorical(self) -> bool:
+        return type(self.dtype).__name__ == "CategoricalDtype"
 
     def write(self, column: Column) -> Any:
         return importlib.import_module(f"{__package__}.{self.module}").write(column, self)
@@ -105,6 +124,11 @@ class Source(ABC):
     @property
     @abstractmethod
     def kind(self) -> Kind: ...
+
+    @property
+    def decoded_kind(self) -> Kind:
+        """For its values without their categories, which a container must not keep."""
+        return self.kind
 
     def carrier(self) -> Column | None:
         """What the core is to fetch for `unpack`, or None to leave it to `take_itself`."""

@@ -8,14 +8,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
-import numpy as np
-
 from .. import _context, _core
-from .._columns import objects
-from .._columns.answers import Answer
+from .._columns.answers import Answer, give_unchanged
 from .._columns.arguments import Call, DeviceSource, Key, Values, check_paired
-from .._columns.array import Array
-from .._columns.numpy_arrays import dtype_of, is_zoned
 from .._columns.source import Kind
 from .._context import Context
 from .._core import Column, Saved
@@ -203,10 +198,7 @@ class Container(OpenedOnUse, Generic[Inner]):
             kinds = self._kinds = [Kind(*fields) for fields in pickle.loads(kinds)]
         if kinds and kinds[position] != DeviceSource.kind:
             return kinds[position].write(column)
-        is_numpys = column.type in objects.STRINGS or not (
-            dtype_of(column.type) == np.object_ or is_zoned(column.type)
-        )
-        return Kind("objects").write(column) if is_numpys else Array._of(self._context, column)
+        return give_unchanged(self._context, column)
 
     @abstractmethod
     def _restore(self, saved: Saved, columns: list[list[Column]]) -> None:

@@ -92,7 +92,10 @@ class Dictionary(Container[_core.Dictionary]):
         if not self._types:
             if any(column.type == "null" for column in key.columns):
                 return self._find(key)
-            inner, kinds = _core.Dictionary.like(key.columns), [one.kind for one in key.sources]
+            inner, kinds = (
+                _core.Dictionary.like(key.columns),
+                [one.decoded_kind for one in key.sources],
+            )
             inner.reserve(self._reserved)
             with self._typing:
                 if not self._is_typed:

@@ -43,7 +43,7 @@ class _Index(Searchable):
     ) -> None:
         call = Call(context, keys, rows)
         key = call.kept_key(keys, "keys")
-        self._context, self._kinds = call.context, [source.kind for source in key.sources]
+        self._context, self._kinds = call.context, [source.decoded_kind for source in key.sources]
         numbers = None if rows is None else self._read_rows(key, rows)
         self._inner = _core.Index.of_keys(self._layout, key.columns, numbers)
 

@@ -21,7 +21,7 @@ KeyPairs: TypeAlias = list[tuple[Key, Key]]
 
 def two_tables(left: Any, right: Any, context: Context | None) -> tuple[Table, Table]:
     call = Call(context)
-    call.objects = {}
+    call.takes_objects = True
     tables = []
     for side, one in (("left", left), ("right", right)):
         is_series = type(one).__name__ == "Series" and hasattr(one, "to_frame")

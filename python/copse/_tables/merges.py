@@ -6,6 +6,7 @@ from typing import Any
 from .. import _core
 from .._calls.tolerances import asof_rules
 from .._columns.numpy_arrays import numbers
+from .._columns.source import check_order
 from .._context import Context
 from .._core import Column, How
 from .._errors import UsageError, check_choice
@@ -28,7 +29,7 @@ def _validate(claim: str, tables: Sequence[Table], keys: Sequence[list[Column]])
     check_choice("validate", claim, _CLAIMS)
     for word, table, key in zip(claim.replace("_to_", ":").split(":"), tables, keys):
         if word in ("1", "one"):
-            groups = _core.Groups.of(key, table.nulls_equal, False, False, True)
+            groups = _core.Groups.of(key, nulls_equal=table.nulls_equal)
             if len(groups) < table.size and numbers(groups.counts()).max(initial=0) > 1:
                 raise UsageError(f"validate is {claim!r}, but the keys of {table.side} repeat")
 
@@ -194,6 +195,7 @@ def merge_asof(
         raise UsageError("each table needs one column of times: give on, or left_on and right_on")
     pairs = key_pairs(tables, "by", by, (left_by, right_by))
     with matching(pairs + times) as ((*key, time), (*right_key, right_time)):
+        check_order([time, right_time], by_categories=False)
         rows = _core.asof_join(key, time, right_key, right_time, rules, first.nulls_equal)
     pairs += [] if left_index and right_index else times
     result = Result(Side(first, rows, False, True), Side(second, rows, _core.has_gaps(rows)), pairs)

@@ -102,7 +102,10 @@ class PandasTable(Table):
         is_plain = isinstance(pair[0].dtype, np.dtype) and types == {pair[0].dtype.name}
         if pair[0].dtype == pair[1].dtype and not is_plain:
             return self.concatenate(*pair)
-        stay_objects = dtypes.count("O") + (types <= {"str", "bytes", "null"}) > 1
+        # A side without values has no say.
+        with_values = [dtype for dtype, one in zip(dtypes, pair) if one.count()] or dtypes
+        has_only_text = types <= {"str", "bytes", "null"}
+        stay_objects = (any if has_only_text else all)(dtype == "O" for dtype in with_values)
         if stay_objects or OBJECT_TYPE in types:
             dtype = dtypes[0] if dtypes[0] == dtypes[1] else object
             return self.concatenate(*[one.astype(dtype) for one in pair])

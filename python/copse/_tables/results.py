@@ -106,8 +106,10 @@ class Result:
                 continue
             if name in labels:
                 place = labels.index(name)
+                # The other side fills the gaps of the side whose column it is.
+                fills_left = place == left.place and self.left.gaps
                 is_rights = right.place is not None and place >= len(table.names)
-                if self.left.gaps if place == left.place else is_rights and self.right.gaps:
+                if fills_left or (is_rights and self.right.gaps):
                     named[place] = name, self._key(left, right)
             elif index is not None and name in index.names:
                 own = [(one, index.get_level_values(i)) for i, one in enumerate(index.names)]
@@ -119,7 +121,10 @@ class Result:
                 added.append((number - len(levels), (name, self._key(left, right))))
         for number, column in added:
             named.insert(number, column)
-        return table.assemble(named, table.index_of(levels) if levels else index)
+        index = table.index_of(levels) if levels else index
+        return table.assemble(
+            named, index if named or index is not None else range(len(self.left.rows))
+        )
 
     def joined_index(self, from_right: bool) -> Any:
         """Of a merge of two indexes: all levels of one, and then the rest of the other's."""

@@ -42,7 +42,7 @@ class Table(ABC):
         try:
             hash(name)
         except TypeError:
-            if not hasattr(name, "__len__"):
+            if isinstance(name, set | dict) or not hasattr(name, "__len__"):
                 raise WrongTypeError("keys are the names of columns, or arrays") from None
             if len(name) != self.size:
                 raise UsageError(f"{self.side} has {self.size} rows, its key {len(name)}") from None

@@ -6,7 +6,6 @@ from .._columns.answers import give_values_at
 from .._columns.arguments import Call, Values
 from .._columns.source import Rows, taken
 from .._context import Context
-from .._errors import WrongTypeError
 from .results import Side
 from .tables import table_of
 
@@ -34,11 +33,8 @@ def take(values: Any, rows: Values, *, context: Context | None = None) -> Any:
     if table := table_of(call, "values", values):
         # pandas' integers then get a mask for the gaps, and are not rounded as in its merges.
         return Side(table, wanted, gaps=False).whole_table()
-    try:
-        key = call.key(values, "values")
-    except WrongTypeError:
-        if getattr(values, "ndim", 1) != 1 or isinstance(values, tuple):
-            raise
-        # Its own library fetches a type that Copse lacks.
+    is_array = type(values).__module__.startswith(("pandas", "polars", "pyarrow", "numpy"))
+    if is_array and getattr(values, "ndim", 1) == 1 and hasattr(values, "__len__"):
+        # It need not be read, and may have a type that Copse lacks.
         return taken([call.source(values)], Rows(wanted))[0]
-    return give_values_at(key, wanted)
+    return give_values_at(call.key(values, "values"), wanted)
