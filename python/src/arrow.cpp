@@ -44,8 +44,8 @@ void bind_arrow(nb::class_<guarded_column>& columns) {
       .def(
           "__arrow_c_array__",
           [](const guarded_column& self, const nb::handle& /*requested_schema*/) {
-            const std::pair made{capsule_for<ArrowSchema>("arrow_schema"),
-                                 capsule_for<ArrowArray>("arrow_array")};
+            std::pair made{capsule_for<ArrowSchema>("arrow_schema"),
+                           capsule_for<ArrowArray>("arrow_array")};
             auto* schema = static_cast<ArrowSchema*>(made.first.data());
             auto* array = static_cast<ArrowArray*>(made.second.data());
             call(*self.owner, [&] { self.inner.to_arrow(schema, array); });

@@ -80,3 +80,23 @@ def test_without_a_driver_the_error_names_the_extra_for_the_cpu(run_python, tmp_
     variables = UNSET | {"OCL_ICD_VENDORS": str(tmp_path)}
     ended = run_python("import copse; copse.Context()", status=1, **variables)
     assert "pip install 'pycopse[cpu]'" in ended.stderr
+
+
+def test_a_child_inherits_every_driver_that_is_named_under_cudas_loader(run_python):
+    loaders = [one for path in sys.path for one in Path(path).glob("nvidia/*/lib/libOpenCL.so.1")]
+    if not loaders:
+        pytest.skip("CUDA's loader is not installed")
+    names = f"libno-such-driver.so:{ACME}"
+    ended = run_python(
+        """
+        import os
+        import copse
+
+        assert "stand-in of acme" in [device.name for device in copse.devices()]
+        assert "/nvidia/" in open("/proc/self/maps").read()
+        os.system("echo $OCL_ICD_FILENAMES")
+        """,
+        LD_LIBRARY_PATH=str(loaders[0].parent),
+        OCL_ICD_FILENAMES=names,
+    )
+    assert ended.stdout.strip() == names

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <cstdlib>
 #include <mutex>
 #include <optional>
 #include <utility>
@@ -77,11 +78,23 @@ std::string obstacle(const cl::Device& device, const device_info& info) {
   return {};
 }
 
-/// The loader's come first, so that their devices have the same numbers whatever else is found.
-std::vector<cl::Platform> all_platforms() {
+/// CUDA's loader cuts OCL_ICD_FILENAMES at its colons, in the environment's own memory. A child
+/// process would then get only the first driver.
+std::vector<cl::Platform> loaders_platforms() {
+  char* const names = std::getenv("OCL_ICD_FILENAMES");
+  const std::string whole = names != nullptr ? names : "";
   std::vector<cl::Platform> platforms;
   // A loader without drivers reports an error, which means "none".
   cl::Platform::get(&platforms);
+  if (names != nullptr && names == std::getenv("OCL_ICD_FILENAMES") && names != whole) {
+    whole.copy(names, whole.size());
+  }
+  return platforms;
+}
+
+/// The loader's come first, so that their devices have the same numbers whatever else is found.
+std::vector<cl::Platform> all_platforms() {
+  std::vector<cl::Platform> platforms = loaders_platforms();
   for (const opened_driver& driver : searched_drivers()) {
     for (cl_platform_id found : driver.platforms) {
       if (std::ranges::none_of(platforms, [&](const auto& known) { return known() == found; })) {

@@ -71,7 +71,7 @@ class key_table {
   key_table(std::span<const column> key, null_keys nulls, numbered_parts kept,
             const row_mask& skipped);
   [[nodiscard]] shared_column find_words(std::span<const shared_column> words) const;
-  [[nodiscard]] column answer(std::span<const column> key, destination wanted,
+  [[nodiscard]] column answer(std::span<const column> given, destination wanted,
                               const std::function<shared_column(shared_column)>& finish) const;
 
   context device_;
