@@ -54,16 +54,18 @@ foreach(folder runtime memory launch types column interop algorithms io index ta
   list(JOIN sources "," filter)
   add_test(NAME ${folder} COMMAND copse-tests --filenames-as-tags ${filter})
   set_tests_properties(${folder} PROPERTIES ENVIRONMENT ${saving_sources})
-  foreach(posed lesser-device:nvidia,few-features amd-rules:amd)
+  foreach(posed lesser-device:nvidia,few-features:3 amd-rules:amd:7)
     string(REPLACE ":" ";" posed ${posed})
-    list(POP_FRONT posed name pose)
+    list(POP_FRONT posed name pose step)
     add_test(NAME ${folder}-on-${name} COMMAND copse-tests --filenames-as-tags ${filter})
     set_tests_properties(${folder}-on-${name} PROPERTIES LABELS posed
-      ENVIRONMENT "COPSE_TEST_POSE=discrete,little-memory,small-groups,${pose};${saving_sources}")
+      ENVIRONMENT "COPSE_TEST_POSE=discrete,little-memory,small-groups,${pose};COPSE_TEST_FAULT_STEP=${step};${saving_sources}")
   endforeach()
   # Both have the same limits, so the second finds its kernels in PoCL's cache.
   set_tests_properties(${folder}-on-amd-rules PROPERTIES DEPENDS ${folder}-on-lesser-device)
 endforeach()
+# The longest start first, so that no core waits for them at the end.
+set_tests_properties(index reliability index-on-lesser-device PROPERTIES COST 500)
 # The kernels whose shape follows the work-group, in the shape that real GPUs get.
 add_test(NAME algorithms-on-large-groups COMMAND copse-tests --filenames-as-tags
   "[#sort_and_scan_test]~[.],[#hash_builds_test]~[.]")

@@ -1,6 +1,8 @@
 #include "reliability/fault_sweep.hpp"
 
+#include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <memory>
 #include <new>
 #include <type_traits>
@@ -26,6 +28,12 @@ constexpr std::array<trial::plan, 7> fault_plans{{{fault::allocation, "allocatio
                                                   {fault::flush, "flush"},
                                                   {fault::kernel, "kernel"}}};
 constexpr trial::plan host_plan{std::nullopt, "operator new"};
+
+/// The slow repeats of the suite fail only one in so many calls.
+std::size_t fault_step() {
+  const char* step = std::getenv("COPSE_TEST_FAULT_STEP");
+  return step != nullptr ? std::max<std::size_t>(std::stoul(step), 1) : 1;
+}
 
 /// Makes the context free its pooled blocks, so that every allocation reaches the driver.
 void empty_pool(const context& device) {
@@ -127,7 +135,7 @@ void for_every_fault(const std::string& name, const std::function<void(trial&)>&
   std::size_t faults = 0;
   for (const trial::plan& plan : fault_plans) {
     bool struck = true;
-    for (std::size_t nth = 1; struck; ++nth) {
+    for (std::size_t nth = 1; struck; nth += fault_step()) {
       struck = strikes(plan, nth, new_context_on_test_device());
       faults += struck ? 1 : 0;
       check_for_leaks(plan, nth);
@@ -140,7 +148,7 @@ void for_every_fault(const std::string& name, const std::function<void(trial&)>&
     const context device = new_context_on_test_device();
     strikes(host_plan, 0, device);
     while (strikes(host_plan, nth, device)) {
-      ++nth;
+      nth += fault_step();
     }
   }
   check_for_leaks(host_plan, nth);
