@@ -72,6 +72,7 @@ void bind_columns(nb::module_& core);
 void bind_arrow(nb::class_<guarded_column>& columns);
 void bind_objects(nb::module_& core);
 void bind_verbs(nb::module_& core);
+void bind_arrays(nb::module_& core);
 void bind_joins(nb::module_& core);
 void bind_containers(nb::module_& core);
 void bind_tensors(nb::module_& core);

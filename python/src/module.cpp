@@ -116,6 +116,7 @@ NB_MODULE(_core, core) {  // NOLINT(performance-unnecessary-value-param)
   bind_columns(core);
   bind_objects(core);
   bind_verbs(core);
+  bind_arrays(core);
   bind_joins(core);
   bind_containers(core);
   bind_tensors(core);
