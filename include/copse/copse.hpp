@@ -29,5 +29,6 @@
 #include <copse/sort.hpp>
 #include <copse/sorted_index.hpp>
 #include <copse/strings.hpp>
+#include <copse/table.hpp>
 #include <copse/take.hpp>
 #include <copse/version.hpp>

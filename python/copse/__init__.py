@@ -20,6 +20,7 @@ from ._context import Context, devices
 from ._errors import Error
 from ._program import Program
 from ._tables.merges import merge, merge_asof
+from ._tables.table import Table
 from ._tables.take import take
 
 __version__: str = _core.version
@@ -37,6 +38,7 @@ __all__ = [
     "Joiner",
     "Program",
     "SortedIndex",
+    "Table",
     "argsort",
     "asof_join",
     "devices",

@@ -62,6 +62,7 @@ _KINDS: dict[str, type[Error]] = {
     "usage": UsageError,
     "type": WrongTypeError,
     "row": RowError,
+    "name": MissingColumnError,
     "overflow": SumError,
     "memory": OutOfMemoryError,
     "device": DeviceError,

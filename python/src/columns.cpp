@@ -14,6 +14,7 @@
 #include "column/moves.hpp"
 #include "memory/answer_room.hpp"
 #include "memory/cuda_exchange.hpp"
+#include "table/categories.hpp"
 
 namespace copse::python {
 namespace {
@@ -227,6 +228,7 @@ void bind_columns(nb::module_& core) {
       .def("elements", elements_of)
       .def("nulls", nulls_of)
       .def("decoded", transforming(decoded))
+      .def("with_distinct_categories", transforming(with_distinct_categories))
       .def("nans_as_nulls", transforming(nans_as_nulls))
       .def("settle_flags", settle_flags)
       .def("to_device", transforming(std::mem_fn(&column::to_device)))

@@ -7,6 +7,7 @@
 #include <copse/detail/first_run.hpp>
 #include <copse/device.hpp>
 #include <copse/error.hpp>
+#include <copse/table.hpp>
 #include <copse/version.hpp>
 
 #include "columns.hpp"
@@ -30,6 +31,8 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     raise_as("type", cause.what());
   } catch (const row_error& cause) {
     raise_as("row", cause.what());
+  } catch (const name_error& cause) {
+    raise_as("name", cause.what());
   } catch (const overflow_error& cause) {
     raise_as("overflow", cause.what());
   } catch (const usage_error& cause) {
@@ -118,6 +121,7 @@ NB_MODULE(_core, core) {  // NOLINT(performance-unnecessary-value-param)
   bind_verbs(core);
   bind_arrays(core);
   bind_joins(core);
+  bind_tables(core);
   bind_containers(core);
   bind_tensors(core);
   bind_programs(core);

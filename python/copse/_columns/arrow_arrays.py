@@ -83,6 +83,11 @@ def write(column: Column, kind: Kind) -> Any:
     return array
 
 
+def write_any(column: Column, kind: Kind | None) -> Any:
+    """For a column from any library, or from none."""
+    return write(column, kind if kind and kind.module == "arrow_arrays" else Kind("arrow_arrays"))
+
+
 def _without_views(type_: Any) -> Any:
     """pyarrow cannot take views."""
     arrow = _pyarrow()

@@ -1,5 +1,6 @@
 """pandas' series, indexes and arrays. Importing this imports pandas."""
 
+import importlib.util
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,34 @@ def write(column: Column, kind: Kind) -> Any:
         zoned = pd.DatetimeTZDtype(np.datetime_data(values.dtype)[0], zone)
         return pd.DatetimeIndex(values.view(np.int64), dtype=zoned, copy=False).array
     return pd.array(values, values.dtype, copy=False) if plain.kind in "Mm" else values
+
+
+def _usual_kind(type_: str) -> Kind:
+    """Arrow's dtypes hold what pandas' own do not. Without pyarrow, objects do."""
+    if type_ in ("str", "text"):
+        return Kind("pandas_arrays", pd.Series([""]).dtype)
+    dtype = numpy_arrays.dtype_of(type_)
+    is_time = dtype.kind in "Mm" and np.datetime_data(dtype)[0] in ("s", "ms", "us", "ns")
+    if dtype.kind in "biuf" or is_time or type_.startswith("tagged[period"):
+        return Kind("pandas_arrays")
+    if importlib.util.find_spec("pyarrow") is None:
+        return Kind("pandas_arrays", np.dtype(object))
+    return Kind("pandas_arrays", pd.api.types.pandas_dtype("null[pyarrow]"), widens=True)
+
+
+def write_any(column: Column, kind: Kind | None) -> Any:
+    """For a column from any library, or from none."""
+    kind = kind if kind and kind.module == "pandas_arrays" else None
+    # pandas has no category for a NaN.
+    column = column if column.categories is None else column.nans_as_nulls()
+    if column.categories is None or (kind and not kind.is_categorical):
+        return write(column, kind or _usual_kind(column.type))
+    column = column.with_distinct_categories()
+    assert column.categories is not None
+    own = kind._replace(dtype=kind.dtype.categories.dtype) if kind else _usual_kind(column.type)
+    values = write(column.categories, own)
+    categories = pd.Index(values, values.dtype, tupleize_cols=False)
+    return write(column, own._replace(dtype=pd.CategoricalDtype(categories, column.ordered)))
 
 
 class PandasSource(Source):

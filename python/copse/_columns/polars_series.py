@@ -27,13 +27,30 @@ def _is_coded(dtype: Any) -> bool:
     return isinstance(dtype, pl.Categorical | pl.Enum)
 
 
+def _codes_of(column: Column) -> pl.Series:
+    codes = numpy_arrays.numbers(column, np.dtype(np.uint32))
+    return pl.Series(np.ma.getdata(codes)).set(pl.Series(np.ma.getmaskarray(codes)), None)
+
+
 def write(column: Column, kind: Kind) -> pl.Series:
     if column.categories is not None:
-        codes = numpy_arrays.numbers(column, np.dtype(np.uint32))
-        series = pl.Series(np.ma.getdata(codes)).set(pl.Series(np.ma.getmaskarray(codes)), None)
         physical = pl.Series(dtype=kind.dtype).to_physical().dtype
-        return _of_codes(series.cast(physical), kind.dtype).alias(kind.name)
+        return _of_codes(_codes_of(column).cast(physical), kind.dtype).alias(kind.name)
     return pl.Series(column).alias(kind.name)
+
+
+def write_any(column: Column, kind: Kind | None) -> pl.Series:
+    """For a column from any library, or from none. Polars' categories are only strings."""
+    if column.categories is None or column.type not in ("str", "text"):
+        return pl.Series(column.decoded())
+    column = column.with_distinct_categories()
+    categories = pl.Series(column.categories).cast(pl.String)
+    dtype = kind.dtype if kind and isinstance(kind.dtype, pl.Categorical) else pl.Categorical()
+    # Polars may have given its strings other codes since they were read.
+    own = categories.cast(pl.Enum(categories) if column.ordered else dtype)
+    if np.array_equal(own.to_physical(), np.arange(len(own))):
+        return write(column, Kind("polars_series", own.dtype))
+    return own.gather(_codes_of(column))
 
 
 class PolarsSource(Source):

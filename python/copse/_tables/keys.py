@@ -12,14 +12,14 @@ from .._columns.source import OBJECT_TYPE
 from .._context import Context
 from .._core import Column
 from .._errors import UsageError, WrongTypeError
-from .tables import Key, Table, table_of
+from .frames import Frame, Key, host_frame
 
 #: A name or an array, or a list of them.
 Names: TypeAlias = Any
 KeyPairs: TypeAlias = list[tuple[Key, Key]]
 
 
-def two_tables(left: Any, right: Any, context: Context | None) -> tuple[Table, Table]:
+def two_tables(left: Any, right: Any, context: Context | None) -> tuple[Frame, Frame]:
     call = Call(context)
     call.takes_objects = True
     tables = []
@@ -27,7 +27,7 @@ def two_tables(left: Any, right: Any, context: Context | None) -> tuple[Table, T
         is_series = type(one).__name__ == "Series" and hasattr(one, "to_frame")
         if is_series and one.name is None:
             raise UsageError(f"{side} is a series without a name; give it one with rename")
-        tables.append(table_of(call, side, one.to_frame() if is_series else one))
+        tables.append(host_frame(call, side, one.to_frame() if is_series else one))
     if tables[0] and tables[1] and type(tables[0]) is type(tables[1]):
         return tables[0], tables[1]
     given = [f"{type(t).__module__.partition('.')[0]}.{type(t).__name__}" for t in (left, right)]
@@ -37,12 +37,12 @@ def two_tables(left: Any, right: Any, context: Context | None) -> tuple[Table, T
     )
 
 
-def shared_names(left: Table, right: Table) -> Names:
+def shared_names(left: Frame, right: Frame) -> Names:
     others = set(right.names)
     return [name for name in left.names if name in others]
 
 
-def _keys_of(table: Table, names: Names, by_index: bool) -> list[Key]:
+def _keys_of(table: Frame, names: Names, by_index: bool) -> list[Key]:
     if by_index and names is not None:
         raise UsageError(f"give {table.side}_index or the names of columns, but not both")
     listed = [] if names is None else names if isinstance(names, list | tuple) else [names]
@@ -50,7 +50,7 @@ def _keys_of(table: Table, names: Names, by_index: bool) -> list[Key]:
 
 
 def key_pairs(
-    tables: Sequence[Table],
+    tables: Sequence[Frame],
     word: str,
     both: Names,
     each: Sequence[Names],
@@ -64,7 +64,7 @@ def key_pairs(
     return list(zip(left, right))
 
 
-def index_pairs(left: Table, right: Table) -> KeyPairs:
+def index_pairs(left: Frame, right: Frame) -> KeyPairs:
     """Indexes of several levels are joined on those of one name, or else on all in turn."""
     keys, others = left.index_keys(), right.index_keys()
     names, other_names = [*left.index.names], [*right.index.names]

@@ -10,9 +10,9 @@ from .._columns.source import check_order
 from .._context import Context
 from .._core import Column, How
 from .._errors import UsageError, check_choice
+from .frames import Frame
 from .keys import KeyPairs, Names, index_pairs, key_pairs, matching, shared_names, two_tables
 from .results import Result, Side
-from .tables import Table
 
 #: The core's join for each, from the right side if its name says so.
 _JOINS = {
@@ -25,7 +25,7 @@ _JOINS = {
 _CLAIMS = "1:1 1:m m:1 m:m one_to_one one_to_many many_to_one many_to_many".split()
 
 
-def _validate(claim: str, tables: Sequence[Table], keys: Sequence[list[Column]]) -> None:
+def _validate(claim: str, tables: Sequence[Frame], keys: Sequence[list[Column]]) -> None:
     check_choice("validate", claim, _CLAIMS)
     for word, table, key in zip(claim.replace("_to_", ":").split(":"), tables, keys):
         if word in ("1", "one"):
@@ -34,7 +34,7 @@ def _validate(claim: str, tables: Sequence[Table], keys: Sequence[list[Column]])
                 raise UsageError(f"validate is {claim!r}, but the keys of {table.side} repeat")
 
 
-def _joined(tables: Sequence[Table], pairs: KeyPairs, how: str, claim: str | None) -> Result:
+def _joined(tables: Sequence[Frame], pairs: KeyPairs, how: str, claim: str | None) -> Result:
     kind, step = _JOINS[how], -1 if how.startswith("right") else 1
     first, second = tables[::step]
     with matching(pairs) as keys:

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 from .. import _core
 from .._core import Column
 from .._errors import UsageError, WrongTypeError
+from .frames import Frame, Key, Named
 from .keys import KeyPairs
-from .tables import Key, Named, Table
 
 
 class Side(NamedTuple):
-    table: Table
+    table: Frame
     rows: Column
     gaps: bool
     #: Whether the result has all its rows, each once and in order. `rows` is then not read.

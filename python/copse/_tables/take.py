@@ -6,8 +6,8 @@ from .._columns.answers import give_values_at
 from .._columns.arguments import Call, Values
 from .._columns.source import Rows, taken
 from .._context import Context
+from .frames import host_frame
 from .results import Side
-from .tables import table_of
 
 
 def take(values: Any, rows: Values, *, context: Context | None = None) -> Any:
@@ -30,7 +30,7 @@ def take(values: Any, rows: Values, *, context: Context | None = None) -> Any:
     """
     call = Call(context, values, rows)
     wanted = call.key(rows, "rows").only_column("rows")
-    if table := table_of(call, "values", values):
+    if table := host_frame(call, "values", values):
         # pandas' integers then get a mask for the gaps, and are not rounded as in its merges.
         return Side(table, wanted, gaps=False).whole_table()
     is_array = type(values).__module__.startswith(("pandas", "polars", "pyarrow", "numpy"))

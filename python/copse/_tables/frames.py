@@ -3,9 +3,11 @@
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 from .. import _core
+from .._columns import arrow_arrays
 from .._columns.arguments import Call
 from .._columns.source import Kind, Rows, Source, taken
 from .._core import Column
@@ -26,7 +28,9 @@ class Key(NamedTuple):
     level: int | None = None
 
 
-class Table(ABC):
+class Frame(ABC):
+    """A table of pandas, Polars or Arrow, as one call sees it. A column is read when asked for."""
+
     #: Whether its library's joins match a null key with another.
     nulls_equal = False
     #: pandas' labels of its rows.
@@ -34,9 +38,34 @@ class Table(ABC):
     #: The levels that the names of its columns have.
     depth = 1
 
-    def __init__(self, call: Call, side: str, table: Any, named: Named) -> None:
-        self.call, self.side, self.size = call, side, len(table)
-        self.names, self.columns = [name for name, _ in named], [column for _, column in named]
+    def __init__(self, call: Call, side: str, table: Any, names: Sequence[Hashable]) -> None:
+        self.call, self.side, self.table = call, side, table
+        self.size, self.names = len(table), list(names)
+
+    @cached_property
+    def columns(self) -> list[Any]:
+        return [self.column_at(place) for place in range(len(self.names))]
+
+    @cached_property
+    def _places(self) -> dict[Hashable, int | None]:
+        """With None for a name that repeats."""
+        places: dict[Hashable, int | None] = {}
+        for place, name in enumerate(self.names):
+            places[name] = None if name in places else place
+        return places
+
+    def source(self, name: Hashable) -> Source:
+        return self.key(name).source
+
+    def result(
+        self, names: Sequence[Hashable], columns: Sequence[Column], kinds: Sequence[Kind | None]
+    ) -> Any:
+        """A table of its kind. Each column has the `kind` of one of its sources, or None."""
+        written = [
+            self.write(column, None) if kind is None else kind.write(column)
+            for column, kind in zip(columns, kinds)
+        ]
+        return self.assemble(list(zip(names, written)), None if written else range(0))
 
     def key(self, name: Any) -> Key:
         try:
@@ -47,12 +76,11 @@ class Table(ABC):
             if len(name) != self.size:
                 raise UsageError(f"{self.side} has {self.size} rows, its key {len(name)}") from None
             return Key(self.call.source(self.column_of(name)))
-        if name not in self.names:
+        if name not in self._places:
             raise MissingColumnError(f"{self.side} has no column {name!r}; it has {self.names}")
-        if self.names.count(name) > 1:
+        if (place := self._places[name]) is None:
             raise UsageError(f"{self.side} has more than one column {name!r}")
-        place = self.names.index(name)
-        return Key(self.call.source(self.columns[place]), name, place)
+        return Key(self.call.source(self.column_at(place)), name, place)
 
     def index_keys(self) -> list[Key]:
         raise UsageError(f"only pandas' tables have an index; name columns in {self.side}_on")
@@ -88,6 +116,13 @@ class Table(ABC):
         return next(fitting, sources[0].kind._replace(widens=True))
 
     @abstractmethod
+    def column_at(self, place: int) -> Any: ...
+
+    @abstractmethod
+    def write(self, column: Column, kind: Kind | None) -> Any:
+        """A column of its library, whatever the `kind`."""
+
+    @abstractmethod
     def column_of(self, values: Any) -> Any: ...
 
     @abstractmethod
@@ -102,10 +137,18 @@ class Table(ABC):
     def assemble(self, named: Named, index: Any = None) -> Any: ...
 
 
-class PolarsTable(Table):
+class PolarsFrame(Frame):
     def __init__(self, call: Call, side: str, table: Any) -> None:
         self.polars = sys.modules["polars"]
-        super().__init__(call, side, table, [(one.name, one) for one in table.get_columns()])
+        super().__init__(call, side, table, table.columns)
+
+    def column_at(self, place: int) -> Any:
+        return self.table.to_series(place)
+
+    def write(self, column: Column, kind: Kind | None) -> Any:
+        from .._columns.polars_series import write_any
+
+        return write_any(column, kind)
 
     def column_of(self, values: Any) -> Any:
         return self.polars.Series(values)
@@ -120,10 +163,16 @@ class PolarsTable(Table):
         return self.polars.DataFrame([column.alias(name) for name, column in named])
 
 
-class ArrowTable(Table):
+class ArrowFrame(Frame):
     def __init__(self, call: Call, side: str, table: Any) -> None:
         self.arrow = sys.modules["pyarrow"]
-        super().__init__(call, side, table, list(zip(table.column_names, table.columns)))
+        super().__init__(call, side, table, table.column_names)
+
+    def column_at(self, place: int) -> Any:
+        return self.table.column(place)
+
+    def write(self, column: Column, kind: Kind | None) -> Any:
+        return arrow_arrays.write_any(column, kind)
 
     def column_of(self, values: Any) -> Any:
         return values if hasattr(values, "chunks") else self.arrow.chunked_array([values])
@@ -138,12 +187,12 @@ class ArrowTable(Table):
         return self.arrow.table([column for _, column in named], [name for name, _ in named])
 
 
-def table_of(call: Call, side: str, table: Any) -> Table | None:
+def host_frame(call: Call, side: str, table: Any) -> Frame | None:
     if isinstance(table, getattr(sys.modules.get("pandas"), "DataFrame", ())):
-        from .pandas_tables import PandasTable
+        from .pandas_frames import PandasFrame
 
-        return PandasTable(call, side, table)
+        return PandasFrame(call, side, table)
     if isinstance(table, getattr(sys.modules.get("polars"), "DataFrame", ())):
-        return PolarsTable(call, side, table)
+        return PolarsFrame(call, side, table)
     is_arrows = isinstance(table, getattr(sys.modules.get("pyarrow"), "Table", ()))
-    return ArrowTable(call, side, table) if is_arrows else None
+    return ArrowFrame(call, side, table) if is_arrows else None

@@ -1,16 +1,18 @@
 """pandas' frames. Importing this imports pandas."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._columns.arguments import Call
+from .._columns.pandas_arrays import write_any
 from .._columns.source import OBJECT_TYPE, Kind, Source
 from .._core import Column
 from .._errors import UsageError
-from .tables import Key, Named, Table
+from .frames import Frame, Key, Named
 
 # pandas warns of a frame of over 100 blocks. So many leave room for the user's own.
 _MOST_BLOCKS = 64
@@ -37,14 +39,24 @@ def _with_nans(values: Any, dtype: Any) -> Any:
     return values.to_numpy(wide, na_value=np.nan)
 
 
-class PandasTable(Table):
+class PandasFrame(Frame):
     nulls_equal = True
 
     def __init__(self, call: Call, side: str, table: Any) -> None:
         self.index, self.labels, self.depth = table.index, table.columns, table.columns.nlevels
         table = table.copy(deep=False)
         table.index = pd.RangeIndex(len(table))
-        super().__init__(call, side, table, list(table.items()))
+        super().__init__(call, side, table, table.columns)
+
+    @cached_property
+    def columns(self) -> list[Any]:
+        return [column for _, column in self.table.items()]
+
+    def column_at(self, place: int) -> Any:
+        return self.table.iloc[:, place]
+
+    def write(self, column: Column, kind: Kind | None) -> Any:
+        return write_any(column, kind)
 
     def key(self, name: Any) -> Key:
         if not pd.api.types.is_hashable(name) or name not in self.index.names:

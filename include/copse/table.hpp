@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <copse/column.hpp>
+#include <copse/error.hpp>
+
+namespace copse {
+
+/// A table has no column of the name that was asked for.
+class name_error : public usage_error {
+ public:
+  using usage_error::usage_error;
+};
+
+/// Named columns of one length. It never changes, and its copies and selections share the columns'
+/// memory. Without columns it has no rows. Safe to use from many threads.
+class table {
+ public:
+  /// Unequal lengths, two contexts or a name that repeats are a `usage_error` that names the
+  /// column.
+  table(std::vector<std::string> names, std::vector<column> columns);
+  /// `table({{"id", ids}, {"price", prices}})`
+  table(std::initializer_list<std::pair<std::string, column>> named = {});
+
+  // Moving copies, so that a table is usable afterwards.
+  table(const table&) = default;
+  table& operator=(const table&) = default;
+  ~table() = default;
+
+  [[nodiscard]] const std::vector<std::string>& names() const noexcept;
+  [[nodiscard]] const std::vector<column>& columns() const noexcept;
+  /// The number of rows.
+  [[nodiscard]] std::size_t size() const noexcept;
+  [[nodiscard]] bool empty() const noexcept { return size() == 0; }
+
+  [[nodiscard]] bool contains(std::string_view name) const;
+  /// A column's place among `names()`. Here and below, a missing name is a `name_error`.
+  [[nodiscard]] std::size_t position_of(std::string_view name) const;
+  [[nodiscard]] const column& operator[](std::string_view name) const;
+
+  /// Only these columns, in this order.
+  [[nodiscard]] table select(const std::vector<std::string>& wanted) const;
+  /// With the columns of `more`, each in the place of the one with its name, or else at the end.
+  [[nodiscard]] table assign(const table& more) const;
+  /// `count` rows from `first` on, in the same memory.
+  [[nodiscard]] table slice(std::size_t first, std::size_t count) const;
+  /// With a copy on the device of each column that is not there.
+  [[nodiscard]] table to_device() const;
+
+ private:
+  struct state;
+  std::shared_ptr<const state> inner_;
+};
+
+}  // namespace copse

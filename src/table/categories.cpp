@@ -1,0 +1,80 @@
+#include "table/categories.hpp"
+
+#include <array>
+#include <tuple>
+
+#include <copse/error.hpp>
+#include <copse/select.hpp>
+
+#include "algorithms/cast.hpp"
+#include "algorithms/column_rows.hpp"
+#include "algorithms/transfer.hpp"
+#include "column/moves.hpp"
+#include "table/grouping.hpp"
+#include "table/ordering.hpp"
+
+namespace copse::detail {
+namespace {
+
+/// With code `c` replaced by `new_codes[c]`, which counts in `categories`.
+column recoded(const column& coded, const shared_column& new_codes, const column& categories,
+               bool ordered) {
+  const context& device = coded.context();
+  const column_parts codes = device_parts(coded);
+  return make_column(device, data_type::category(categories.type(), ordered),
+                     {gathered(device, new_codes, codes.values), codes.nulls}, categories);
+}
+
+/// Of two columns that have each category once.
+column coded_end_to_end(const column& first, const column& second, bool ordered) {
+  const std::size_t before = first.categories().size();
+  const column both = concatenated(std::array{first.categories(), second.categories()});
+  state_of(both).later_lists = {before};
+  const shared_column places(first_rows(first.context(), both.size()), row_type);
+  return with_distinct_categories(concatenated(
+      std::array{recoded(first, places, both, ordered),
+                 recoded(second, places.slice(before, both.size() - before), both, ordered)}));
+}
+
+}  // namespace
+
+column with_distinct_categories(const column& values) {
+  if (values.type().id() != type_id::category) {
+    return values;
+  }
+  const column& categories = values.categories();
+  const grouping distinct({&categories, 1}, {.nulls = null_keys::skipped});
+  if (distinct.size() == categories.size()) {
+    return values.to_device();
+  }
+  if (values.type().ordered()) {
+    // It checks that they have one order.
+    std::ignore = category_ranks(values);
+  }
+  return recoded(values, distinct.codes(), gathered(categories, distinct.firsts()),
+                 values.type().ordered());
+}
+
+column end_to_end(const column& first, const column& second) {
+  const data_type& type = first.type();
+  if (type.id() != type_id::category || second.type().id() != type_id::category ||
+      type.values() != second.type().values()) {
+    return concatenated(in_one_type(first, second));
+  }
+  const column one = with_distinct_categories(first);
+  const column other = with_distinct_categories(second);
+  const std::size_t count = one.categories().size();
+  if (type.ordered() && second.type().ordered() && count == other.categories().size()) {
+    try {
+      const column both = coded_end_to_end(one, other, true);
+      if (both.categories().size() == count) {
+        return both;
+      }
+    } catch (const type_error&) {  // NOLINT(bugprone-empty-catch)
+      // They have two orders, and so the result has none.
+    }
+  }
+  return coded_end_to_end(one, other, false);
+}
+
+}  // namespace copse::detail
