@@ -1,12 +1,6 @@
 // Puts the columns of a key side by side in words, whose order is that of the key.
+#include <column/number_place.h>
 #include <column/numbers.h>
-
-// Number i of a column lies at `i * step + first`, so that it can be a half of a pair.
-typedef struct {
-  uint type;
-  uint step;
-  uint first;
-} number_place;
 
 // As in word_packer.cpp.
 typedef struct {

@@ -22,9 +22,7 @@ class word_packer {
   void add_flag(const row_mask& nulls, bool of_null = true);
 
   /// For a sort, which takes a column at a time. Only enqueues, but for strings with nulls.
-  [[nodiscard]] std::vector<shared_column> words() const { return packed(false); }
-  /// For a hash table, which is quickest on one column: here two words make a pair.
-  [[nodiscard]] std::vector<shared_column> pairs() const { return packed(true); }
+  [[nodiscard]] std::vector<shared_column> words() const;
 
  private:
   struct field {
@@ -42,8 +40,7 @@ class word_packer {
     unsigned bits = 0;
   };
 
-  [[nodiscard]] std::vector<shared_column> packed(bool in_pairs) const;
-  void write(const word& own, const shared_column& target, bool second) const;
+  void write(const word& own, const shared_column& target) const;
 
   context device_;
   std::size_t size_;

@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <span>
 
 #include <copse/detail/typed_column.hpp>
 
+#include "column/shared_column.hpp"
 #include "memory/region.hpp"
 
 namespace copse::detail {
@@ -21,6 +23,11 @@ struct device_column {
 
 /// The column's own memory where that will do, or else a copy. It must have been checked.
 device_column on_device(const context& device, const typed_column& source);
+
+/// That of an optional column, or else a null pointer.
+inline region memory_of(const context& device, const std::optional<shared_column>& part) {
+  return part ? part->memory(device) : region(device);
+}
 
 /// Shows `visit` the same rows of all the columns, a piece at a time, with the number of the first.
 /// A piece has at most 2^30 rows. Unless one row is more, it has a bounded share of the columns on

@@ -155,6 +155,8 @@ shared_column values_on_host(const column_state& own) {
   return plain ? *plain : elements_of(own).on_host(device);
 }
 
+}  // namespace
+
 std::size_t bytes_to_upload(const column_state& own, std::size_t first, std::size_t count) {
   if (!own.host) {
     return 0;
@@ -165,8 +167,6 @@ std::size_t bytes_to_upload(const column_state& own, std::size_t first, std::siz
          (is_text(type) ? own.host->bytes_before(first + count) - own.host->bytes_before(first)
                         : 0);
 }
-
-}  // namespace
 
 row_mask device_nulls(const column& values) {
   const column_state& own = state_of(values);

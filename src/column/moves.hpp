@@ -39,6 +39,9 @@ void download(const context& device, const typed_column& elements, std::byte* ta
 shared_column downloaded(const context& device, const typed_column& elements,
                          delivery form = delivery::as_they_are);
 
+/// What those rows take on the device, or zero if they are there. A host column has been checked.
+std::size_t bytes_to_upload(const column_state& own, std::size_t first, std::size_t count);
+
 /// Shows `visit` slices of all the columns, as `piece_cutter` cuts them, with the number of their
 /// first row. Empty columns are one piece.
 void for_each_slice(

@@ -1,19 +1,24 @@
 #include "table/join.hpp"
 
+#include <numeric>
 #include <optional>
 
 #include <fmt/core.h>
 
 #include <copse/error.hpp>
 
+#include "algorithms/column_rows.hpp"
 #include "algorithms/entries.hpp"
 #include "algorithms/scan.hpp"
 #include "algorithms/select.hpp"
 #include "algorithms/transfer.hpp"
 #include "column/checks.hpp"
+#include "column/device_column.hpp"
 #include "column/offsets.hpp"
+#include "launch/stretches.hpp"
 #include "memory/answer_room.hpp"
 #include "runtime/arithmetic.hpp"
+#include "table/few_keys.hpp"
 #include "table/key_pairs.hpp"
 
 namespace copse::detail {
@@ -73,12 +78,12 @@ selection partnered(const context& device, const shared_column& codes, const sha
 }  // namespace
 
 partner_lists::partner_lists(const shared_column& codes, std::size_t groups,
-                             const key_table* numbered)
+                             const kept_rows* numbered)
     : device_(codes.device->owner()),
       codes_(codes),
       groups_(groups),
       has_all_(numbered != nullptr),
-      present_(has_all_ ? numbered->present().rows() : std::nullopt) {}
+      present_(has_all_ ? numbered->rows() : std::nullopt) {}
 
 const partner_lists::grouped_rows& partner_lists::grouped() const {
   const std::lock_guard lock(grouping_);
@@ -106,28 +111,33 @@ const partner_lists::grouped_rows& partner_lists::grouped() const {
 
 joined_rows partner_lists::pair_distinct(const shared_column& left_codes, bool keeps_unmatched,
                                          std::size_t more) const {
+  const std::size_t size = left_codes.size;
+  const stretches all(device_, size);
   // A left row's code is its partner's place among the right rows that have one.
+  if (!keeps_unmatched) {
+    const library_program kernels(device_, {"table/partners.cl"});
+    const region codes = left_codes.memory(device_);
+    const region counts = region::scratch(device_, all.groups(), sizeof(std::uint32_t));
+    kernels["count_partners"](all.range(device_), codes, all, counts);
+    std::vector<std::uint32_t> each(all.groups());
+    counts.download(each.data(), each.size() * sizeof(std::uint32_t));
+    if (const std::size_t matched = std::reduce(each.begin(), each.end()); matched != size) {
+      pair_buffers pairs = room_for_pairs(device_, matched + more);
+      kernels["list_partners"](all.range(device_), codes, all, counts, memory_of(device_, present_),
+                               region(pairs.left.memory()), region(pairs.right.memory()));
+      return rows_in(std::move(pairs));
+    }
+  }
   const shared_column partners =
       present_ ? gathered(device_, *present_, left_codes, npos) : left_codes;
-  const std::size_t size = partners.size;
-  const std::optional<selection> matched =
-      keeps_unmatched ? std::nullopt : std::optional(with_codes(device_, partners, true));
-  if (!matched || matched->size() == size) {
-    buffer rows = room_for_side(device_, size + more, more == 0 ? 1 : 2);
-    count_up(region(rows.memory()), size);
-    if (more == 0) {
-      return {{std::move(rows), row_type}, partners, true};
-    }
-    buffer longer = room_for_side(device_, rows.size(), 1);
-    longer.copy_in(0, partners);
-    return rows_in({std::move(rows), std::move(longer)});
+  buffer rows = room_for_side(device_, size + more, more == 0 ? 1 : 2);
+  count_up(region(rows.memory()), size);
+  if (more == 0) {
+    return {{std::move(rows), row_type}, partners, true};
   }
-  pair_buffers pairs = room_for_pairs(device_, matched->size() + more);
-  const region rows(pairs.left.memory());
-  matched->list(rows);
-  gatherer(partners.memory(device_), size, sizeof(row), nullptr)(rows, matched->size(),
-                                                                 region(pairs.right.memory()));
-  return rows_in(std::move(pairs));
+  buffer longer = room_for_side(device_, rows.size(), 1);
+  longer.copy_in(0, partners);
+  return rows_in({std::move(rows), std::move(longer)});
 }
 
 joined_rows partner_lists::pair_groups(const shared_column& left_codes, bool keeps_unmatched,
@@ -175,7 +185,7 @@ joined_rows partner_lists::pair_with(const shared_column& left_codes, how kind,
 }
 
 join_index::join_index(std::span<const column> right, null_keys nulls)
-    : table_(right, nulls, {.codes = true}), partners_(table_.codes(), table_.size(), &table_) {}
+    : table_(right, nulls, {.codes = true}), partners_(table_.codes(), table_.size(), &table_.present()) {}
 
 joined_rows join_index::probe(std::span<const column> left, how kind) const {
   check_row_count(left.front().size());
@@ -187,6 +197,11 @@ joined_rows join_columns(std::span<const column> left, std::span<const column> r
   const std::vector<column> rights = padded_like(right, left);
   check_row_count(left.front().size());
   check_row_count(right.front().size());
+  if (const std::optional<few_codes> few = number_few(rights, nulls, left)) {
+    const kept_rows present(rights.front().context(),
+                            nulls == null_keys::skipped ? nulls_of_any(rights) : row_mask());
+    return partner_lists(few->codes, few->firsts.size, &present).pair_with(few->found, kind, false);
+  }
   // Distinct right keys are their own codes, which spares a join the grouping of its rows.
   if (2 * left.front().size() >= right.front().size()) {
     return join_index(rights, nulls).probe(left, kind);

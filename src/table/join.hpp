@@ -22,9 +22,9 @@ struct joined_rows {
 /// The right rows of a join by their codes, from which it lists the partners of left rows.
 class partner_lists {
  public:
-  /// The codes are below `groups`, or `npos`. `numbered` is the table that gave them, if it was
-  /// made from these rows.
-  partner_lists(const shared_column& codes, std::size_t groups, const key_table* numbered);
+  /// The codes are below `groups`, or `npos`. If they were numbered from these rows, `numbered`
+  /// has those that got one.
+  partner_lists(const shared_column& codes, std::size_t groups, const kept_rows* numbered);
 
   /// `left_has_all` tells that each code is among the left ones.
   [[nodiscard]] joined_rows pair_with(const shared_column& left_codes, how kind,

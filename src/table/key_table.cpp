@@ -1,7 +1,6 @@
 #include "table/key_table.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include <fmt/core.h>
 
@@ -10,12 +9,12 @@
 
 #include "algorithms/cast.hpp"
 #include "algorithms/column_rows.hpp"
-#include "algorithms/short_strings.hpp"
 #include "algorithms/transfer.hpp"
-#include "algorithms/word_packer.hpp"
 #include "column/moves.hpp"
+#include "column/piece_cutter.hpp"
 #include "index/dictionary/held_keys.hpp"
 #include "index/search_tuning.hpp"
+#include "table/few_keys.hpp"
 
 namespace copse::detail {
 namespace {
@@ -24,6 +23,12 @@ namespace {
 constexpr std::size_t searches_per_key = 3;
 // For each row of a column: its converted values, its codes and its share of the words.
 constexpr std::size_t encoding_bytes = 16;
+// A direct table of so many slots for each row is cleared in less time than the rows are hashed.
+constexpr std::size_t most_slots_per_row = 4;
+// One of this size stays in any device's cache.
+constexpr std::size_t small_range = std::size_t{1} << 16;
+// A key of up to so many pieces is kept on the device while it is numbered.
+constexpr std::size_t most_kept_pieces = 32;
 
 std::vector<column> with_few_categories(std::span<const column> key) {
   std::vector<column> columns;
@@ -37,17 +42,31 @@ row_mask skipped_rows(std::span<const column> key, null_keys nulls) {
   return nulls == null_keys::skipped ? nulls_of_any(key) : row_mask();
 }
 
+/// The column where kernels can read it twice for the price of once, unless that takes more than
+/// the bytes that are left of the `room`.
+std::optional<column> within_reach(const column& values, std::size_t& room) {
+  const column_state& own = state_of(values);
+  if (!own.host) {
+    return values;
+  }
+  own.host->check(own.device);
+  if (tuning_of(own.device).search_host_memory &&
+      own.host->plain_elements(own.first, own.size) != nullptr) {
+    return values;
+  }
+  const std::size_t bytes = bytes_to_upload(own, 0, own.size);
+  if (bytes > room) {
+    return std::nullopt;
+  }
+  room -= bytes;
+  return values.to_device();
+}
+
 }  // namespace
 
 /// Turns the pieces of one call's key into words. It works on each column's categories once.
 class key_table::encoder {
  public:
-  struct encoded_piece {
-    std::vector<shared_column> words;
-    /// The rows that can equal none of the table's.
-    row_mask unmatched;
-  };
-
   /// With `adds`, it enters new strings into the fields.
   encoder(const key_table& table, std::span<const column> key, bool adds)
       : table_(table), device_(table.device_), adds_(adds), of_categories_(key.size()) {
@@ -58,43 +77,25 @@ class key_table::encoder {
     }
   }
 
-  [[nodiscard]] encoded_piece encode(std::span<const column> piece) const {
-    word_packer packer(device_, piece.front().size());
-    row_mask unmatched;
+  [[nodiscard]] packed_key encode(std::span<const column> piece) const {
+    std::vector<converted_key> columns;
     for (std::size_t i = 0; i < piece.size(); ++i) {
-      const field& own = table_.fields_[i];
-      if (own.untyped) {
-        packer.add_flag(device_nulls(piece[i]));
-        continue;
-      }
-      const converted_key given = of_categories_[i] ? coded(piece[i], i) : values_of(piece[i], i);
-      if (!own.nullable) {
-        packer.add(given.keys, {}, own.bits);
-        unmatched = either(device_, unmatched, given.unusable(device_));
-        continue;
-      }
-      if (own.values) {
-        // The highest code stands for a value that is not there, and the next for a null.
-        packer.add(filled(device_, given.keys, given.nulls, npos - 1), {}, own.bits);
-      } else {
-        packer.add_flag(given.nulls);
-        packer.add(given.keys, given.nulls, own.bits);
-      }
-      unmatched = either(device_, unmatched, except(device_, given.missed, given.nulls));
+      columns.push_back(table_.fields_[i].untyped ? converted_key{{}, device_nulls(piece[i]), {}}
+                        : of_categories_[i]       ? coded(piece[i], i)
+                                                  : values_of(piece[i], i));
     }
-    return {packer.pairs(), unmatched};
+    if (!table_.layout_) {
+      return {{columns[0].keys}, 0, adds_ ? row_mask() : columns[0].unusable(device_)};
+    }
+    return table_.layout_->pack(device_, columns, piece.front().size(), !adds_);
   }
 
  private:
   [[nodiscard]] converted_key values_of(const column& values, std::size_t position) const {
     const field& own = table_.fields_[position];
     converted_key given = convert(values, own.type);
-    if (own.is_short) {
-      given.keys = short_strings_as_words(device_, given.keys);
-      return given;
-    }
     const any_dictionary* strings = own.values ? own.values.get()
-                                    : adds_    ? nullptr
+                                    : adds_ || table_.layout_ ? nullptr
                                                : &table_.words_.value();
     if (strings != nullptr) {
       given.keys = as_held(*strings, 0, own.type, given.keys, values.type());
@@ -125,32 +126,83 @@ key_table::key_table(std::span<const column> key, null_keys nulls, numbered_part
 key_table::key_table(std::span<const column> key, null_keys nulls, numbered_parts kept,
                      const row_mask& skipped)
     : device_(key.front().context()), present_(device_, skipped) {
-  for (const column& one : key) {
-    field& own = fields_.emplace_back(field{one.type().values(), is_untyped(one)});
-    own.nullable = nulls == null_keys::equal && may_have_nulls(one);
-    own.bits = own.type.id() == type_id::boolean ? 1 : 0;
-    const bool is_coded = one.type().id() == type_id::category;
-    const bool has_text = is_text(stored(own.type));
-    if (has_text && !is_coded && !kept.searched) {
-      own.bits = bits_of_short_strings(one);
-      own.is_short = own.bits != 0;
-    }
-    if (is_coded || (has_text && !own.is_short && (own.nullable || key.size() > 1))) {
-      own.type = widened(own.type);
-      own.values = std::make_unique<any_dictionary>(device_, std::array{stored(own.type)});
-      own.bits = is_coded ? static_cast<unsigned>(std::bit_width(one.categories().size() + 1)) : 0;
+  if (const std::optional<few_codes> few = kept.searched ? std::nullopt : number_few(key, nulls)) {
+    codes_ = few->codes;
+    firsts_ = few->firsts;
+    size_ = firsts_.size;
+  } else {
+    number(lay_out(key, nulls), kept, skipped);
+  }
+}
+
+std::vector<column> key_table::lay_out(std::span<const column> key, null_keys nulls) {
+  const std::size_t rows = key.front().size();
+  std::size_t room = std::min(most_piece_scratch(device_),
+                              most_kept_pieces * tuning_of(device_).column_piece_bytes);
+  std::vector<column> columns(key.begin(), key.end());
+  std::vector<column> surveyed;
+  std::vector<bool> is_surveyed;
+  for (column& one : columns) {
+    const field& own = fields_.emplace_back(field{one.type().values(), is_untyped(one)});
+    const bool has_bounds =
+        !own.untyped && one.type().id() != type_id::category && !is_floating(stored(own.type).first) &&
+        !is_floating(stored(own.type).second);
+    const std::optional<column> near = has_bounds ? within_reach(one, room) : std::nullopt;
+    is_surveyed.push_back(near.has_value());
+    if (near) {
+      surveyed.push_back(one = *near);
     }
   }
 
-  const std::size_t rows = present_.rows() ? present_.rows()->size : key.front().size();
-  buffer codes(device_, sizeof(row), kept.codes ? rows : 0);
+  const std::vector<value_bounds> bounds = bounds_of(surveyed);
+  auto next = bounds.begin();
+  std::vector<word_layout::part> parts;
+  for (std::size_t i = 0; i < key.size(); ++i) {
+    field& own = fields_[i];
+    own.nullable = nulls == null_keys::equal && may_have_nulls(key[i]);
+    if (own.untyped) {
+      parts.push_back({std::nullopt, {}, own.nullable});
+      continue;
+    }
+    const key_type type = stored(own.type);
+    const value_bounds found = is_surveyed[i] ? *next++ : value_bounds::of_type(type);
+    const bool is_coded = key[i].type().id() == type_id::category;
+    if (!is_coded && (!is_text(type) || (is_surveyed[i] && found.are_short()))) {
+      parts.push_back({type, found, own.nullable});
+    } else if (is_coded || own.nullable || key.size() > 1) {
+      own.type = widened(own.type);
+      own.values = std::make_unique<any_dictionary>(device_, std::array{stored(own.type)});
+      parts.push_back({row_type,
+                       value_bounds::of_codes(is_coded ? key[i].categories().size() : rows),
+                       own.nullable});
+    }
+  }
+  if (!parts.empty()) {
+    layout_.emplace(parts, std::clamp(most_slots_per_row * rows, small_range,
+                                      std::max(most_piece_scratch(device_) / sizeof(row), small_range)));
+  }
+  return columns;
+}
+
+void key_table::number(std::span<const column> key, numbered_parts kept, const row_mask& skipped) {
+  if (const std::optional<std::size_t> range = layout_ ? layout_->range() : std::nullopt) {
+    direct_.emplace(device_, *range);
+  }
+  // A direct table passes over the skipped rows by itself.
+  const std::optional<shared_column> entered = direct_ ? std::nullopt : present_.rows();
+  buffer codes(device_, sizeof(row), !kept.codes ? 0 : entered ? entered->size : key.front().size());
   buffer firsts(device_, sizeof(row), 0);
+  buffer* const wanted_firsts = kept.firsts ? &firsts : nullptr;
   const encoder words(*this, key, true);
   std::size_t done = 0;
   for_each_slice(
       key, encoding_bytes * key.size(), [&](std::size_t first, std::span<const column> piece) {
-        std::vector<shared_column> columns = words.encode(piece).words;
-        if (skipped && present_.rows()) {
+        packed_key packed = words.encode(piece);
+        std::vector<shared_column>& columns = packed.words;
+        if (direct_) {
+          return direct_->insert(columns[0], packed.least, kept.codes ? &codes : nullptr, wanted_firsts);
+        }
+        if (skipped && entered) {
           const std::size_t count = piece.front().size();
           const kept_rows here =
               count == skipped->size ? present_ : kept_rows(device_, skipped->slice(first, count));
@@ -164,15 +216,17 @@ key_table::key_table(std::span<const column> key, null_keys nulls, numbered_part
         words_->insert(
             views_of(columns),
             {{nullptr, kept.codes ? &codes : &unwanted, count, kept.codes ? done : 0}, row_type},
-            kept.firsts ? &firsts : nullptr, done);
+            wanted_firsts, done);
         done += count;
       });
+  size_ = direct_ ? direct_->size() : words_.value().size();
   if (kept.codes) {
-    codes_ = present_.spread({std::move(codes), row_type});
+    codes_ = {std::move(codes), row_type};
+    codes_ = entered ? present_.spread(codes_) : codes_;
   }
   if (kept.firsts) {
     firsts_ = {std::move(firsts), row_type};
-    firsts_ = present_.rows() ? gathered(device_, *present_.rows(), firsts_) : firsts_;
+    firsts_ = entered ? gathered(device_, *entered, firsts_) : firsts_;
   }
 }
 
@@ -222,8 +276,9 @@ column key_table::answer(std::span<const column> given, destination wanted,
   }
   const encoder words(*this, key, false);
   return answer_each(key, wanted, encoding_bytes * key.size(), [&](std::span<const column> piece) {
-    const encoder::encoded_piece encoded = words.encode(piece);
-    return finish(filled(device_, find_words(encoded.words), encoded.unmatched, npos));
+    const packed_key packed = words.encode(piece);
+    return finish(direct_ ? direct_->find(packed.words[0], packed.least)
+                          : filled(device_, find_words(packed.words), packed.unmatched, npos));
   });
 }
 

@@ -14,6 +14,8 @@
 #include "algorithms/masks.hpp"
 #include "column/answers.hpp"
 #include "column/column_state.hpp"
+#include "table/direct_table.hpp"
+#include "table/key_words.hpp"
 
 namespace copse::detail {
 
@@ -38,7 +40,7 @@ class key_table {
  public:
   key_table(std::span<const column> key, null_keys nulls, numbered_parts kept = {});
 
-  [[nodiscard]] std::size_t size() const noexcept { return words_ ? words_->size() : 0; }
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
   /// The rows that were not skipped.
   [[nodiscard]] const kept_rows& present() const noexcept { return present_; }
   /// Each row's code, or `npos`.
@@ -59,17 +61,16 @@ class key_table {
     bool untyped = false;
     /// Whether nulls are among its values.
     bool nullable = false;
-    /// Numbers its strings or categories, so that the words have only their codes.
+    /// Numbers its long strings or categories, so that the words have only their codes.
     std::unique_ptr<any_dictionary> values{};
-    /// Whether its strings go into the words themselves.
-    bool is_short = false;
-    /// Of those codes or strings, or zero for all of the type's.
-    unsigned bits = 0;
   };
   class encoder;
 
   key_table(std::span<const column> key, null_keys nulls, numbered_parts kept,
             const row_mask& skipped);
+  /// Sets the fields and their layout, and gives the columns, of which some are now on the device.
+  std::vector<column> lay_out(std::span<const column> key, null_keys nulls);
+  void number(std::span<const column> key, numbered_parts kept, const row_mask& skipped);
   [[nodiscard]] shared_column find_words(std::span<const shared_column> words) const;
   [[nodiscard]] column answer(std::span<const column> given, destination wanted,
                               const std::function<shared_column(shared_column)>& finish) const;
@@ -77,7 +78,12 @@ class key_table {
   context device_;
   kept_rows present_;
   std::vector<field> fields_;
+  /// Nothing for a lone column of long strings, which need no words.
+  std::optional<word_layout> layout_;
+  /// One of these two numbers the words, unless they were few and are not searched.
+  std::optional<direct_table> direct_;
   std::optional<any_dictionary> words_;
+  std::size_t size_ = 0;
   shared_column codes_;
   shared_column firsts_;
   mutable std::mutex hashing_;

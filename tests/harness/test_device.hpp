@@ -8,6 +8,7 @@
 #include "index/hash_table/tuning.hpp"
 #include "index/search_tuning.hpp"
 #include "runtime/tuning.hpp"
+#include "table/key_tuning.hpp"
 
 namespace copse::test {
 
@@ -40,6 +41,9 @@ class scoped_tuning {
   [[nodiscard]] detail::hash_table_tuning& hash_table() const {
     return detail::tuning_of<detail::hash_table_tuning>(device_);
   }
+  [[nodiscard]] detail::key_tuning& keys() const {
+    return detail::tuning_of<detail::key_tuning>(device_);
+  }
 
  private:
   template <class... Tunings>
@@ -48,10 +52,10 @@ class scoped_tuning {
     using references = std::tuple<Tunings&...>;
   };
   using tunings =
-      kinds<detail::tuning, detail::search_tuning, detail::btree_tuning, detail::hash_table_tuning>;
+      kinds<detail::tuning, detail::search_tuning, detail::btree_tuning, detail::hash_table_tuning, detail::key_tuning>;
 
   [[nodiscard]] tunings::references all() const {
-    return {*operator->(), search(), btree(), hash_table()};
+    return {*operator->(), search(), btree(), hash_table(), keys()};
   }
 
   context device_;

@@ -1,0 +1,94 @@
+// Numbers 32-bit words of a small range. A word less the `least` is its own slot, and any word
+// whose slot is not below `range` has no code.
+//
+// A slot is empty, or has a code below `size`, or during an insert the least row with its word so
+// far. No key's first row is below its code, so those rows are not below `size`.
+#include <algorithms/stretches.h>
+#include <copse/query.h>
+
+// As in direct_table.cpp.
+typedef struct {
+  uint least;
+  uint range;
+  uint size;
+  // The number of the first row among all that the table has seen.
+  uint base;
+} direct_shape;
+
+APART void enter_some(const global uint* restrict words, global uint* slots, direct_shape shape,
+                      global uchar* firsts, global uint* restrict codes, stretch own) {
+  EACH_STEP(own) {
+    uint at[ABREAST];
+    uint held[ABREAST];
+    EACH { at[k] = words[ROW(own)] - shape.least; }
+    EACH { held[k] = at[k] < shape.range ? slots[at[k]] : COPSE_NPOS; }
+    // A look at a slot may be stale, and then the atomic finds that out. Of a run of equal words,
+    // only the first tries.
+    uint losers[ABREAST];
+    EACH {
+      const uint row = shape.base + ROW(own);
+      const bool tries = held[k] > row && at[k] < shape.range && IS_ROW(own) &&
+                         (ROW(own) == 0 || words[ROW(own) - 1] - shape.least != at[k]);
+      losers[k] = tries ? atomic_min(slots + at[k], row) : 0;
+    }
+    EACH {
+      const uint loser = max(losers[k], shape.base + ROW(own));
+      if (IS_ROW(own) && loser != COPSE_NPOS) {
+        firsts[loser - shape.base] = 0;
+      }
+      if (IS_ROW(own) && codes) {
+        codes[(ulong)shape.base + ROW(own)] = held[k] < shape.size ? held[k] : COPSE_NPOS;
+      }
+    }
+  }
+}
+
+// All `firsts` come set, and stay so for the first row of each new word. A row gets its word's code,
+// or `npos` if there is none yet.
+GROUP_KERNEL enter_words(const global uint* restrict words, global uint* slots, direct_shape shape,
+                         global uchar* firsts, global uint* restrict codes, stretches all) {
+  enter_some(words, slots, shape, firsts, codes, OWN_STRETCH(all));
+}
+
+// Gives the next codes to the words of these rows. Each of the three outputs may be null.
+kernel void number_words(const global uint* restrict words, global uint* restrict slots,
+                         direct_shape shape, const global uint* restrict rows, ulong count,
+                         global uint* restrict firsts, global uint* restrict codes) {
+  if (COPSE_ITEM >= count) {
+    return;
+  }
+  const uint row = rows[COPSE_ITEM];
+  const uint code = shape.size + (uint)COPSE_ITEM;
+  if (slots) {
+    slots[words[row] - shape.least] = code;
+  }
+  if (firsts) {
+    firsts[code] = shape.base + row;
+  }
+  if (codes) {
+    codes[shape.base + row] = code;
+  }
+}
+
+APART void look_up_some(const global uint* restrict words, const global uint* restrict slots,
+                        direct_shape shape, uint mends, global uint* restrict codes, stretch own) {
+  EACH_STEP(own) {
+    bool wanted[ABREAST];
+    uint found[ABREAST];
+    EACH { wanted[k] = IS_ROW(own) && (!mends || codes[ROW(own)] == COPSE_NPOS); }
+    EACH { found[k] = wanted[k] ? words[ROW(own)] - shape.least : COPSE_NPOS; }
+    EACH { found[k] = found[k] < shape.range ? slots[found[k]] : COPSE_NPOS; }
+    EACH {
+      if (wanted[k]) {
+        codes[ROW(own)] = found[k];
+      }
+    }
+  }
+}
+
+// If it `mends`, it skips the rows that have a code.
+GROUP_KERNEL look_up_words(const global uint* restrict words, const global uint* restrict slots,
+                           direct_shape shape, uint mends, global uint* restrict codes,
+                           stretches all) {
+  look_up_some(words, slots, shape, mends, codes + shape.base, OWN_STRETCH(all));
+}

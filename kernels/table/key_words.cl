@@ -1,0 +1,269 @@
+// Finds the bounds of a key's columns, and packs them into words that have only the bits that vary.
+#include <algorithms/stretches.h>
+#include <column/number_place.h>
+#include <column/numbers.h>
+
+// Where a field goes. This and the next are as in key_words.cpp.
+typedef struct {
+  uint word_bytes;
+  uint shift;
+  // Whether the word has fields already.
+  uint joins;
+  // Whether nulls are among the values, and if so their field.
+  uint is_nullable;
+  ulong null_field[2];
+} word_place;
+
+// A string is four quarters of 32 bits, of which the bits that vary are moved together.
+typedef struct {
+  uint common[4];
+  uint varying[4];
+  // For each byte of a quarter, how far down it moves.
+  uint drops[4];
+  uint widths[4];
+} string_layout;
+
+#define INLINED COPSE_FUNCTION __attribute__((always_inline))
+
+// As unsigned numbers of the same order. Without `numbers`, they are zero.
+INLINED void load_numbers(const global void* restrict numbers, number_place from, stretch own,
+                          uint i, private ulong* values) {
+  const uint bits = bits_of(from.type);
+#define LOAD_AS(type) \
+  EACH { values[k] = ((const global type*)numbers)[ROW(own) * from.step + from.first]; }
+  if (!numbers) {
+    EACH { values[k] = 0; }
+  } else if (bits == 32) {
+    LOAD_AS(uint)
+  } else if (bits == 64) {
+    LOAD_AS(ulong)
+  } else if (bits == 16) {
+    LOAD_AS(ushort)
+  } else {
+    LOAD_AS(uchar)
+  }
+  const ulong flip = is_signed(from.type) ? sign_bit(from.type) : 0;
+  EACH { values[k] ^= flip; }
+}
+
+// Up to 15 bytes, and their number in the last. A longer string has the number 16, as has one that
+// ends with a zero, which padded bytes would lose.
+INLINED void load_strings(const global ulong* restrict offsets,
+                          const global ulong* restrict characters, stretch own, uint i,
+                          private ulong2* values) {
+  ulong starts[ABREAST];
+  uint lengths[ABREAST];
+  EACH {
+    starts[k] = offsets[ROW(own)];
+    lengths[k] = (uint)min(offsets[ROW(own) + 1] - starts[k], 16UL);
+  }
+  ulong words[ABREAST][3];
+  EACH {
+    const uint end = lengths[k] % 16 == 0 ? 0 : (uint)starts[k] % 8 + lengths[k];
+    COPSE_UNROLL for (uint w = 0; w < 3; ++w) {
+      words[k][w] = 8 * w < end ? characters[starts[k] / 8 + w] : 0;
+    }
+  }
+  EACH {
+    const uint skipped = (uint)starts[k] % 8 * 8;
+    const ulong low = words[k][0] >> skipped | words[k][1] << 1 << (63 - skipped);
+    const ulong high = words[k][1] >> skipped | words[k][2] << 1 << (63 - skipped);
+    const bool is_low = lengths[k] <= 8;
+    const uint unused = (0 - 8 * lengths[k]) % 64;
+    const ulong top = (is_low ? low : high) << unused;
+    const ulong length = lengths[k] != 0 && top >> 56 == 0 ? 16 : lengths[k];
+    values[k] = (ulong2)(is_low ? top >> unused : low, (is_low ? 0 : top >> unused) | length << 56);
+  }
+}
+
+INLINED void load_flags(const global uchar* restrict flags, stretch own, uint i,
+                        private bool* values) {
+  EACH { values[k] = flags && flags[ROW(own)] != 0; }
+}
+
+// The largest number and the largest complement, or the bits of any string and of any complement.
+INLINED ulong4 both(ulong4 a, ulong4 b, bool is_text) { return is_text ? a | b : max(a, b); }
+
+INLINED void report(ulong4 found, bool is_text, uint item, local ulong4* space,
+                    global ulong4* bounds) {
+  ROLLED for (uint half_count = ITEMS / 2; half_count != 0; half_count /= 2) {
+    if (item >= half_count && item < 2 * half_count) {
+      space[item] = found;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (item < half_count) {
+      found = both(found, space[item + half_count], is_text);
+    }
+  }
+  if (item == 0) {
+    *bounds = found;
+  }
+}
+
+APART ulong2 bounds_of_numbers(const global void* restrict numbers, number_place from,
+                               const global uchar* restrict nulls, stretch own) {
+  ulong least = ULONG_MAX;
+  ulong most = 0;
+  EACH_STEP(own) {
+    ulong values[ABREAST];
+    bool null[ABREAST];
+    load_numbers(numbers, from, own, i, values);
+    load_flags(nulls, own, i, null);
+    EACH {
+      least = null[k] ? least : min(least, values[k]);
+      most = null[k] ? most : max(most, values[k]);
+    }
+  }
+  return (ulong2)(most, ~least);
+}
+
+// Each work-group writes the bounds of its rows that are not null, from the place `first` on.
+GROUP_KERNEL bound_numbers(const global void* restrict numbers, number_place from,
+                           const global uchar* restrict nulls, stretches all,
+                           global ulong4* restrict bounds, uint first) {
+  local ulong4 space[ITEMS];
+  const ulong2 found = bounds_of_numbers(numbers, from, nulls, OWN_STRETCH(all));
+  report((ulong4)(found.x, 0, found.y, 0), false, get_local_id(0), space,
+         bounds + first + get_group_id(0));
+}
+
+APART void bounds_of_strings(const global ulong* restrict offsets,
+                             const global ulong* restrict characters,
+                             const global uchar* restrict nulls, stretch own,
+                             private ulong4* found) {
+  ulong2 any = 0;
+  ulong2 every = ULONG_MAX;
+  EACH_STEP(own) {
+    ulong2 values[ABREAST];
+    bool null[ABREAST];
+    load_strings(offsets, characters, own, i, values);
+    load_flags(nulls, own, i, null);
+    EACH {
+      if (!null[k]) {
+        any |= values[k];
+        every &= values[k];
+      }
+    }
+    if (any.y >> 60 != 0) {
+      break;
+    }
+  }
+  *found = (ulong4)(any, ~every);
+}
+
+GROUP_KERNEL bound_strings(const global ulong* restrict offsets,
+                           const global ulong* restrict characters,
+                           const global uchar* restrict nulls, stretches all,
+                           global ulong4* restrict bounds, uint first) {
+  local ulong4 space[ITEMS];
+  ulong4 found;
+  bounds_of_strings(offsets, characters, nulls, OWN_STRETCH(all), &found);
+  report(found, true, get_local_id(0), space, bounds + first + get_group_id(0));
+}
+
+INLINED ulong2 shifted(ulong2 value, uint bits) {
+  return bits < 64 ? (ulong2)(value.x << bits, value.y << bits | value.x >> 1 >> (63 - bits))
+                   : (ulong2)(0, value.x << (bits - 64));
+}
+
+// The columns that every field has. A row that is `missed`, out of bounds, or a null that is no
+// value, gets a word of all ones, and is flagged in `unmatched`. Each mask may be null.
+#define FIELD_COLUMNS                                                                      \
+  const global uchar *restrict nulls, const global uchar *restrict missed, word_place to, \
+      global void *restrict words, global uchar *restrict unmatched
+#define PASSED_ON nulls, missed, to, words, unmatched
+
+INLINED void store_fields(private ulong2* fields, private bool* outside, FIELD_COLUMNS, stretch own,
+                          uint i) {
+  if (nulls || missed) {
+    bool null[ABREAST];
+    bool lost[ABREAST];
+    load_flags(nulls, own, i, null);
+    load_flags(missed, own, i, lost);
+    EACH {
+      outside[k] = null[k] ? !to.is_nullable : outside[k] || lost[k];
+      fields[k] = null[k] ? (ulong2)(to.null_field[0], to.null_field[1]) : fields[k];
+    }
+  }
+#define STORE_AS(type, field)                                                    \
+  type earlier[ABREAST];                                                         \
+  EACH { earlier[k] = to.joins && IS_ROW(own) ? ((global type*)words)[ROW(own)] : (type)0; } \
+  EACH {                                                                         \
+    if (IS_ROW(own)) {                                                           \
+      ((global type*)words)[ROW(own)] = outside[k] ? ~(type)0 : earlier[k] | (field); \
+    }                                                                            \
+  }
+  if (to.word_bytes == 4) {
+    STORE_AS(uint, (uint)fields[k].x << to.shift)
+  } else if (to.word_bytes == 8) {
+    STORE_AS(ulong, fields[k].x << to.shift)
+  } else {
+    STORE_AS(ulong2, shifted(fields[k], to.shift))
+  }
+  EACH {
+    if (unmatched && outside[k]) {
+      unmatched[ROW(own)] = 1;
+    }
+  }
+}
+
+APART void pack_some_numbers(const global void* restrict numbers, number_place from, ulong least,
+                             ulong span, FIELD_COLUMNS, stretch own) {
+  EACH_STEP(own) {
+    ulong values[ABREAST];
+    load_numbers(numbers, from, own, i, values);
+    if (is_float(from.type)) {
+      EACH { values[k] = copse_encode_half(values[k], from.type); }
+    }
+    ulong2 fields[ABREAST];
+    bool outside[ABREAST];
+    EACH {
+      fields[k] = (ulong2)(values[k] - least, 0);
+      outside[k] = fields[k].x > span;
+    }
+    store_fields(fields, outside, PASSED_ON, own, i);
+  }
+}
+
+// A number's field is its distance from the `least`, which is at most `span`.
+GROUP_KERNEL pack_numbers(const global void* restrict numbers, number_place from, ulong least,
+                          ulong span, FIELD_COLUMNS, stretches all) {
+  pack_some_numbers(numbers, from, least, span, PASSED_ON, OWN_STRETCH(all));
+}
+
+APART void pack_some_strings(const global ulong* restrict offsets,
+                             const global ulong* restrict characters, string_layout layout,
+                             FIELD_COLUMNS, stretch own) {
+  EACH_STEP(own) {
+    ulong2 values[ABREAST];
+    load_strings(offsets, characters, own, i, values);
+    ulong2 fields[ABREAST];
+    bool outside[ABREAST];
+    EACH {
+      fields[k] = 0;
+      outside[k] = false;
+    }
+    COPSE_UNROLL for (uint q = 0; q < 4; ++q) {
+      uint quarters[ABREAST];
+      EACH {
+        quarters[k] = (uint)((q < 2 ? values[k].x : values[k].y) >> q % 2 * 32) ^ layout.common[q];
+        outside[k] |= (quarters[k] & ~layout.varying[q]) != 0;
+      }
+      if (layout.widths[q] != 0) {
+        EACH {
+          fields[k] = shifted(fields[k], layout.widths[q] % 64);
+          COPSE_UNROLL for (uint byte = 0; byte < 32; byte += 8) {
+            fields[k].x |= (quarters[k] & 0xFFU << byte) >> (layout.drops[q] >> byte);
+          }
+        }
+      }
+    }
+    store_fields(fields, outside, PASSED_ON, own, i);
+  }
+}
+
+GROUP_KERNEL pack_strings(const global ulong* restrict offsets,
+                          const global ulong* restrict characters, string_layout layout,
+                          FIELD_COLUMNS, stretches all) {
+  pack_some_strings(offsets, characters, layout, PASSED_ON, OWN_STRETCH(all));
+}

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include <copse/context.hpp>
+#include <copse/ndrange.hpp>
+
+#include "launch/work_group.hpp"
+#include "runtime/arithmetic.hpp"
+
+namespace copse::detail {
+
+/// Rows, cut into one stretch for each work-group: the argument of the kernels that use
+/// kernels/algorithms/stretches.h.
+struct stretches {
+  stretches(const context& device, std::size_t rows) : count(static_cast<std::uint32_t>(rows)) {
+    // Enough that the last few do not leave the device idle, and few enough for the host to read a
+    // result of each.
+    constexpr std::size_t groups_per_unit = 16;
+    const std::size_t step = group_items(device.device()) == 1 ? 16384 : 1024;
+    per_group = static_cast<std::uint32_t>(round_up(
+        std::max(divide_up(rows, groups_per_unit * device.device().compute_units), step), step));
+  }
+
+  [[nodiscard]] std::size_t groups() const { return divide_up(count, per_group); }
+  [[nodiscard]] ndrange range(const context& device) const {
+    return ndrange{groups() * group_items(device.device())};
+  }
+
+  std::uint32_t count;
+  std::uint32_t per_group = 0;
+};
+
+}  // namespace copse::detail
