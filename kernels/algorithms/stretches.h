@@ -16,9 +16,9 @@ typedef struct {
   uint last;
 } stretch;
 
-#define OWN_STRETCH(all)                                                  \
-  (stretch) {                                                             \
-    (uint) get_group_id(0) * (all).per_group + (uint)get_local_id(0),     \
+#define OWN_STRETCH(all)                                                    \
+  (stretch) {                                                               \
+    (uint) get_group_id(0) * (all).per_group + (uint)get_local_id(0),       \
         min(((uint)get_group_id(0) + 1) * (all).per_group, (all).count) - 1 \
   }
 

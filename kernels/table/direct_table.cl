@@ -43,8 +43,8 @@ APART void enter_some(const global uint* restrict words, global uint* slots, dir
   }
 }
 
-// All `firsts` come set, and stay so for the first row of each new word. A row gets its word's code,
-// or `npos` if there is none yet.
+// All `firsts` come set, and stay so for the first row of each new word. A row gets its word's
+// code, or `npos` if there is none yet.
 GROUP_KERNEL enter_words(const global uint* restrict words, global uint* slots, direct_shape shape,
                          global uchar* firsts, global uint* restrict codes, stretches all) {
   enter_some(words, slots, shape, firsts, codes, OWN_STRETCH(all));

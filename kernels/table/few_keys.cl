@@ -19,7 +19,7 @@ typedef struct {
 } few_plan;
 
 // All but `elements` may be null.
-#define SIDE(name)                                                    \
+#define SIDE(name)                                                     \
   const global void *name##_elements, const global ulong *name##_text, \
       const global uchar *name##_nulls, global uint *name##_leaders
 #define ALL_OF(name) name##_elements, name##_text, name##_nulls, name##_leaders
@@ -59,8 +59,8 @@ APART uint slot_for(SIDE(own), SIDE(given), const global uchar* missed, uint row
   }
   const bool is_text = plan->halves[0].type == 0;
   const ulong length = is_text ? key.halves[0] : 0;
-  ulong hash = copse_mix(key.halves[0] + key.leader * 0x9E3779B97F4A7C15UL) +
-               (is_text ? 0 : key.halves[1]);
+  ulong hash =
+      copse_mix(key.halves[0] + key.leader * 0x9E3779B97F4A7C15UL) + (is_text ? 0 : key.halves[1]);
   ROLLED for (ulong done = 0; done < length; done += 8) {
     hash = copse_mix(hash) + bytes_at(given_text, key.halves[1] + done, length - done);
   }
@@ -72,9 +72,9 @@ APART uint slot_for(SIDE(own), SIDE(given), const global uchar* missed, uint row
     }
     const cell other = cell_at(ALL_OF(own), held, plan);
     if (other.leader == key.leader && other.null == key.null && other.halves[0] == key.halves[0] &&
-        (is_text ? common_length(own_text, other.halves[1], given_text, key.halves[1], length) ==
-                       length
-                 : other.halves[1] == key.halves[1])) {
+        (is_text
+             ? common_length(own_text, other.halves[1], given_text, key.halves[1], length) == length
+             : other.halves[1] == key.halves[1])) {
       if (enters && row < held) {
         atomic_min(slots + slot, row);
       }

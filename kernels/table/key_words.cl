@@ -168,7 +168,7 @@ INLINED ulong2 shifted(ulong2 value, uint bits) {
 
 // The columns that every field has. A row that is `missed`, out of bounds, or a null that is no
 // value, gets a word of all ones, and is flagged in `unmatched`. Each mask may be null.
-#define FIELD_COLUMNS                                                                      \
+#define FIELD_COLUMNS                                                                     \
   const global uchar *restrict nulls, const global uchar *restrict missed, word_place to, \
       global void *restrict words, global uchar *restrict unmatched
 #define PASSED_ON nulls, missed, to, words, unmatched
@@ -185,13 +185,13 @@ INLINED void store_fields(private ulong2* fields, private bool* outside, FIELD_C
       fields[k] = null[k] ? (ulong2)(to.null_field[0], to.null_field[1]) : fields[k];
     }
   }
-#define STORE_AS(type, field)                                                    \
-  type earlier[ABREAST];                                                         \
+#define STORE_AS(type, field)                                                                \
+  type earlier[ABREAST];                                                                     \
   EACH { earlier[k] = to.joins && IS_ROW(own) ? ((global type*)words)[ROW(own)] : (type)0; } \
-  EACH {                                                                         \
-    if (IS_ROW(own)) {                                                           \
-      ((global type*)words)[ROW(own)] = outside[k] ? ~(type)0 : earlier[k] | (field); \
-    }                                                                            \
+  EACH {                                                                                     \
+    if (IS_ROW(own)) {                                                                       \
+      ((global type*)words)[ROW(own)] = outside[k] ? ~(type)0 : earlier[k] | (field);        \
+    }                                                                                        \
   }
   if (to.word_bytes == 4) {
     STORE_AS(uint, (uint)fields[k].x << to.shift)

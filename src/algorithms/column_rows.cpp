@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "algorithms/gather_columns.hpp"
 #include "algorithms/masks.hpp"
 #include "algorithms/transfer.hpp"
 #include "column/concatenate.hpp"
@@ -11,16 +12,38 @@
 namespace copse {
 namespace detail {
 
-column gathered(const column& values, const shared_column& rows, gaps missing) {
-  const context& device = values.context();
-  const column_parts given = readable_parts(values);
-  column_parts taken{gathered(device, given.values, rows)};
-  if (given.nulls) {
-    taken.nulls = gathered(device, *given.nulls, rows, 1);
-  } else if (missing == gaps::possible) {
-    taken.nulls = flag_equal(device, rows, npos);
+std::vector<column> gathered(std::span<const column> columns, const shared_column& rows,
+                             gaps missing) {
+  if (columns.empty()) {
+    return {};
   }
-  return column_like(values, std::move(taken));
+  const context& device = columns.front().context();
+  std::vector<gathered_part> sources;
+  std::vector<bool> has_nulls;
+  for (const column& one : columns) {
+    const column_parts given = readable_parts(one);
+    sources.push_back({given.values});
+    has_nulls.push_back(given.nulls.has_value());
+    if (given.nulls) {
+      sources.push_back({*given.nulls, 1});
+    }
+  }
+  const std::vector<shared_column> taken = gather_columns(device, sources, rows);
+  row_mask absent;
+  if (missing == gaps::possible && std::ranges::count(has_nulls, false) != 0) {
+    absent = flag_equal(device, rows, npos);
+  }
+  std::vector<column> results;
+  auto next = taken.begin();
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const shared_column& values = *next++;
+    results.push_back(column_like(columns[i], {values, has_nulls[i] ? row_mask(*next++) : absent}));
+  }
+  return results;
+}
+
+column gathered(const column& values, const shared_column& rows, gaps missing) {
+  return gathered({&values, 1}, rows, missing).front();
 }
 
 column decoded(const column& values) {

@@ -3,6 +3,7 @@
 // Columns from the rows of others, on the device.
 
 #include <span>
+#include <vector>
 
 #include "column/column_state.hpp"
 
@@ -13,6 +14,9 @@ enum class gaps : bool { none, possible };
 
 /// The values at those rows, which are `npos` or within the column. A category stays one.
 column gathered(const column& values, const shared_column& rows, gaps missing = gaps::none);
+/// The same rows of several, which is quicker than one at a time.
+std::vector<column> gathered(std::span<const column> columns, const shared_column& rows,
+                             gaps missing = gaps::none);
 
 /// The values that a category stands for; any other column is itself.
 column decoded(const column& values);

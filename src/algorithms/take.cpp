@@ -152,14 +152,13 @@ std::vector<column> take_rows(std::span<const column> columns, const column& row
     return {};
   }
   std::vector<column> on_host;
+  std::vector<column> resident;
   row size = npos;
   for (const column& one : columns) {
     require_same_context(device, one.context());
     check_row_count(one.size());
     size = std::min(size, static_cast<row>(one.size()));
-    if (!one.on_device()) {
-      on_host.push_back(one);
-    }
+    (one.on_device() ? resident : on_host).push_back(one);
   }
 
   const bool streams = wanted.size() >= least_streamed_rows &&
@@ -180,12 +179,13 @@ std::vector<column> take_rows(std::span<const column> columns, const column& row
                     checked.missing};
     }
   }
+  resident = gathered(resident, for_device->rows, for_device->missing);
   std::vector<column> taken;
   taken.reserve(columns.size());
+  auto next_resident = resident.begin();
   auto next_on_host = on_host.begin();
   for (const column& one : columns) {
-    taken.push_back(one.on_device() ? gathered(one, for_device->rows, for_device->missing)
-                                    : *next_on_host++);
+    taken.push_back(one.on_device() ? *next_resident++ : *next_on_host++);
   }
   return taken;
 }

@@ -7,7 +7,7 @@ namespace copse::detail {
 std::vector<std::string_view> bundle_of(std::string_view file, const device_info& device) {
   // The scan comes first, since it says how work-groups sum.
   std::vector<std::string_view> bundle{"algorithms/scan.cl",       "algorithms/select.cl",
-                                       "algorithms/gather.cl",     "algorithms/gather_text.cl",
+                                       "algorithms/gather.cl",     "algorithms/short_text.cl",
                                        "algorithms/masks.cl",      "column/offsets.cl",
                                        "index/dictionary/slots.cl"};
   if (device.kind == device_kind::cpu) {

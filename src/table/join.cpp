@@ -185,7 +185,8 @@ joined_rows partner_lists::pair_with(const shared_column& left_codes, how kind,
 }
 
 join_index::join_index(std::span<const column> right, null_keys nulls)
-    : table_(right, nulls, {.codes = true}), partners_(table_.codes(), table_.size(), &table_.present()) {}
+    : table_(right, nulls, {.codes = true}),
+      partners_(table_.codes(), table_.size(), &table_.present()) {}
 
 joined_rows join_index::probe(std::span<const column> left, how kind) const {
   check_row_count(left.front().size());

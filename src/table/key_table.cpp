@@ -94,9 +94,9 @@ class key_table::encoder {
   [[nodiscard]] converted_key values_of(const column& values, std::size_t position) const {
     const field& own = table_.fields_[position];
     converted_key given = convert(values, own.type);
-    const any_dictionary* strings = own.values ? own.values.get()
+    const any_dictionary* strings = own.values                ? own.values.get()
                                     : adds_ || table_.layout_ ? nullptr
-                                               : &table_.words_.value();
+                                                              : &table_.words_.value();
     if (strings != nullptr) {
       given.keys = as_held(*strings, 0, own.type, given.keys, values.type());
     }
@@ -144,9 +144,9 @@ std::vector<column> key_table::lay_out(std::span<const column> key, null_keys nu
   std::vector<bool> is_surveyed;
   for (column& one : columns) {
     const field& own = fields_.emplace_back(field{one.type().values(), is_untyped(one)});
-    const bool has_bounds =
-        !own.untyped && one.type().id() != type_id::category && !is_floating(stored(own.type).first) &&
-        !is_floating(stored(own.type).second);
+    const bool has_bounds = !own.untyped && one.type().id() != type_id::category &&
+                            !is_floating(stored(own.type).first) &&
+                            !is_floating(stored(own.type).second);
     const std::optional<column> near = has_bounds ? within_reach(one, room) : std::nullopt;
     is_surveyed.push_back(near.has_value());
     if (near) {
@@ -178,8 +178,9 @@ std::vector<column> key_table::lay_out(std::span<const column> key, null_keys nu
     }
   }
   if (!parts.empty()) {
-    layout_.emplace(parts, std::clamp(most_slots_per_row * rows, small_range,
-                                      std::max(most_piece_scratch(device_) / sizeof(row), small_range)));
+    layout_.emplace(parts,
+                    std::clamp(most_slots_per_row * rows, small_range,
+                               std::max(most_piece_scratch(device_) / sizeof(row), small_range)));
   }
   return columns;
 }
@@ -190,7 +191,10 @@ void key_table::number(std::span<const column> key, numbered_parts kept, const r
   }
   // A direct table passes over the skipped rows by itself.
   const std::optional<shared_column> entered = direct_ ? std::nullopt : present_.rows();
-  buffer codes(device_, sizeof(row), !kept.codes ? 0 : entered ? entered->size : key.front().size());
+  buffer codes(device_, sizeof(row),
+               !kept.codes ? 0
+               : entered   ? entered->size
+                           : key.front().size());
   buffer firsts(device_, sizeof(row), 0);
   buffer* const wanted_firsts = kept.firsts ? &firsts : nullptr;
   const encoder words(*this, key, true);
@@ -200,7 +204,8 @@ void key_table::number(std::span<const column> key, numbered_parts kept, const r
         packed_key packed = words.encode(piece);
         std::vector<shared_column>& columns = packed.words;
         if (direct_) {
-          return direct_->insert(columns[0], packed.least, kept.codes ? &codes : nullptr, wanted_firsts);
+          return direct_->insert(columns[0], packed.least, kept.codes ? &codes : nullptr,
+                                 wanted_firsts);
         }
         if (skipped && entered) {
           const std::size_t count = piece.front().size();

@@ -146,11 +146,10 @@ word_layout::word_layout(std::span<const part> parts, std::size_t most_range) : 
     const key_type type = parts[i].type.value_or(mask_type);
     for (std::size_t half = 0; half < halves_of(type); ++half) {
       const value_bounds& bounds = parts[i].bounds;
-      const field own{
-          i, parts[i], half == 1,
-          is_text(type)
-              ? string_layout(bounds).bits()
-              : static_cast<unsigned>(std::bit_width(number_span(bounds, half == 1).span))};
+      const field own{i, parts[i], half == 1,
+                      is_text(type) ? string_layout(bounds).bits()
+                                    : static_cast<unsigned>(
+                                          std::bit_width(number_span(bounds, half == 1).span))};
       if (words_.back().bits + own.bits() > most_word_bits) {
         words_.emplace_back();
       }

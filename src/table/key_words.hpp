@@ -63,8 +63,8 @@ class word_layout {
   /// If the key is one 32-bit word of no larger a range, that range. The words of unmatched rows
   /// are then outside it.
   [[nodiscard]] std::optional<std::size_t> range() const { return range_; }
-  /// Only enqueues. Without `flags_unmatched`, the words of those rows are unspecified, unless there
-  /// is a range.
+  /// Only enqueues. Without `flags_unmatched`, the words of those rows are unspecified, unless
+  /// there is a range.
   [[nodiscard]] packed_key pack(const context& device, std::span<const converted_key> columns,
                                 std::size_t size, bool flags_unmatched) const;
 

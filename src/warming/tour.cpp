@@ -22,6 +22,7 @@
 #include <copse/sorted_index.hpp>
 
 #include "algorithms/cast.hpp"
+#include "algorithms/gather_columns.hpp"
 #include "algorithms/masks.hpp"
 #include "algorithms/scan.hpp"
 #include "algorithms/take.hpp"
@@ -32,6 +33,8 @@
 #include "runtime/key_type.hpp"
 #include "runtime/tuning.hpp"
 #include "table/grouping.hpp"
+#include "table/join.hpp"
+#include "table/ordering.hpp"
 #include "types/rules.hpp"
 
 namespace copse::detail {
@@ -64,8 +67,8 @@ class tour_column {
   column_buffers parts_;
 };
 
-/// Random bits, or strings of up to `longest` random bytes, of which about a third are repeats.
-tour_column random_column(const context& device, key_type type, std::size_t longest = 8) {
+/// Random bits, or strings of up to 16 random bytes, of which about a third are repeats.
+tour_column random_column(const context& device, key_type type) {
   std::mt19937_64 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
   std::vector<std::array<std::uint64_t, 2>> drawn(tour_rows);
   std::ranges::generate(drawn, [&] { return std::array{random(), random()}; });
@@ -74,7 +77,7 @@ tour_column random_column(const context& device, key_type type, std::size_t long
   for (std::size_t i = 0; i < tour_rows; ++i) {
     const auto& one = drawn[random() % tour_rows];
     const auto taken =
-        std::as_bytes(std::span(one)).first(is_text(type) ? one[1] % longest + 1 : bytes_of(type));
+        std::as_bytes(std::span(one)).first(is_text(type) ? one[1] % 16 + 1 : bytes_of(type));
     bytes.insert(bytes.end(), taken.begin(), taken.end());
     offsets.push_back(bytes.size());
   }
@@ -186,8 +189,15 @@ void visit_columns(const context& device, const typed_column& words) {
     static_cast<void>(grouping({&values, 1}, {.sorted = true}));
   }
   take_rows({&numbers, 1}, without_loss(numbers, type_id::int64));
-  const tour_column short_words = random_column(device, {scalar::text}, 3);
-  static_cast<void>(grouping(std::array{borrowed(device, short_words.all())}));
+  // Some rows have no partner.
+  const column keys = borrowed(device, rows);
+  join_columns({&keys, 1}, {&numbers, 1}, how::inner, null_keys::skipped);
+  const column strings = borrowed(device, words);
+  take_rows(std::array{numbers, strings},
+            make_column(device, type_id::uint32, {sorted_rows({&strings, 1})}));
+  gather_strings(device, words, rows, "none");
+  const column letters(device, std::vector<std::string>(tour_rows, "a"));
+  static_cast<void>(grouping({&letters, 1}));
   const std::vector<std::byte> held(2 * tour_rows * sizeof(std::uint32_t));
   const string_view_16 shared{20, 0, 0, 0};
   static_cast<void>(make_host_column(device, type_id::bytes,
@@ -225,6 +235,7 @@ void warm_caches(const device_info& device) {
   const context own(device);
   visit_all(own);
   tuning_of(own).brief_max_rows = 0;
+  tuning_of<gather_tuning>(own).least_packed_rows = 0;
   visit_all(own);
   own.wait();
 }

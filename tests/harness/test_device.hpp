@@ -8,7 +8,6 @@
 #include "index/hash_table/tuning.hpp"
 #include "index/search_tuning.hpp"
 #include "runtime/tuning.hpp"
-#include "table/key_tuning.hpp"
 
 namespace copse::test {
 
@@ -41,9 +40,6 @@ class scoped_tuning {
   [[nodiscard]] detail::hash_table_tuning& hash_table() const {
     return detail::tuning_of<detail::hash_table_tuning>(device_);
   }
-  [[nodiscard]] detail::key_tuning& keys() const {
-    return detail::tuning_of<detail::key_tuning>(device_);
-  }
 
  private:
   template <class... Tunings>
@@ -52,10 +48,10 @@ class scoped_tuning {
     using references = std::tuple<Tunings&...>;
   };
   using tunings =
-      kinds<detail::tuning, detail::search_tuning, detail::btree_tuning, detail::hash_table_tuning, detail::key_tuning>;
+      kinds<detail::tuning, detail::search_tuning, detail::btree_tuning, detail::hash_table_tuning>;
 
   [[nodiscard]] tunings::references all() const {
-    return {*operator->(), search(), btree(), hash_table(), keys()};
+    return {*operator->(), search(), btree(), hash_table()};
   }
 
   context device_;

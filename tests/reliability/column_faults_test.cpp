@@ -96,6 +96,11 @@ TEST_CASE("a fault in an algorithm throws and leaks nothing", "[reliability][fau
     return take(keys, joiner(device, keys).probe(row_list{2, 3}, how::left).right).null_count() ==
            1;
   });
+  sweep("a joiner of short strings, and their rows", [&](const context& device) {
+    const column names(device, texts{"b", "a", "c"});
+    const row_list rows = joiner(device, names).probe(texts{"c", "d", "b"}).right;
+    return rows == row_list{2, 0} && take(names, rows).size() == 2;
+  });
   sweep("an index of a column", [&](const context& device) {
     const sorted_index<row> index(device, column(device, gaps));
     return index.floor(column(device, {2.5})).to_vector() == row_list{2};

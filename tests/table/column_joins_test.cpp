@@ -4,7 +4,9 @@
 
 #include "column/plain_columns.hpp"
 #include "harness/catch.hpp"
+#include "harness/scoped_layer_tuning.hpp"
 #include "runtime/refusal.hpp"
+#include "table/key_tuning.hpp"
 #include "table/plain_joins.hpp"
 
 namespace copse::test::draws {
@@ -37,6 +39,7 @@ struct key_sides {
   }
 
   void check_joins(const std::vector<how>& kinds, bool with_joiner = true) const {
+    const scoped_layer_tuning<detail::key_tuning> tuned;
     for (const bool nulls_equal : {false, true}) {
       const std::function equal = equality(nulls_equal);
       const joiner prepared(test_device(), columns_in(right), nulls_equal);
@@ -44,8 +47,11 @@ struct key_sides {
         CAPTURE(described(left), described(right), nulls_equal, kind);
         const row_pairs pairs =
             nested_loops(left[0].plain.size(), right[0].plain.size(), kind, equal);
-        CHECK((downloaded(join(test_device(), columns_in(left), columns_in(right), kind,
-                               nulls_equal)) == pairs));
+        for (const std::size_t few : {0U, 4096U}) {
+          tuned->most_few_rows = few;
+          CHECK((downloaded(join(test_device(), columns_in(left), columns_in(right), kind,
+                                 nulls_equal)) == pairs));
+        }
         CHECK((!with_joiner || downloaded(prepared.probe(columns_in(left), kind)) == pairs));
       }
     }

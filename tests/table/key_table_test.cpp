@@ -6,7 +6,9 @@
 #include "column/plain_columns.hpp"
 #include "harness/catch.hpp"
 #include "harness/launch_count.hpp"
+#include "harness/scoped_layer_tuning.hpp"
 #include "table/join.hpp"
+#include "table/key_tuning.hpp"
 
 namespace copse::test::draws {
 namespace {
@@ -63,10 +65,9 @@ struct value_pools {
 value_pools integer_pools(const data_type& type, unsigned bits, generator& random) {
   const counting counts(type);
   const auto span = (decltype(counts.least){1} << bits) - 1;
-  const auto least = one_of(
-      std::vector{counts.least, counts.most - span,
-                  std::clamp(-span / 2, counts.least, counts.most - span)},
-      random);
+  const auto least = one_of(std::vector{counts.least, counts.most - span,
+                                        std::clamp(-span / 2, counts.least, counts.most - span)},
+                            random);
   value_pools pools{type, {counts.at(least), counts.at(least + span)}, {}};
   for (int i = 0; i < 5; ++i) {
     pools.held.push_back(counts.at(least + random() % (span + 1)));
@@ -101,7 +102,8 @@ value_pools string_pools(std::size_t length, generator& random) {
     for (std::size_t change = 0; change < changes; ++change) {
       text = changed(text);
     }
-    pools.held.push_back(bytes_sample(text.substr(0, is_ragged ? random() % (length + 1) : length)));
+    pools.held.push_back(
+        bytes_sample(text.substr(0, is_ragged ? random() % (length + 1) : length)));
   }
   for (const sample& one : pools.held) {
     for (const std::string& near : {one.key, one.key, one.key, changed(one.key), one.key + '\0',
@@ -124,12 +126,12 @@ void check_pools(const std::vector<value_pools>& pools, std::size_t size, genera
 }
 
 TEST_CASE("keys of any types are numbered by first appearance, whether they are few or not") {
-  const scoped_tuning tuned;
+  const scoped_layer_tuning<detail::key_tuning> tuned;
   generator random(230);
   const auto families = type_families();
   const launch_count few("number_few");
   for (std::size_t round = 0; round < 40; ++round) {
-    tuned.keys().most_few_rows = round % 2 == 0 ? 0 : 4096;
+    tuned->most_few_rows = round % 2 == 0 ? 0 : 4096;
     plain_key key;
     plain_key asked;
     const std::size_t size = one_of(std::vector<std::size_t>{0, 1, 63, 300}, random);
@@ -147,15 +149,16 @@ TEST_CASE("keys of any types are numbered by first appearance, whether they are 
 }
 
 TEST_CASE("integers keep apart at each width of word, and meet none outside their bounds") {
-  const scoped_tuning tuned;
-  tuned.keys().most_few_rows = 0;
+  const scoped_layer_tuning<detail::key_tuning> tuned;
+  tuned->most_few_rows = 0;
   generator random(231);
   const launch_count direct("enter_words");
   const launch_count hashed("claim_slots");
   const std::vector<std::vector<unsigned>> widths{
-      {0},     {1},      {7},      {16},     {17},      {31},     {32},         {64},
-      {3, 5},  {0, 32},  {15, 16}, {16, 16}, {31, 32},  {31, 33}, {32, 33},     {63, 64},
-      {64, 64}, {5, 64, 59}, {64, 64, 1}, {64, 40, 40, 64, 24}};
+      {0},      {1},      {7},         {16},        {17},
+      {31},     {32},     {64},        {3, 5},      {0, 32},
+      {15, 16}, {16, 16}, {31, 32},    {31, 33},    {32, 33},
+      {63, 64}, {64, 64}, {5, 64, 59}, {64, 64, 1}, {64, 40, 40, 64, 24}};
   for (const std::vector<unsigned>& bits : widths) {
     for (int round = 0; round < 3; ++round) {
       std::vector<value_pools> pools;
@@ -175,8 +178,8 @@ TEST_CASE("integers keep apart at each width of word, and meet none outside thei
 }
 
 TEST_CASE("strings of each length keep apart as words, and meet none that nearly equal them") {
-  const scoped_tuning tuned;
-  tuned.keys().most_few_rows = 0;
+  const scoped_layer_tuning<detail::key_tuning> tuned;
+  tuned->most_few_rows = 0;
   generator random(232);
   const launch_count packed("pack_strings");
   for (std::size_t length = 0; length <= 17; ++length) {
@@ -188,9 +191,10 @@ TEST_CASE("strings of each length keep apart as words, and meet none that nearly
 }
 
 TEST_CASE("keys that first appear late get the next codes, after an advance and in pieces") {
-  const scoped_tuning tuned;
-  tuned.keys().most_few_rows = 0;
-  tuned.keys().least_rows_with_advance = 64;
+  const scoped_layer_tuning<detail::key_tuning> tuned;
+  tuned->most_few_rows = 0;
+  tuned->least_rows_with_advance = 64;
+  const scoped_tuning pieces;
   generator random(233);
   constexpr std::size_t size = 17'000;
   const counting counts(type_id::int32);
@@ -202,7 +206,7 @@ TEST_CASE("keys that first appear late get the next codes, after an advance and 
       [](std::size_t i) { return i * 7919 % size; },
       [](std::size_t i) { return std::min(i, size - 2); },
       [](std::size_t i) { return i + 1 == size ? 1U : 0U; }};
-  const std::size_t whole = tuned->column_piece_bytes;
+  const std::size_t whole = pieces->column_piece_bytes;
   for (std::size_t shape = 0; shape < shapes.size(); ++shape) {
     nullable_samples values(size);
     for (std::size_t i = 0; i < size; ++i) {
@@ -212,7 +216,7 @@ TEST_CASE("keys that first appear late get the next codes, after an advance and 
     const plain_key key{{detail::to_host(column_with(type_id::int32, values)), values}};
     for (const std::size_t piece_bytes : {whole, size}) {
       CAPTURE(shape, piece_bytes);
-      tuned->column_piece_bytes = piece_bytes;
+      pieces->column_piece_bytes = piece_bytes;
       check_numbering(key, key, null_keys::skipped);
     }
   }
@@ -230,15 +234,16 @@ TEST_CASE("a join with distinct right keys lists the partners in every tile of a
     row_pairs expected;
     for (const row at : all_rows(size)) {
       // Stretches with no partners, with some, and with all.
-      left[at] = static_cast<int>(random() % 100 + random() % 100 * (at / 5000 % 3) + (at / 5000 % 3 == 2 ? 100 : 0));
+      left[at] = static_cast<int>(random() % 100 + random() % 100 * (at / 5000 % 3) +
+                                  (at / 5000 % 3 == 2 ? 100 : 0));
       if (left[at] < 100 && right[static_cast<std::size_t>(left[at])]) {
         expected.left.push_back(at);
         expected.right.push_back(static_cast<row>(left[at]));
       }
     }
-    const detail::joined_rows pairs =
-        detail::join_columns(std::array{column(test_device(), left)},
-                             std::array{column(test_device(), right)}, how::inner, null_keys::skipped);
+    const detail::joined_rows pairs = detail::join_columns(std::array{column(test_device(), left)},
+                                                           std::array{column(test_device(), right)},
+                                                           how::inner, null_keys::skipped);
     CHECK((row_pairs{listed(pairs.left), listed(pairs.right)} == expected));
   }
 }
