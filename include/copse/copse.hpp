@@ -15,6 +15,7 @@
 #include <copse/error.hpp>
 #include <copse/event.hpp>
 #include <copse/gather.hpp>
+#include <copse/group_by.hpp>
 #include <copse/hash_table.hpp>
 #include <copse/interval_index.hpp>
 #include <copse/join.hpp>

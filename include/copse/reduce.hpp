@@ -7,14 +7,20 @@
 // for the minimum and maximum of floats is an infinity.
 //
 // With a `column` among its arguments, a call gives a `column` on the device, and skips nulls:
+//   count, nunique:    the number of values, or of distinct ones, as `int64`.
 //   sum:               `int64` for signed integers and `bool`, `uint64` for unsigned ones, and 38
 //                      digits for decimals; floats and durations keep their type. Any but one of
 //                      floats is exact, or an `overflow_error`. Zero for no values.
-//   mean:              of numbers, rounded once to `float64`, or to `float32` for those. NaN for no
+//   mean:              of numbers, rounded once to `float64`, or to `float32` for those, and NaN
+//   for
+//                      no values. Times other than dates keep their type, and are null for none.
+//   median, quantile:  likewise; on the line between the two nearest values.
+//   var, std:          likewise, of numbers; NaN unless there are more values than `ddof`.
+//   corr:              Pearson's, as `float64`, over the rows that have both values.
+//   minimum, maximum:  of the values' type. An ordered category goes by its categories. Null for no
 //                      values.
-//   minimum, maximum:  of the values' type, which is no string. An ordered category goes by its
-//                      categories. Null for no values.
-// Any other type is a `type_error`.
+//   first, last:       likewise, in input order.
+// Any other type is a `type_error`. Those that order or compute are NaN if a value is.
 
 #include <concepts>
 #include <cstddef>
@@ -28,13 +34,28 @@
 
 namespace copse {
 
+/// What the values of a `column` can be reduced to. Quantiles and correlations, which take an
+/// argument, are for `group_by` and `aggregate`.
+enum class statistic : std::uint32_t {
+  sum,
+  minimum,
+  maximum,
+  mean,
+  count,
+  var,
+  std,
+  median,
+  quantile,
+  nunique,
+  first,
+  last,
+  corr
+};
+
 namespace detail {
 
-/// kernels/algorithms/operations.h repeats these values.
+/// kernels/algorithms/operations.h repeats these values, which are those of `statistic`.
 enum class operation : std::uint32_t { sum, minimum, maximum };
-
-/// What a `column` is reduced to: the operations, with their values, and the mean.
-enum class statistic : std::uint32_t { sum, minimum, maximum, mean };
 
 template <operation Wanted>
 struct operation_tag {
@@ -161,8 +182,8 @@ struct count_by_function {
 inline constexpr detail::operation_tag<detail::operation::sum> sum{};
 inline constexpr detail::operation_tag<detail::operation::minimum> minimum{};
 inline constexpr detail::operation_tag<detail::operation::maximum> maximum{};
-/// Only with a `column`.
-inline constexpr detail::statistic mean = detail::statistic::mean;
+/// Only with a `column`, as any `statistic`.
+inline constexpr statistic mean = statistic::mean;
 
 /// `prefix_sums(device, values)`: n + 1 sums, each of the values before its position. A null adds
 /// nothing.

@@ -1,11 +1,10 @@
-// Takes wide decimals apart for the reductions and scans of 64-bit integers, and joins the results.
+// Takes wide decimals apart for the scans of 64-bit integers, and joins the results; and finishes
+// the sums of decimals.
 //
 // Both halves are signed here: a decimal is high * 2^64 + low. Such pairs have the order of their
 // values, and the high half of a small value is zero, whatever its sign.
 #include <algorithms/fixed_point.h>
 #include <algorithms/limbs.h>
-
-COPSE_FUNCTION ulong sign_of(ulong number) { return (ulong)((long)number >> 63); }
 
 // Tells whether it has at most 38 digits.
 COPSE_FUNCTION bool store_decimal(global ulong* decimals, ulong i, fixed value) {
@@ -34,16 +33,6 @@ kernel void join_decimals(const global ulong* highs, const global ulong* lows, u
   if (i < count && !store_decimal(decimals, i, fixed_of(lows[i], highs[i] + sign_of(lows[i]))) &&
       overflow) {
     atomic_max(overflow, 1);
-  }
-}
-
-// Only a row with its group's best high half stays in the group. Null `codes` are all zero.
-kernel void keep_best(const global uint* codes, const global ulong* highs, ulong count,
-                      const global ulong* best, uint groups, global uint* kept) {
-  const ulong i = COPSE_ITEM;
-  if (i < count) {
-    const uint code = codes ? codes[i] : 0;
-    kept[i] = code < groups && highs[i] == best[code] ? code : UINT_MAX;
   }
 }
 
@@ -76,25 +65,20 @@ RARE ulong decimal_mean(fixed sum, ulong top, int tens, ulong count) {
   return from_fixed(mean, COPSE_F64, lead);
 }
 
-// From the exact sums of the halves, of which the high ones may be null for zeros. It writes wide
-// decimals, or with `counts` the means as doubles.
-kernel void finish_decimal_sums(const global fixed* high_sums, const global fixed* low_sums,
-                                const global ulong* counts, uint groups, int tens,
-                                global ulong* results, global uint* overflow) {
+// From exact sums of two or three words. It writes wide decimals, or with `counts` the means as
+// doubles. Two words cannot overflow.
+kernel void finish_decimal_sums(const global ulong* sums, uint width, const global ulong* counts,
+                                uint groups, int tens, global ulong* results,
+                                global uint* overflow) {
   const ulong i = COPSE_ITEM;
   if (i >= groups) {
     return;
   }
-  const fixed low = low_sums[i];
-  fixed upper = fixed_of(low.high, sign_of(low.high));
-  if (high_sums) {
-    upper = copse_minus_128(upper, negated(high_sums[i]));
-  }
-  const fixed sum = fixed_of(low.low, upper.low);
+  const fixed sum = fixed_of(sums[i * width], sums[i * width + 1]);
+  const ulong top = width > 2 ? sums[i * width + 2] : sign_of(sum.high);
   if (counts) {
-    results[i] =
-        counts[i] == 0 ? nan_of(COPSE_F64) : decimal_mean(sum, upper.high, tens, counts[i]);
-  } else if (!store_decimal(results, i, sum) || upper.high != sign_of(upper.low)) {
+    results[i] = counts[i] == 0 ? nan_of(COPSE_F64) : decimal_mean(sum, top, tens, counts[i]);
+  } else if (!store_decimal(results, i, sum) || top != sign_of(sum.high)) {
     atomic_max(overflow, 1);
   }
 }

@@ -19,6 +19,8 @@ COPSE_FUNCTION fixed fixed_of(ulong low, ulong high) {
   return both;
 }
 
+COPSE_FUNCTION ulong sign_of(ulong number) { return (ulong)((long)number >> 63); }
+
 COPSE_FUNCTION fixed negated(fixed a) { return copse_minus_128(fixed_of(0, 0), a); }
 
 // By any number of bits; to the right if it is negative.
@@ -55,15 +57,6 @@ COPSE_FUNCTION fixed to_fixed(ulong number, uint type, uint lead) {
   const fixed size =
       shifted(fixed_of(mantissa, 0), POINT - (int)(mantissa_bits(type) + lead - own));
   return negative ? negated(size) : size;
-}
-
-// For a lead that has risen.
-COPSE_FUNCTION fixed rescaled(fixed sum, uint type, uint old_lead, uint lead) {
-  if (is_boundless(lead, type)) {
-    return fixed_of(0, 0);
-  }
-  const int by = (int)old_lead - (int)lead;
-  return (long)sum.high < 0 ? negated(shifted(negated(sum), by)) : shifted(sum, by);
 }
 
 // The quotient, at a `lead` that is lowered to give it more bits than a float has. Its last bit is

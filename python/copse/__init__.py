@@ -19,6 +19,7 @@ from ._containers.intervals import IntervalIndex
 from ._context import Context, devices
 from ._errors import Error
 from ._program import Program
+from ._tables.aggregate import aggregate
 from ._tables.merges import merge, merge_asof
 from ._tables.table import Table
 from ._tables.take import take
@@ -39,6 +40,7 @@ __all__ = [
     "Program",
     "SortedIndex",
     "Table",
+    "aggregate",
     "argsort",
     "asof_join",
     "devices",

@@ -12,7 +12,9 @@ _DeviceFields: TypeAlias = tuple[int, str, str, str, int, str]
 
 version: str
 
-Statistic = enum.Enum("Statistic", "sum mean min max")
+Statistic = enum.Enum(
+    "Statistic", "count sum min max mean var std median quantile nunique first last corr"
+)
 How = enum.Enum("How", "inner left outer semi anti")
 Direction = enum.Enum("Direction", "backward forward nearest")
 Query = enum.Enum(
@@ -93,7 +95,24 @@ class Groups:
     def codes(self) -> Column: ...
     def firsts(self) -> Column: ...
     def counts(self) -> Column: ...
-    def reduce(self, values: Column, wanted: Statistic, /) -> Column: ...
+    def reduce(self, asked: Request, /) -> Column: ...
+    def head(self, count: int, by: _Key, descending: bool, /) -> Column: ...
+
+class Request:
+    def __init__(
+        self,
+        wanted: Statistic,
+        /,
+        values: Column | None = None,
+        other: Column | None = None,
+        number: float | None = None,
+        name: str | None = None,
+        other_name: str | None = None,
+    ) -> None: ...
+
+def aggregate(
+    device: Context, key: _Key, rows: int, requests: list[Request], /
+) -> tuple[Column | None, list[Column]]: ...
 
 class Joiner:
     @staticmethod

@@ -118,6 +118,7 @@ NB_MODULE(_core, core) {  // NOLINT(performance-unnecessary-value-param)
   bind_contexts(core);
   bind_columns(core);
   bind_objects(core);
+  bind_groups(core);
   bind_verbs(core);
   bind_arrays(core);
   bind_joins(core);

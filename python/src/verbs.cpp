@@ -1,11 +1,10 @@
-// The library's calls on columns, but for the joins. Rows that Python passes on to another call are
-// `uint32` on the device.
+// The library's calls on columns, but for the groups and the joins. Rows that Python passes on to
+// another call are `uint32` on the device.
 
 #include "algorithms/cast.hpp"
 #include "algorithms/column_rows.hpp"
 #include "algorithms/take.hpp"
 #include "columns.hpp"
-#include "table/grouping.hpp"
 #include "table/ordering.hpp"
 #include "table/searches.hpp"
 
@@ -16,43 +15,6 @@ using namespace detail;
 
 column rows_column(const context& device, const shared_column& rows) {
   return answer_column(device, rows, destination::device);
-}
-
-void bind_groups(nb::module_& core) {
-  using groups = const guarded<grouping>&;
-  nb::enum_<statistic>(core, "Statistic")
-      .value("sum", statistic::sum)
-      .value("mean", statistic::mean)
-      .value("min", statistic::minimum)
-      .value("max", statistic::maximum);
-  nb::class_<guarded<grouping>>(core, "Groups")
-      .def_static(
-          "of",
-          [](const column_list& key, bool nulls_equal, bool sorted, bool missing_apart,
-             bool with_codes) {
-            return guarded_call(key.at(0).owner, [&] {
-              return grouping(columns_of(key),
-                              {null_keys{nulls_equal}, sorted, missing_apart, with_codes});
-            });
-          },
-          nb::arg(), nb::kw_only(), nb::arg("nulls_equal") = true, nb::arg("sorted") = false,
-          nb::arg("missing_apart") = false, nb::arg("with_codes") = true)
-      .def("__len__", [](groups self) { return self.inner.size(); })
-      .def("codes",
-           [](groups self) {
-             return guarded_column{self.owner, rows_column(self.owner->device, self.inner.codes())};
-           })
-      .def(
-          "firsts",
-          [](groups self) {
-            return guarded_column{self.owner, rows_column(self.owner->device, self.inner.firsts())};
-          })
-      .def(
-          "counts",
-          [](groups self) { return guarded_call(self.owner, [&] { return self.inner.counts(); }); })
-      .def("reduce", [](groups self, const guarded_column& values, statistic wanted) {
-        return guarded_call(self.owner, [&] { return self.inner.reduce(values.inner, wanted); });
-      });
 }
 
 void bind_searches(nb::module_& core) {
@@ -86,7 +48,6 @@ void bind_searches(nb::module_& core) {
 }  // namespace
 
 void bind_verbs(nb::module_& core) {
-  bind_groups(core);
   bind_searches(core);
   core.def("positions", [](const guarded_column& rows, const place& where) {
     return guarded_call(rows.owner, [&] {

@@ -1,5 +1,7 @@
 #include "algorithms/decimal_halves.hpp"
 
+#include "algorithms/scan.hpp"
+#include "launch/library_program.hpp"
 #include "types/rules.hpp"
 
 namespace copse::detail {
@@ -30,14 +32,6 @@ void join_decimals(const decimal_halves& halves, const region& decimals, const r
                                                    halves.lows, halves.count, decimals, overflow);
 }
 
-region codes_with_highs(const region& codes, const decimal_halves& rows, const region& best,
-                        std::size_t groups) {
-  region kept = region::scratch(best.owner(), rows.count, sizeof(row));
-  halves_kernel(best.owner(), "keep_best")(at_least(rows.count), codes, rows.highs, rows.count,
-                                           best, static_cast<std::uint32_t>(groups), kept);
-  return kept;
-}
-
 decimal_halves scan_halves(const decimal_halves& halves) {
   const context& device = halves.lows.owner();
   decimal_halves sums = new_halves(device, halves.count + 1);
@@ -48,11 +42,12 @@ decimal_halves scan_halves(const decimal_halves& halves) {
   return sums;
 }
 
-void finish_decimal_sums(const region& high_sums, const group_tallies& lows, std::size_t groups,
-                         int scale, const region& results, const region& overflow) {
-  halves_kernel(results.owner(), "finish_decimal_sums")(
-      at_least(groups), high_sums, lows.exact_sums(), lows.counts(),
-      static_cast<std::uint32_t>(groups), scale, results, overflow);
+void finish_decimal_sums(const group_tally& sums, const group_tally* counts, int scale,
+                         const region& results, const region& overflow) {
+  const context& device = sums.device();
+  halves_kernel(device, "finish_decimal_sums")(at_least(sums.groups()), sums.limbs(),
+                                               sums.width() / 2, limbs_of(device, counts),
+                                               sums.groups(), scale, results, overflow);
 }
 
 }  // namespace copse::detail

@@ -1,11 +1,11 @@
 #pragma once
 
-// Decimals as two signed halves of 64 bits, which the reductions and scans of integers can take.
+// Decimals as two signed halves of 64 bits, which the scans of integers can take.
 // Every call only enqueues.
 
 #include <cstddef>
 
-#include "algorithms/group_tallies.hpp"
+#include "algorithms/group_tally.hpp"
 
 namespace copse::detail {
 
@@ -23,16 +23,12 @@ decimal_halves split_decimals(const region& decimals, key_type type, std::size_t
 /// Writes wide decimals, and raises `overflow`, unless that is null, past 38 digits.
 void join_decimals(const decimal_halves& halves, const region& decimals, const region& overflow);
 
-/// The codes, which may be null for zeros, with `npos` where a row's high half is not its group's.
-region codes_with_highs(const region& codes, const decimal_halves& rows, const region& best,
-                        std::size_t groups);
-
 /// The halves of the count + 1 prefix sums, modulo 2^128. It changes the given high halves.
 decimal_halves scan_halves(const decimal_halves& halves);
 
-/// Writes wide decimals and raises `overflow`, or means if the low halves were counted. Narrow
-/// decimals have null sums of high halves.
-void finish_decimal_sums(const region& high_sums, const group_tallies& lows, std::size_t groups,
-                         int scale, const region& results, const region& overflow);
+/// Writes wide decimals, and raises `overflow` if they were wide before. With counts, it writes
+/// means.
+void finish_decimal_sums(const group_tally& sums, const group_tally* counts, int scale,
+                         const region& results, const region& overflow);
 
 }  // namespace copse::detail

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <vector>
 
-#include "algorithms/reduce_columns.hpp"
 #include "algorithms/scan.hpp"
+#include "algorithms/tally_results.hpp"
 #include "column/checks.hpp"
 #include "column/device_column.hpp"
 #include "column/moves.hpp"
@@ -74,9 +74,13 @@ void reduce_column(const context& device, const typed_column& values, operation 
   reduce_by_tiles(device, values, wanted, result);
   if (wanted == operation::sum && result_of(values.type.first, wanted) == scalar::i64 &&
       std::memcmp(result, &doubtful_sum, sizeof(doubtful_sum)) == 0) {
-    const column exact =
-        reduce_values_by(std::nullopt, 1, borrowed(device, values), statistic::sum);
-    download(device, readable_values(exact), static_cast<std::byte*>(result));
+    group_tally exact(device, tallied::sum, values.size, values.type);
+    const placed_elements absent(device);
+    for_each_piece(device, {&values, 1}, 0, [&](std::size_t, std::span<const device_column> piece) {
+      exact.add({absent, piece[0].size, 1}, {placed_elements(piece[0].elements), absent, absent});
+    });
+    download(device, sums_of(exact, nullptr, type_for(values.type)),
+             static_cast<std::byte*>(result));
   }
 }
 

@@ -6,7 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "algorithms/group_tallies.hpp"
+#include "algorithms/scan.hpp"
+#include "algorithms/tally_results.hpp"
 #include "column/checks.hpp"
 #include "column/device_column.hpp"
 #include "memory/allocation.hpp"
@@ -56,17 +57,29 @@ void reduce_groups(const context& device, const typed_column& codes, std::size_t
     const bool checked = result_of(type, wanted) == scalar::i64 && sums_integers &&
                          (known != 0 || sum_may_overflow(type, codes.size));
     const bool straight = sums_integers && !checked;
-    group_tallies tallies = straight ? group_tallies::wrapping(results, groups, type)
-                                     : group_tallies(device, groups, type, wanted);
-    for_each_piece(device, std::span(columns).first(values ? 2 : 1), tallies.scratch_per_row(),
+    group_tally tally = straight
+                            ? group_tally::wrapping(totals, type)
+                            : group_tally(device, static_cast<tallied>(wanted), SIZE_MAX, {type});
+    group_tally leads(device, tallied::lead, codes.size, {type});
+    const group_tally* scale = wanted == operation::sum && is_floating(type) ? &leads : nullptr;
+    const placed_elements absent(device);
+    const auto add = [&](const coded_piece& piece, const placed_elements& numbers) {
+      if (scale != nullptr) {
+        leads.add(piece, {numbers, absent, absent});
+      }
+      tally.add(piece, {numbers, absent, absent, scale});
+    };
+    add({absent, 0, groups}, absent);
+    for_each_piece(device, std::span(columns).first(values ? 2 : 1),
+                   coded_piece::scratch_per_row(device, groups),
                    [&](std::size_t, std::span<const device_column> piece) {
-                     tallies.add(piece[0].elements, values ? piece[1].elements : region(device),
-                                 piece[0].size);
+                     add({placed_elements(piece[0].elements), piece[0].size, groups},
+                         values ? placed_elements(piece[1].elements) : absent);
                    });
-    if (checked) {
-      tallies.finish_checked(results, known, overflow_check(device, type_id::int64));
-    } else if (!straight) {
-      tallies.finish(results, known);
+    if (!straight) {
+      const std::optional<overflow_check> check =
+          checked ? std::optional(overflow_check(device, type_id::int64)) : std::nullopt;
+      finish_into(tally, scale, results, known, check ? &*check : nullptr);
     }
   } catch (...) {
     totals.resize(known);

@@ -247,7 +247,8 @@ shared_column downloaded(const context& device, const typed_column& elements, de
 }
 
 void for_each_slice(std::span<const column> columns, std::size_t scratch_bytes,
-                    const std::function<void(std::size_t, std::span<const column>)>& visit) {
+                    const std::function<void(std::size_t, std::span<const column>)>& visit,
+                    std::size_t least_rows) {
   std::ranges::for_each(columns, checked);
   if (columns.front().empty()) {
     return visit(0, columns);
@@ -259,7 +260,8 @@ void for_each_slice(std::span<const column> columns, std::size_t scratch_bytes,
     }
     return bytes;
   };
-  piece_cutter pieces(columns.front().context(), columns.front().size(), scratch_bytes, costs);
+  piece_cutter pieces(columns.front().context(), columns.front().size(), scratch_bytes, costs,
+                      least_rows);
   while (pieces.advance()) {
     std::vector<column> piece;
     for (const column& one : columns) {

@@ -46,6 +46,7 @@ std::size_t bytes_to_upload(const column_state& own, std::size_t first, std::siz
 /// first row. Empty columns are one piece.
 void for_each_slice(
     std::span<const column> columns, std::size_t scratch_bytes,
-    const std::function<void(std::size_t first, std::span<const column> piece)>& visit);
+    const std::function<void(std::size_t first, std::span<const column> piece)>& visit,
+    std::size_t least_rows = 0);
 
 }  // namespace copse::detail

@@ -20,11 +20,11 @@ std::size_t most_piece_scratch(const context& device) {
 }
 
 piece_cutter::piece_cutter(const context& device, std::size_t size, std::size_t scratch_bytes,
-                           upload_cost bytes_to_upload)
+                           upload_cost bytes_to_upload, std::size_t least_rows)
     : device_(device),
       size_(size),
       most_rows_(std::min(
-          {most_piece_rows, rows_between_checks(device),
+          {most_piece_rows, std::max(rows_between_checks(device), least_rows),
            std::bit_floor(most_piece_scratch(device) / std::max<std::size_t>(scratch_bytes, 1))})),
       bytes_to_upload_(std::move(bytes_to_upload)) {}
 

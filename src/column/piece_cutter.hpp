@@ -17,8 +17,9 @@ class piece_cutter {
  public:
   using upload_cost = std::function<std::size_t(std::size_t first, std::size_t count)>;
 
+  /// Pieces that are cut short only to allow an interruption still have `least_rows`.
   piece_cutter(const context& device, std::size_t size, std::size_t scratch_bytes,
-               upload_cost bytes_to_upload);
+               upload_cost bytes_to_upload, std::size_t least_rows = 0);
 
   /// Goes to the next piece, if there is one. The call can be interrupted here.
   bool advance();

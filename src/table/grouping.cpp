@@ -4,9 +4,6 @@
 #include <random>
 #include <vector>
 
-#include <fmt/core.h>
-
-#include <copse/error.hpp>
 #include <copse/select.hpp>
 
 #include "algorithms/column_rows.hpp"
@@ -118,15 +115,8 @@ void grouping::sort(std::span<const column> key, bool with_codes) {
   }
 }
 
-column grouping::counts() const { return count_rows_by(device_, codes_, size()); }
-
-column grouping::reduce(const column& values, statistic wanted) const {
-  check_columns(device_, {&values, 1});
-  if (values.size() != codes_.size) {
-    throw usage_error(
-        fmt::format("{} keys came with {} values; give one for each", codes_.size, values.size()));
-  }
-  return column_statistic(device_, as_rows(device_, codes_), size(), values, wanted);
+grouped_rows grouping::rows() const {
+  return {device_, as_rows(device_, codes_), codes_.size, size(), true};
 }
 
 }  // namespace copse::detail

@@ -4,8 +4,8 @@
 #include <optional>
 #include <span>
 
-#include "algorithms/reduce_columns.hpp"
 #include "table/key_table.hpp"
+#include "table/statistics.hpp"
 
 namespace copse::detail {
 
@@ -33,9 +33,7 @@ class grouping {
   [[nodiscard]] const shared_column& codes() const noexcept { return codes_; }
   [[nodiscard]] const shared_column& firsts() const noexcept { return firsts_; }
 
-  [[nodiscard]] column counts() const;
-  /// The least and the greatest of a category are categories, in its order.
-  [[nodiscard]] column reduce(const column& values, statistic wanted) const;
+  [[nodiscard]] grouped_rows rows() const;
 
  private:
   void sort(std::span<const column> key, bool with_codes);

@@ -33,6 +33,7 @@
 #include "runtime/key_type.hpp"
 #include "runtime/tuning.hpp"
 #include "table/grouping.hpp"
+#include "table/heads.hpp"
 #include "table/join.hpp"
 #include "table/ordering.hpp"
 #include "types/rules.hpp"
@@ -183,11 +184,13 @@ void visit_columns(const context& device, const typed_column& words) {
   for (const data_type& type : {data_type(type_id::int64), data_type(type_id::float64),
                                 data_type::decimal(most_digits, 2)}) {
     const column values = without_loss(numbers, type);
-    for (const statistic wanted : {statistic::sum, statistic::mean, statistic::maximum}) {
-      static_cast<void>(groups.reduce(values, wanted));
+    for (const statistic wanted :
+         {statistic::sum, statistic::mean, statistic::maximum, statistic::std}) {
+      static_cast<void>(statistic_by(groups.rows(), {wanted, values}));
     }
     static_cast<void>(grouping({&values, 1}, {.sorted = true}));
   }
+  heads_of(groups, 1, {}, order::ascending);
   take_rows({&numbers, 1}, without_loss(numbers, type_id::int64));
   // Some rows have no partner.
   const column keys = borrowed(device, rows);

@@ -319,7 +319,7 @@ TEST_CASE("a column's sum that fits is right although its partial sums do not fi
   }
 }
 
-TEST_CASE("times and tagged integers have minima and maxima of their own type, but no mean") {
+TEST_CASE("times and tagged integers have minima and maxima of their own type, but no sum") {
   const context& device = test_device();
   for (const data_type& type :
        {data_type::instant(time_unit::second, "Europe/Oslo"), data_type::date(),
@@ -328,12 +328,12 @@ TEST_CASE("times and tagged integers have minima and maxima of their own type, b
     const column given = column_from(type, {7, std::nullopt, 5, 9});
     CHECK(holds(reduce_by(device, row_list{0, 1, 0, 2}, 3, given, minimum), type,
                 {5, std::nullopt, 9}));
-    CHECK_REFUSED(type_error, reduce(device, given, mean), "there is no mean of " + type.name());
     CHECK_REFUSED(type_error, reduce(device, given, sum), "there is no sum of " + type.name());
     CHECK_REFUSED(type_error, prefix_sums(device, given), "there is no sum of");
   }
   const column text = detail::only_nulls(device, type_id::string, 2);
-  CHECK_REFUSED(type_error, reduce(device, text, maximum), "there is no maximum of");
+  const column dates = detail::only_nulls(device, data_type::date(), 2);
+  CHECK_REFUSED(type_error, reduce(device, dates, mean), "there is no mean of");
   CHECK_REFUSED(type_error, reduce(device, text, mean), "there is no mean of");
 }
 
@@ -345,7 +345,7 @@ TEST_CASE("the least and the greatest of a type are values, and not an empty gro
                                {type_id::int64, {}, INT64_MIN, INT64_MAX},
                                {data_type::decimal(38, 0), {}, -most, most}}) {
     const column given = column_from(one.type, {one.least, one.most});
-    for (const auto op : {detail::statistic::minimum, detail::statistic::maximum}) {
+    for (const auto op : {statistic::minimum, statistic::maximum}) {
       CHECK(holds(reduce_by(test_device(), row_list{0, 2}, 3, given, op), one.type,
                   {one.least, std::nullopt, one.most}));
     }

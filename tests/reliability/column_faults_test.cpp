@@ -105,6 +105,13 @@ TEST_CASE("a fault in an algorithm throws and leaks nothing", "[reliability][fau
     const sorted_index<row> index(device, column(device, gaps));
     return index.floor(column(device, {2.5})).to_vector() == row_list{2};
   });
+  sweep("aggregate and head", [&](const context& device) {
+    const table rows({{"k", column(device, codes)}, {"x", column(device, gaps)}});
+    const table found =
+        aggregate(rows, {"k"}, {{"v", "x", statistic::var}, {"m", "x", statistic::median}});
+    return found["v"].values<double>(0).to_vector() == std::vector{2.0, 0.0} &&
+           group_by(device, codes).head(1, rows["x"]).values<row>().to_vector() == row_list{2};
+  });
   sweep("reduce and reduce_by", [&](const context& device) {
     const array<double> values(device, {1, 2, 4});
     return reduce(device, reduce_by(device, uploaded(codes, device), 70'001, values, sum),

@@ -1,7 +1,9 @@
 """The calls that find a column's distinct values."""
 
 import math
+import operator
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ import numpy as np
 from .. import _core
 from .._columns.answers import Answer, give, give_rows, give_unchanged, give_values_at
 from .._columns.arguments import Call, Key, Values, check_paired
-from .._columns.source import check_order
+from .._columns.source import Kind, Source, check_order
 from .._context import Context
 from .._core import Statistic
 from .._errors import UsageError, WrongTypeError
@@ -140,6 +142,31 @@ def factorize(
     return give_rows(key, groups.codes()), uniques
 
 
+#: The statistics that are one of a group's own values.
+PICKS = frozenset({Statistic.min, Statistic.max, Statistic.first, Statistic.last})
+
+
+def check_values(source: Source, wanted: Statistic) -> None:
+    if wanted in (Statistic.min, Statistic.max):
+        check_order([source.column], by_categories=source.kind.is_categorical)
+
+
+def number_for(name: str, given: Any) -> float:
+    if not isinstance(given, Real):
+        raise WrongTypeError(f"{name} must be one number, and not {given!r}")
+    return float(given)
+
+
+def kind_of_result(source: Source, wanted: Statistic, results: _core.Column) -> Kind | None:
+    """None for plain numbers, and for sums of durations, which NumPy holds as they are."""
+    if wanted in PICKS:
+        return source.kind
+    is_plain = results.type.startswith(("int", "uint", "float"))
+    if is_plain or (wanted is Statistic.sum and not results.type.startswith("decimal")):
+        return None
+    return source.kind._replace(widens=True)
+
+
 class Groups:
     """What `group_by` gives. Each answer has one element for each group."""
 
@@ -167,41 +194,104 @@ class Groups:
     def __repr__(self) -> str:
         return f"<copse: {self._key.shape[0]:,} rows in {len(self):,} groups>"
 
-    def _reduce(self, values: Values, wanted: Statistic) -> Answer:
-        given = Call(self._key.context).key(values, "values")
-        column, (source,) = given.only_column("values"), given.sources
-        check_paired(self._indexes + given.indexes)
-        is_picked = wanted in (Statistic.min, Statistic.max)
-        if is_picked:
-            check_order([column], by_categories=source.kind.is_categorical)
-        results = self._inner.reduce(column, wanted)
-        if is_picked or results.type.startswith("decimal"):
-            kind = source.kind._replace(widens=not is_picked)
-            if given.on_device and not self._key.on_device:
-                return give_unchanged(self._key.context, results)
-            return give(self._key, results, kind=kind)
-        return give(self._key, results)
+    def _reduce(
+        self, wanted: Statistic, values: Values, other: Values = None, number: float | None = None
+    ) -> Answer:
+        call = Call(self._key.context)
+        given = [
+            call.key(one, "values") for one in ([values] if other is None else [values, other])
+        ]
+        check_paired(self._indexes + [index for one in given for index in one.indexes])
+        first, *others = [one.only_column("values") for one in given]
+        (source,) = given[0].sources
+        check_values(source, wanted)
+        results = self._open.reduce(_core.Request(wanted, first, next(iter(others), None), number))
+        kind = kind_of_result(source, wanted, results)
+        if kind is not None and given[0].on_device and not self._key.on_device:
+            return give_unchanged(self._key.context, results)
+        return give(self._key, results, kind=kind)
 
-    def count(self) -> Answer:
-        """The number of rows."""
-        return give(self._key, self._open.counts())
+    def count(self, values: Values = None) -> Answer:
+        """The number of rows, or of the values that are not null."""
+        if values is None:
+            return give(self._key, self._open.counts())
+        return self._reduce(Statistic.count, values)
 
     def sum(self, values: Values) -> Answer:
         """Integers and ``bool`` sum in 64 bits, and decimals in 38 digits, or it is an
         `OverflowError`. Floats and durations keep their type."""
-        return self._reduce(values, Statistic.sum)
+        return self._reduce(Statistic.sum, values)
 
     def min(self, values: Values) -> Answer:
-        """The least number, time or category; NaN if there is one; null for only nulls."""
-        return self._reduce(values, Statistic.min)
+        """The least value; NaN if there is one; null for only nulls."""
+        return self._reduce(Statistic.min, values)
 
     def max(self, values: Values) -> Answer:
         """The greatest, likewise."""
-        return self._reduce(values, Statistic.max)
+        return self._reduce(Statistic.max, values)
 
     def mean(self, values: Values) -> Answer:
-        """As ``float64``, or ``float32`` for that; NaN for a group that has only nulls."""
-        return self._reduce(values, Statistic.mean)
+        """As ``float64``, or ``float32`` for that; NaN for only nulls. Times keep their type."""
+        return self._reduce(Statistic.mean, values)
+
+    def var(self, values: Values, ddof: int = 1) -> Answer:
+        """The variance, divided by the number of values less `ddof`; NaN unless that is positive."""
+        return self._reduce(Statistic.var, values, number=number_for("ddof", ddof))
+
+    def std(self, values: Values, ddof: int = 1) -> Answer:
+        """The standard deviation, which is the root of `var`."""
+        return self._reduce(Statistic.std, values, number=number_for("ddof", ddof))
+
+    def median(self, values: Values) -> Answer:
+        """The middle value, or the mean of the two in the middle, in the type of `mean`."""
+        return self._reduce(Statistic.median, values)
+
+    def quantile(self, values: Values, q: float) -> Answer:
+        """Likewise at the share `q`, from 0 to 1, on the line between the two nearest values."""
+        return self._reduce(Statistic.quantile, values, number=number_for("q", q))
+
+    def nunique(self, values: Values) -> Answer:
+        """The number of distinct values that are not null."""
+        return self._reduce(Statistic.nunique, values)
+
+    def first(self, values: Values) -> Answer:
+        """The first value that is not null."""
+        return self._reduce(Statistic.first, values)
+
+    def last(self, values: Values) -> Answer:
+        """The last, likewise."""
+        return self._reduce(Statistic.last, values)
+
+    def corr(self, values: Values, others: Values) -> Answer:
+        """Pearson's correlation, over the rows that have both values; NaN if one is constant."""
+        return self._reduce(Statistic.corr, values, others)
+
+    def head(self, k: int, by: Values = None, descending: bool = False) -> Answer:
+        """The rows of each group's first `k`: by group, and then in order.
+
+        Parameters
+        ----------
+        k : int
+        by : column, or tuple of columns, optional
+            The order, which is otherwise that of the input. Rows with a null in it are left out.
+        descending : bool
+
+        Examples
+        --------
+        >>> copse.group_by(["a", "b", "a", "a"]).head(2, by=[5, 1, 9, 7], descending=True)
+        array([2, 3, 1])
+        """
+        if operator.index(k) < 0:
+            raise UsageError(f"k is {k}, but must be a number of rows")
+        if not isinstance(descending, bool | np.bool_):
+            raise WrongTypeError("descending is True or False, for all the columns of by")
+        columns = []
+        if by is not None:
+            order = Call(self._key.context).key(by, "by")
+            check_paired(self._indexes + order.indexes)
+            check_order(columns := order.columns)
+        count = min(operator.index(k), self._key.shape[0])
+        return give_rows(self._key, self._open.head(count, columns, bool(descending)))
 
 
 def group_by(keys: Values, *, context: Context | None = None) -> Groups:
@@ -217,8 +307,9 @@ def group_by(keys: Values, *, context: Context | None = None) -> Groups:
     Returns
     -------
     object
-        It has ``keys``, ``codes``, ``count()``, and for a column of values, ``sum(values)``,
-        ``min(values)``, ``max(values)`` and ``mean(values)``.
+        It has ``keys``, ``codes``, ``count()`` and ``head(k)``. Its methods ``count``, ``sum``,
+        ``min``, ``max``, ``mean``, ``var``, ``std``, ``median``, ``quantile``, ``nunique``,
+        ``first``, ``last`` and ``corr`` take a column of values.
 
     Examples
     --------
