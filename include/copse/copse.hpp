@@ -1,12 +1,14 @@
 #pragma once
 
 #include <copse/arena.hpp>
+#include <copse/arithmetic.hpp>
 #include <copse/array.hpp>
 #include <copse/arrow.hpp>
 #include <copse/asof_join.hpp>
 #include <copse/bst.hpp>
 #include <copse/btree.hpp>
 #include <copse/column.hpp>
+#include <copse/constant.hpp>
 #include <copse/context.hpp>
 #include <copse/data_type.hpp>
 #include <copse/device.hpp>

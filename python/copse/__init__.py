@@ -9,6 +9,7 @@ array([ 2, -1])
 """
 
 from . import _core
+from ._calls.choices import where
 from ._calls.groups import factorize, group_by, unique
 from ._calls.joins import AsofJoiner, Joiner, asof_join, join
 from ._calls.searches import argsort, isin, searchsorted
@@ -53,6 +54,7 @@ __all__ = [
     "searchsorted",
     "take",
     "unique",
+    "where",
 ]
 
 # Pickles and messages then name these, and not the modules behind them.

@@ -25,6 +25,10 @@ class SumError(Error, OverflowError):
     pass
 
 
+class DivisionError(Error, ZeroDivisionError):
+    pass
+
+
 class MissingColumnError(Error, KeyError):
     # KeyError would put the whole message in quotes.
     __str__ = Exception.__str__
@@ -64,6 +68,7 @@ _KINDS: dict[str, type[Error]] = {
     "row": RowError,
     "name": MissingColumnError,
     "overflow": SumError,
+    "division": DivisionError,
     "memory": OutOfMemoryError,
     "device": DeviceError,
 }

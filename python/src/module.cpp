@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 #include <nanobind/stl/shared_ptr.h>
+#include <copse/arithmetic.hpp>
 #include <copse/detail/first_run.hpp>
 #include <copse/device.hpp>
 #include <copse/error.hpp>
@@ -35,6 +36,8 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     raise_as("name", cause.what());
   } catch (const overflow_error& cause) {
     raise_as("overflow", cause.what());
+  } catch (const division_error& cause) {
+    raise_as("division", cause.what());
   } catch (const usage_error& cause) {
     raise_as("usage", cause.what());
   } catch (const out_of_memory& cause) {

@@ -36,7 +36,6 @@ RUNS = pa.table({"k": [1], "runs": pa.RunEndEncodedArray.from_arrays([1], ["a"])
         (lambda: copse.unique([np.timedelta64(1, u) for u in ("W", "as")]), ValueError, "one unit"),
         (lambda: copse.unique([np.timedelta64(1, unit) for unit in "MD"]), TypeError, "no unit"),
         (lambda: TABLE.iloc[copse.Array([False])], TypeError, "bool holds no positions"),
-        (lambda: copse.Array([1]) != -1, TypeError, "numpy.asarray"),
         (lambda: copse.merge(TABLE, TABLE.astype(str), on="k"), TypeError, "'k'.*int64 cannot"),
         (lambda: copse.unique(np.array([1j])), TypeError, "complex128"),
         (lambda: copse.unique(np.zeros(1, "i4,i4")), TypeError, "not supported"),

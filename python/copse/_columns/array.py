@@ -2,9 +2,10 @@
 
 import copy
 import math
+import operator
 import threading
 from collections.abc import Iterator
-from typing import Any, NoReturn
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -12,10 +13,13 @@ from numpy.typing import DTypeLike, NDArray
 from .. import _core
 from .._context import Context
 from .._core import Column
-from .._errors import ExportError, UsageError, WrongTypeError
+from .._errors import ExportError, RowError, UsageError, WrongTypeError, count_of
 from .._pickles import OpenedOnUse
-from . import jax_guard, numpy_arrays, tensors
-from .arguments import Call, OnDevice, Values
+from . import items, jax_guard, numpy_arrays, tensors
+from .arguments import Call, Values
+from .arithmetic import Arithmetic
+from .operands import type_name
+from .selections import selected
 from .source import Kind
 
 
@@ -46,12 +50,16 @@ def _bytes_in(state: Any) -> int:
     return sum(map(_bytes_in, parts))
 
 
-class Array(OnDevice, OpenedOnUse):
+class Array(Arithmetic, OpenedOnUse):
     """A copy of a column, on the device.
 
     A call whose first column is an `Array` or a CUDA tensor gives its answers as `Array`, so a
     chain of calls does not cross the bus. `numpy.asarray` copies one back; `torch.from_dlpack` and
-    `cupy.from_dlpack` take it where it lies. Kernels of a `Program` may change it.
+    `cupy.from_dlpack` take it where it lies. Kernels of a `Program` may change it, and no other
+    `Array` then sees that.
+
+    Its operators and methods compute on the device, with another `Array`, a host column or one
+    value. Result types are NumPy's, a null gives a null, and an overflow is an error.
 
     Parameters
     ----------
@@ -63,6 +71,9 @@ class Array(OnDevice, OpenedOnUse):
     >>> rows = copse.argsort(copse.Array([30, 10, 20]))
     >>> np.asarray(rows)
     array([1, 2, 0])
+    >>> prices = copse.Array([30, None, 20, 5])
+    >>> (2 * prices[prices > 10]).tolist()
+    [60, 40]
     """
 
     #: The context's handle, through which the values can still be taken once that is closed.
@@ -79,7 +90,7 @@ class Array(OnDevice, OpenedOnUse):
             column = Column.of_nulls(call.device, len(column), "float64")
         self._adopt(call.context, column.copy(), key.card, key.shape)
 
-    def _adopt(self, context: Context, column: Column, card: int | None, shape: Any) -> "Array":
+    def _adopt(self, context: Context, column: Column, card: int | None, shape: Any) -> Self:
         self._context, self._device, self._column, self._card = (
             context,
             context._handle,
@@ -92,26 +103,73 @@ class Array(OnDevice, OpenedOnUse):
     @classmethod
     def _of(
         cls, context: Context, column: Column, card: int | None = None, shape: Any = None
-    ) -> "Array":
-        """No other `Array` may have the column's memory."""
+    ) -> Self:
+        """It may share the column's memory, which is copied before anything writes to it."""
         return cls.__new__(cls)._adopt(context, column.to_device(), card, shape)
+
+    def _like(self, column: Column, flat: bool = False) -> Self:
+        return self._of(self._context, column, self._card, None if flat else self._shape)
+
+    @classmethod
+    def zeros(
+        cls, n: int, dtype: DTypeLike = np.float64, *, context: Context | None = None
+    ) -> "Array":
+        """Make `n` zeros on the device.
+
+        Parameters
+        ----------
+        n : int
+        dtype : dtype or str, optional
+            One of NumPy's, or the name of one of Copse's types, such as ``"decimal(15, 2)"``.
+        context : Context, optional
+
+        Examples
+        --------
+        >>> copse.Array.zeros(3, "int32").tolist()
+        [0, 0, 0]
+        """
+        call = Call(context)
+        return cls._of(call.context, _core.zeros(call.device, count_of(n, "n"), type_name(dtype)))
+
+    @classmethod
+    def arange(cls, *bounds: int, context: Context | None = None) -> "Array":
+        """Make the numbers of ``range(*bounds)`` on the device, as ``int64``.
+
+        Examples
+        --------
+        >>> copse.Array.arange(4).tolist(), copse.Array.arange(10, 0, -4).tolist()
+        ([0, 1, 2, 3], [10, 6, 2])
+        """
+        try:
+            numbers = range(*bounds)
+            count, first, step = len(numbers), *np.array([numbers.start, numbers.step], np.int64)
+        except TypeError:
+            raise WrongTypeError(f"arange takes one to three integers, not {bounds}") from None
+        except (OverflowError, ValueError):
+            raise UsageError(f"{bounds} is no range of int64 with a step other than 0") from None
+        call = Call(context)
+        return cls._of(call.context, _core.arange(call.device, count, int(first), int(step)))
 
     def _values(self) -> Column:
         held = self._column
-        return held if isinstance(held, Column) else held.read(self._device)
+        # With a handle of its own, whoever keeps it counts as sharing the memory.
+        return _core.share(held) if isinstance(held, Column) else held.read(self._device)
+
+    def _unshared(self) -> Column:
+        held = self._column if isinstance(self._column, Column) else self._values()
+        copied = _core.unshared(held)
+        return held if copied is None else copied
 
     def _own_values(self) -> Column:
-        """For a kernel, whose writes a tensor would see at no certain time."""
-        if isinstance(self._column, Column) and self._column.categories is None:
-            return self._column
+        """For a kernel, whose writes no tensor and no other holder of the memory may see."""
         with self._lending:
-            self._column = self._values().decoded()
+            self._column = self._unshared()
             return self._column
 
     def _lent(self, card: int) -> tensors.Loan:
         with self._lending:
             if isinstance(self._column, Column):
-                self._column = tensors.Loan(self._column.decoded(), card, self._shape)
+                self._column = tensors.Loan(self._unshared(), card, self._shape)
             return self._column
 
     @property
@@ -141,8 +199,39 @@ class Array(OnDevice, OpenedOnUse):
 
     def __bool__(self) -> bool:
         if math.prod(self._shape) != 1:
-            raise UsageError("only an Array of one value is true or false; take numpy.asarray")
+            raise UsageError(
+                "only an Array of one value is true or false; use any() or all(), and & and | "
+                "in place of 'and', 'or' and a < b < c; or take numpy.asarray"
+            )
         return bool(np.asarray(self))
+
+    def __getitem__(self, selection: int | slice | Values) -> Any:
+        """One value, or an `Array` of the rows that a slice, a mask or a column of rows selects."""
+        if len(self._shape) != 1:
+            raise UsageError(
+                f"this Array has {len(self._shape)} dimensions, but only one with a single "
+                "dimension has rows; take numpy.asarray of it"
+            )
+        (size,), columns = self._shape, [self._values()]
+        if not isinstance(selection, int | np.integer) or isinstance(selection, bool):
+            (column,) = selected(self._context, columns, size, selection)
+            return self._like(column, flat=True)
+        row = operator.index(selection)
+        if not -size <= row < size:
+            raise RowError(f"row {row} asked for, but the Array has {size} rows")
+        return items.only_value(
+            *_core.stride_rows(self._context._handle, columns, row % size, 1, 1)
+        )
+
+    def tolist(self) -> Any:
+        """Copy its values to a list of Python's objects, with None for a null.
+
+        Examples
+        --------
+        >>> copse.Array(["a", None]).tolist()
+        ['a', None]
+        """
+        return items.objects_of(self._values()).reshape(self._shape).tolist()
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
@@ -192,15 +281,12 @@ class Array(OnDevice, OpenedOnUse):
             tensor = tensors.Loan(values.copy() if shared else values, card, self._shape).tensor
         return _core.marked_as_copy(tensor.__dlpack__(max_version=max_version))
 
-    def __eq__(self, other: object) -> NoReturn:
-        raise WrongTypeError("an Array cannot be compared; take numpy.asarray of it first")
-
     def __copy__(self) -> "Array":
         if state := self._pickled:
             twin = Array.__new__(Array)
             twin.__setstate__(state)
             return twin
-        return Array._of(self._context, self._values().copy(), self._card, self._shape)
+        return self._like(self._values())
 
     def __deepcopy__(self, memo: object) -> "Array":
         return self.__copy__()

@@ -16,7 +16,7 @@ _MISSING = {"f": np.nan, "M": "NaT", "m": "NaT"}
 
 
 @cache
-def _usable(dtype: np.dtype[Any]) -> tuple[np.dtype[Any], str]:
+def usable(dtype: np.dtype[Any]) -> tuple[np.dtype[Any], str]:
     """A dtype that the core reads and that holds every value of this one, and its type there."""
     if dtype.kind in "SU":
         return dtype.newbyteorder("="), "str" if dtype.kind == "U" else "padded bytes"
@@ -53,7 +53,7 @@ def read(
 ) -> Column:
     """Of one dimension, where it lies. NaT is a null."""
     if array.dtype.kind != "V" or type_ is None:
-        dtype, own_type = _usable(array.dtype)
+        dtype, own_type = usable(array.dtype)
         array, type_ = array if dtype == array.dtype else _exactly(array, dtype), type_ or own_type
     mask = None if mask is None else np.ascontiguousarray(mask)
     return Column.of_array(device, array[:, None].view(np.uint8), array.dtype.kind, type_, mask)
@@ -67,7 +67,7 @@ def zoned(dtype: np.dtype[Any], zone: Any) -> str:
     else:
         hours, minutes = divmod(int(abs(offset).total_seconds()) // 60, 60)
         name = f"{'-' if offset.days < 0 else '+'}{hours:02}:{minutes:02}" if offset else "UTC"
-    return f"{_usable(dtype)[1][:-1]}, {name}]"
+    return f"{usable(dtype)[1][:-1]}, {name}]"
 
 
 def is_zoned(type_: str) -> bool:

@@ -15,8 +15,13 @@ def selected(
     """The rows of columns of `size` rows that a slice, a mask or a column of rows selects."""
     call = Call(context)
     if not isinstance(selection, slice):
-        chosen = call.key(selection, "the selection").only_column("the selection")
-        return _core.select_rows(columns, chosen)
+        key = None if isinstance(selection, tuple) else call.key(selection, "rows", any_shape=True)
+        if key is None or len(key.shape) != 1:
+            raise WrongTypeError(
+                "rows are selected by a slice, or by one column of bool or of integers, but this "
+                f"{type(selection).__name__} is neither"
+            )
+        return _core.select_rows(columns, key.columns[0])
     try:
         rows = range(size)[selection]
     except TypeError:
