@@ -101,6 +101,12 @@ TEST_CASE("a fault in an algorithm throws and leaks nothing", "[reliability][fau
     const row_list rows = joiner(device, names).probe(texts{"c", "d", "b"}).right;
     return rows == row_list{2, 0} && take(names, rows).size() == 2;
   });
+  sweep("arithmetic and a filter", [&](const context& device) {
+    const column values(device, gaps);
+    const column names(device, {"a", "b", "c"});
+    const column chosen = if_else(names != "c", fill_null(values, 1) * 3, 0);
+    return filter(chosen, values > 0).values<int>().to_vector() == std::vector{12, 0};
+  });
   sweep("an index of a column", [&](const context& device) {
     const sorted_index<row> index(device, column(device, gaps));
     return index.floor(column(device, {2.5})).to_vector() == row_list{2};
