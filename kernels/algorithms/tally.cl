@@ -36,8 +36,6 @@ typedef struct {
 typedef struct {
   // Null if all rows are of the one group.
   const global uint* codes;
-  // The row that each code belongs to, or null if that is its position.
-  const global uint* order;
   const global void* numbers;
   const global void* others;
   const global uchar* nulls;
@@ -55,9 +53,8 @@ typedef struct {
 #define INLINED COPSE_FUNCTION __attribute__((always_inline))
 
 // A null has no group.
-INLINED tallied_row row_at(tally_plan plan, tally_memory at, uint position) {
-  const uint i = at.order ? at.order[position] : position;
-  tallied_row own = {at.codes ? at.codes[plan.first_code + position] : 0,
+INLINED tallied_row row_at(tally_plan plan, tally_memory at, uint i) {
+  tallied_row own = {at.codes ? at.codes[plan.first_code + i] : 0,
                      fixed_of(keeps_best(plan.operation) ? plan.first_row + i : 1, 0),
                      fixed_of(0, 0)};
   if (at.nulls && at.nulls[plan.first_null + i] != 0) {
@@ -294,11 +291,11 @@ INLINED void tally_chunk(tally_plan plan, tally_memory at, uint first, uint end,
 #endif
 
 // `holders` has for each slot of a cache its group's code and one, or zero.
-GROUP_KERNEL tally_rows(tally_plan plan, const global uint* codes, const global uint* order,
-                        const global void* numbers, const global void* others,
-                        const global uchar* nulls, const global uint* leads,
-                        const global uint* other_leads, local ulong* window, uint window_words,
-                        local uint* holders, uint holder_count, global uint* tallies) {
+GROUP_KERNEL tally_rows(tally_plan plan, const global uint* codes, const global void* numbers,
+                        const global void* others, const global uchar* nulls,
+                        const global uint* leads, const global uint* other_leads,
+                        local ulong* window, uint window_words, local uint* holders,
+                        uint holder_count, global uint* tallies) {
 #ifdef FIXED_TYPE
   plan.type = FIXED_TYPE;
   plan.other_type = FIXED_OTHER_TYPE;
@@ -310,7 +307,7 @@ GROUP_KERNEL tally_rows(tally_plan plan, const global uint* codes, const global 
   ROLLED for (uint i = item; i < window_words; i += ITEMS) { window[i] = 0; }
   ROLLED for (uint i = item; i < holder_count; i += ITEMS) { holders[i] = 0; }
   barrier(CLK_LOCAL_MEM_FENCE);
-  const tally_memory at = {codes, order, numbers, others, nulls, leads, other_leads, tallies};
+  const tally_memory at = {codes, numbers, others, nulls, leads, other_leads, tallies};
   const uint first = get_group_id(0) * plan.chunk;
   tally_chunk(plan, at, first, min(first + plan.chunk, plan.count), item, (local uint*)window,
               holders);

@@ -8,11 +8,8 @@
 
 #include <copse/error.hpp>
 
-#include "algorithms/sort.hpp"
 #include "launch/library_program.hpp"
 #include "launch/work_group.hpp"
-#include "memory/allocation.hpp"
-#include "memory/staging.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/tuning.hpp"
 #include "types/rules.hpp"
@@ -21,19 +18,13 @@ namespace copse::detail {
 namespace {
 
 // Several work-groups with a window of this size fit a GPU's compute unit.
-constexpr std::size_t gpu_window_bytes = std::size_t{32} << 10;
+constexpr std::size_t gpu_window_bytes = std::size_t{40} << 10;
 // One of this size fits a core's own cache.
 constexpr std::size_t cpu_window_bytes = std::size_t{320} << 10;
 // With a copy of the window for each member of a warp, none waits for another.
 constexpr std::uint32_t most_spread = 5;
 // Among far more groups than slots, a GPU's window need only catch the frequent ones.
 constexpr std::uint32_t sparse_window_shift = 9;
-// A CPU's atomics wait for each miss of its cache. With more groups than a window holds, it
-// therefore orders the rows by blocks of so many groups.
-constexpr std::uint32_t least_block_shift = 12;
-constexpr std::uint32_t most_block_shift = 14;
-// Two copies of the codes and the rows.
-constexpr std::size_t partition_bytes = 16;
 
 /// As in kernels/algorithms/long_numbers.h and tally.cl.
 constexpr std::uint32_t wide_decimal = 16;
@@ -48,10 +39,6 @@ std::uint32_t log2_floor(std::size_t value) {
 }
 
 std::uint32_t log2_ceiling(std::size_t value) { return log2_floor(std::bit_ceil(value)); }
-
-bool is_partitioned(const context& device, std::size_t groups) {
-  return group_items(device.device()) == 1 && groups > std::size_t{1} << most_block_shift;
-}
 
 bool is_short_integer(key_type type) { return bytes_of(type) <= 4 && !is_floating(type.first); }
 
@@ -97,24 +84,28 @@ window_shape window_for(const device_info& device, const coded_piece& piece, std
   const std::size_t slot_bytes = sizeof(std::uint32_t) * (alone ? round_up(limbs, 2) : limbs);
   // A few rows do not pay for clearing a large window.
   const auto most_shift = [&](std::size_t bytes) {
-    return std::min(log2_floor(room / bytes), log2_ceiling(piece.size));
+    return std::min(log2_floor(room / bytes), log2_ceiling(piece.size()));
   };
   window_shape shape{};
-  shape.shift = log2_ceiling(piece.groups);
-  if (!alone && shape.shift <= most_shift(slot_bytes)) {
+  shape.shift = piece.block_bits();
+  bool is_sparse = false;
+  if (!alone && !piece.is_dealt() && shape.shift <= most_shift(slot_bytes)) {
     shape.spread = std::min({most_shift(slot_bytes) - shape.shift, most_spread, log2_floor(items)});
   } else {
     const std::uint32_t most = most_shift(slot_bytes + sizeof(std::uint32_t));
-    const bool is_sparse = !alone && shape.shift > most + 4;
-    shape.shift = std::min(most, is_sparse ? sparse_window_shift : shape.shift);
+    is_sparse = !alone && shape.shift > most + 2;
+    // A GPU's window has room for the next block too, if it can, since it never empties a slot.
+    shape.shift = std::min(most, is_sparse ? sparse_window_shift : shape.shift + (alone ? 0 : 1));
     shape.holders = std::size_t{1} << shape.shift;
   }
   const std::size_t slots = std::size_t{1} << (shape.shift + shape.spread);
   shape.words = divide_up(slots * slot_bytes, sizeof(std::uint64_t));
-  // Long enough to pay for clearing and adding a window, and short enough to fill the device.
-  shape.chunk = round_up(std::max({4 * slots, std::size_t{4096},
-                                   piece.size / (device.compute_units * (alone ? 4 : 16))}),
-                         items);
+  // Long enough to pay for clearing and adding a window, and short enough to fill the device. With
+  // large blocks, the work-groups that run together should be in so few that those stay in the
+  // cache.
+  const std::size_t share = piece.size() / (device.compute_units * (alone ? 4 : 32));
+  shape.chunk = round_up(
+      std::max({4 * slots, std::size_t{4096}, is_sparse && piece.is_dealt() ? 0 : share}), items);
   return shape;
 }
 
@@ -129,47 +120,6 @@ void check_group_count(std::size_t groups) {
 
 std::uint32_t tallied_type(key_type type) {
   return type == wide_type ? wide_decimal : number_of(type.first);
-}
-
-placed_elements::placed_elements(const context& device, const shared_column& elements, bool alone)
-    : owner(elements.owner), memory(device) {
-  if (elements.device != nullptr) {
-    elements.device->memory()->lend(device, access::read);
-    memory = region(elements.device->memory());
-    first = elements.first;
-  } else {
-    memory =
-        alone ? reach_column(device, elements, bytes_of(elements.type)) : elements.memory(device);
-  }
-}
-
-coded_piece::coded_piece(placed_elements given, std::size_t rows, std::size_t group_count,
-                         std::size_t rows_before)
-    : codes(std::move(given)),
-      order(codes.memory.owner()),
-      size(rows),
-      groups(group_count),
-      first_row(rows_before) {
-  const context& device = order.owner();
-  if (size == 0 || !is_partitioned(device, groups)) {
-    return;
-  }
-  region words = codes.memory;
-  if (codes.first != 0) {
-    words = region::scratch(device, size, sizeof(row));
-    words.copy_from(codes.memory.from(codes.first * sizeof(row)), size * sizeof(row));
-  }
-  const std::uint32_t bits = log2_ceiling(groups);
-  const auto sorted_bits =
-      static_cast<std::uint32_t>(round_up(bits - most_block_shift, digit_bits));
-  const std::uint32_t low = std::max(least_block_shift + sorted_bits, bits) - sorted_bits;
-  const word_entries parted = partition_by_bits({words, order, size, sizeof(row)}, low, bits);
-  codes = placed_elements(parted.words);
-  order = parted.rows;
-}
-
-std::size_t coded_piece::scratch_per_row(const context& device, std::size_t groups) {
-  return is_partitioned(device, groups) ? partition_bytes : 0;
 }
 
 group_tally::group_tally(const context& device, tallied kind, std::size_t rows, key_type type,
@@ -189,11 +139,25 @@ group_tally group_tally::wrapping(const buffer& totals, scalar type) {
   return tally;
 }
 
-void group_tally::add(const coded_piece& piece, const tallied_values& values) {
-  if (piece.groups > limbs_.size()) {
-    limbs_.resize(piece.groups);
+std::size_t group_tally::visits() const {
+  switch (kind_) {
+    case tallied::minimum:
+    case tallied::maximum:
+      return width_;
+    case tallied::sum:
+    case tallied::product:
+      // An addition that waits for its carry takes as long as two others.
+      return is_floating(type_.first) ? slot_limbs_ : 2;
+    default:
+      return 1;
   }
-  if (piece.size == 0 || piece.groups == 0) {
+}
+
+void group_tally::add(const coded_piece& piece, const tallied_values& values) {
+  if (piece.groups() > limbs_.size()) {
+    limbs_.resize(piece.groups());
+  }
+  if (piece.size() == 0 || piece.groups() == 0) {
     return;
   }
   if (started_ && kind_ == tallied::lead) {
@@ -232,13 +196,13 @@ void group_tally::follow(const tallied_values& values) const {
 void group_tally::pass(const coded_piece& piece, const tallied_values& values,
                        std::uint32_t part) const {
   const window_shape window = window_for(device().device(), piece, slot_limbs_);
-  const tally_plan plan{piece.codes.first,
+  const tally_plan plan{piece.codes().first,
                         values.numbers.first,
                         values.others.first,
                         values.nulls.first,
-                        static_cast<std::uint32_t>(piece.first_row),
-                        static_cast<std::uint32_t>(piece.size),
-                        static_cast<std::uint32_t>(piece.groups),
+                        static_cast<std::uint32_t>(piece.first_row()),
+                        static_cast<std::uint32_t>(piece.size()),
+                        static_cast<std::uint32_t>(piece.groups()),
                         tallied_type(type_),
                         tallied_type(other_),
                         static_cast<std::uint32_t>(kind_),
@@ -249,7 +213,7 @@ void group_tally::pass(const coded_piece& piece, const tallied_values& values,
                         window.shift,
                         window.spread};
   std::vector<library_program::number> defines;
-  const bool is_fitted = piece.size >= tuning_of(device()).fitted_min_queries;
+  const bool is_fitted = piece.size() >= tuning_of(device()).fitted_min_queries;
   if (is_fitted) {
     defines = {{"FIXED_TYPE", plan.type},
                {"FIXED_OTHER_TYPE", plan.other_type},
@@ -261,9 +225,9 @@ void group_tally::pass(const coded_piece& piece, const tallied_values& values,
     defines.insert(defines.end(), {{"PRODUCTS", 1}, {"WORDS", is_fitted ? width_ / 2 : 6}});
   }
   library_program(device(), {"algorithms/tally.cl"}, defines)["tally_rows"](
-      ndrange{divide_up(piece.size, window.chunk) * group_items(device().device())}, plan,
-      piece.codes.memory, piece.order, values.numbers.memory, values.others.memory,
-      values.nulls.memory, limbs_of(device(), values.leads), limbs_of(device(), values.other_leads),
+      ndrange{divide_up(piece.size(), window.chunk) * group_items(device().device())}, plan,
+      piece.codes().memory, values.numbers.memory, values.others.memory, values.nulls.memory,
+      limbs_of(device(), values.leads), limbs_of(device(), values.other_leads),
       local<std::uint64_t>(window.words), static_cast<std::uint32_t>(window.words),
       local<std::uint32_t>(std::max<std::size_t>(window.holders, 1)),
       static_cast<std::uint32_t>(window.holders), limbs());

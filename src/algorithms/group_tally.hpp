@@ -9,7 +9,7 @@
 
 #include <copse/reduce.hpp>
 
-#include "column/shared_column.hpp"
+#include "algorithms/coded_piece.hpp"
 
 namespace copse::detail {
 
@@ -22,42 +22,10 @@ enum class tallied : std::uint32_t { sum, minimum, maximum, count, lead, product
 /// As the kernels take the type of a number or a wide decimal.
 std::uint32_t tallied_type(key_type type);
 
-/// Elements that kernels read from the position `first` on. The memory is null if there are none.
-struct placed_elements {
-  explicit placed_elements(const context& device) : memory(device) {}
-  explicit placed_elements(region whole) : memory(std::move(whole)) {}
-  /// Those on the device stay where they are. So may those on the host, if they are `alone` there:
-  /// one kernel may not get two buffers over the same memory.
-  placed_elements(const context& device, const shared_column& elements, bool alone = false);
-
-  /// It outlasts the memory, which may show it.
-  std::shared_ptr<const void> owner;
-  region memory;
-  std::size_t first = 0;
-};
-
-inline constexpr std::size_t most_coded_rows = std::size_t{1} << 30;
-
-/// The codes of at most so many rows, in the order in which the device tallies them best. Without
-/// codes, all rows are of the one group. A code of `groups` or more is of none.
-struct coded_piece {
-  coded_piece(placed_elements given, std::size_t rows, std::size_t group_count,
-              std::size_t rows_before = 0);
-
-  /// What that order takes for each row.
-  static std::size_t scratch_per_row(const context& device, std::size_t groups);
-
-  placed_elements codes;
-  /// The row of each code, or null if that is its position.
-  region order;
-  std::size_t size;
-  std::size_t groups;
-  std::size_t first_row;
-};
-
 class group_tally;
 
-/// Without numbers, a minimum or maximum is that of the rows' own numbers.
+/// All are `arranged` by the piece. Without numbers, a sum is of ones, and a minimum or maximum is
+/// of the rows' own numbers.
 struct tallied_values {
   placed_elements numbers;
   /// The second factor of a product.
@@ -76,6 +44,8 @@ class group_tally {
   /// Adds integers, or without them ones, straight to totals of 64 bits.
   static group_tally wrapping(const buffer& totals, scalar type);
 
+  /// About how often `add` touches a group's memory for each row.
+  [[nodiscard]] std::size_t visits() const;
   /// A later piece may have more groups.
   void add(const coded_piece& piece, const tallied_values& values);
 

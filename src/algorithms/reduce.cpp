@@ -77,7 +77,8 @@ void reduce_column(const context& device, const typed_column& values, operation 
     group_tally exact(device, tallied::sum, values.size, values.type);
     const placed_elements absent(device);
     for_each_piece(device, {&values, 1}, 0, [&](std::size_t, std::span<const device_column> piece) {
-      exact.add({absent, piece[0].size, 1}, {placed_elements(piece[0].elements), absent, absent});
+      exact.add({absent, piece[0].size, 1, 0},
+                {{piece[0].elements, bytes_of(values.type)}, absent, absent});
     });
     download(device, sums_of(exact, nullptr, type_for(values.type)),
              static_cast<std::byte*>(result));

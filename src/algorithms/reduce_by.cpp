@@ -63,18 +63,19 @@ void reduce_groups(const context& device, const typed_column& codes, std::size_t
     group_tally leads(device, tallied::lead, codes.size, {type});
     const group_tally* scale = wanted == operation::sum && is_floating(type) ? &leads : nullptr;
     const placed_elements absent(device);
-    const auto add = [&](const coded_piece& piece, const placed_elements& numbers) {
+    const auto add = [&](const coded_piece& piece, const placed_elements& given) {
+      const placed_elements numbers = piece.arranged(given);
       if (scale != nullptr) {
         leads.add(piece, {numbers, absent, absent});
       }
       tally.add(piece, {numbers, absent, absent, scale});
     };
-    add({absent, 0, groups}, absent);
+    add({absent, 0, groups, 0}, absent);
     for_each_piece(device, std::span(columns).first(values ? 2 : 1),
-                   coded_piece::scratch_per_row(device, groups),
+                   2 * coded_piece::scratch_per_row(groups),
                    [&](std::size_t, std::span<const device_column> piece) {
-                     add({placed_elements(piece[0].elements), piece[0].size, groups},
-                         values ? placed_elements(piece[1].elements) : absent);
+                     add({{piece[0].elements, sizeof(row)}, piece[0].size, groups, tally.visits()},
+                         values ? placed_elements(piece[1].elements, bytes_of(type)) : absent);
                    });
     if (!straight) {
       const std::optional<overflow_check> check =

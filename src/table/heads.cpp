@@ -46,8 +46,9 @@ shared_column beaten_rows(const grouped_rows& rows, std::uint32_t hands,
   const region dealt = region::scratch(device, size, sizeof(row));
   heads_kernel(device, "deal_rows")(at_least(size), codes, size, hands, dealt);
   group_tally best(device, descending ? tallied::maximum : tallied::minimum, size, type);
-  best.add({placed_elements(dealt), size, rows.groups * hands},
-           {placed_elements(elements), placed_elements(device), placed_elements(skipped)});
+  const coded_piece piece({dealt, sizeof(row)}, size, rows.groups * hands, best.visits());
+  best.add(piece, {numbers ? piece.arranged({elements, bytes_of(type)}) : piece.row_numbers(),
+                   placed_elements(device), piece.arranged({skipped, 1})});
   const region bars = region::scratch(device, rows.groups, sizeof(std::uint64_t));
   heads_kernel(device, "find_bars")(at_least(rows.groups), best_of(best, nullptr).memory(device),
                                     static_cast<std::uint32_t>(rows.groups), hands,

@@ -13,7 +13,6 @@
 #include "algorithms/transfer.hpp"
 #include "column/checks.hpp"
 #include "column/moves.hpp"
-#include "runtime/tuning.hpp"
 #include "table/grouping.hpp"
 
 namespace copse::detail {
@@ -60,11 +59,10 @@ column best_in_order(const std::optional<column>& earlier, std::optional<shared_
   values = earlier ? concatenated(std::array{*earlier, values}) : values.to_device();
   const grouping distinct({&values, 1}, {.nulls = null_keys::skipped, .sorted = true});
   const placed_elements absent(device);
-  const coded_piece piece(codes ? placed_elements(device, *codes) : absent, values.size(), groups);
-  const row_mask nulls = device_nulls(values);
-  const placed_elements skipped = nulls ? placed_elements(device, *nulls) : absent;
+  const coded_piece piece({device, codes}, values.size(), groups, 2);
+  const placed_elements skipped = piece.arranged({device, device_nulls(values)});
   group_tally ranks(device, kind, values.size());
-  ranks.add(piece, {placed_elements(device, distinct.codes()), absent, skipped});
+  ranks.add(piece, {piece.arranged({device, distinct.codes()}), absent, skipped});
   group_tally counts(device, tallied::count, values.size());
   counts.add(piece, {absent, absent, skipped});
   const shared_column rows = gathered(device, distinct.firsts(), best_of(ranks, &counts));
@@ -76,51 +74,57 @@ column best_in_order(const std::optional<column>& earlier, std::optional<shared_
 /// Brings the parts of one piece's columns to the device, each when it is first wanted.
 class running_statistics::piece_reader {
  public:
-  piece_reader(const running_statistics& whole, std::span<const column> slices)
-      : whole_(whole), device_(whole.device_), slices_(slices) {}
+  piece_reader(const running_statistics& whole, const coded_piece& piece,
+               std::span<const column> slices)
+      : whole_(whole), device_(whole.device_), piece_(piece), slices_(slices) {}
 
-  placed_elements values(std::size_t number, bool alone) {
-    if (number == none || slices_[number].empty()) {
-      return placed_elements(device_);
-    }
-    const auto known = values_.find({number, alone});
-    if (known != values_.end()) {
-      return known->second;
-    }
-    const input& own = whole_.inputs_[number];
-    const column& slice = slices_[number];
-    const shared_column elements =
-        own.ranks ? readable_values(own.ranks->ranks(slice))
-        : own.categories
-            ? gathered(device_, readable_values(*own.categories), readable_values(slice))
-            : readable_values(slice);
-    const placed_elements placed(device_, elements, alone);
-    if (elements.device != nullptr || !tuning_of(device_).search_host_memory) {
-      values_.emplace(std::pair(number, !alone), placed);
-    }
-    return values_.emplace(std::pair(number, alone), placed).first->second;
-  }
-
-  placed_elements nulls(null_sources skipped) {
-    const row_mask mask = mask_of(skipped);
-    return mask ? placed_elements(device_, *mask) : placed_elements(device_);
+  [[nodiscard]] tallied_values values_for(const measure& own) {
+    const bool picks_rows = own.numbers == none && own.tally.kind() != tallied::count &&
+                            own.tally.kind() != tallied::sum;
+    return {picks_rows ? piece_.row_numbers() : values(own.numbers), values(own.others),
+            nulls(own.skipped), whole_.tally(own.leads), whole_.tally(own.other_leads)};
   }
 
  private:
-  row_mask mask_of(null_sources skipped) {
-    if (skipped.first != none && !masks_.contains(skipped)) {
-      masks_[skipped] = skipped.second == none ? device_nulls(slices_[skipped.first])
-                                               : either(device_, mask_of({skipped.first, none}),
-                                                        mask_of({skipped.second, none}));
+  placed_elements values(std::size_t number) {
+    if (number == none || piece_.size() == 0) {
+      return placed_elements(device_);
     }
-    return masks_[skipped];
+    if (!values_.contains(number)) {
+      const input& own = whole_.inputs_[number];
+      const column& slice = slices_[number];
+      const shared_column elements =
+          own.ranks ? readable_values(own.ranks->ranks(slice))
+          : own.categories
+              ? gathered(device_, readable_values(*own.categories), readable_values(slice))
+              : readable_values(slice);
+      values_.emplace(number, piece_.arranged({device_, elements, own.alone}));
+    }
+    return values_.at(number);
+  }
+
+  placed_elements nulls(null_sources skipped) {
+    if (!nulls_.contains(skipped)) {
+      const row_mask mask = either(device_, mask_of(skipped.first), mask_of(skipped.second));
+      nulls_.emplace(skipped, piece_.arranged({device_, mask}));
+    }
+    return nulls_.at(skipped);
+  }
+
+  const row_mask& mask_of(std::size_t number) {
+    if (number != none && !masks_.contains(number)) {
+      masks_[number] = device_nulls(slices_[number]);
+    }
+    return masks_[number];
   }
 
   const running_statistics& whole_;
   const context& device_;
+  const coded_piece& piece_;
   std::span<const column> slices_;
-  std::map<std::pair<std::size_t, bool>, placed_elements> values_;
-  std::map<null_sources, row_mask> masks_;
+  std::map<std::size_t, placed_elements> values_;
+  std::map<std::size_t, row_mask> masks_;
+  std::map<null_sources, placed_elements> nulls_;
 };
 
 std::size_t running_statistics::input_for(const column& values, bool ranked) {
@@ -197,6 +201,7 @@ std::size_t running_statistics::ask(const request& asked) {
     own.squares = measure_for(tallied::product, skipped, own.values, own.values);
   }
   if (asked.wanted == corr) {
+    inputs_[other].alone = false;
     own.other_sums = measure_for(tallied::sum, skipped, other);
     own.other_squares = measure_for(tallied::product, skipped, other, other);
     own.products = measure_for(tallied::product, skipped, own.values, other);
@@ -211,11 +216,17 @@ void running_statistics::add(const std::optional<column>& codes, std::size_t fir
     return;
   }
   std::vector<column> columns;
-  std::size_t scratch = coded_piece::scratch_per_row(device_, groups);
+  const std::size_t dealing = coded_piece::scratch_per_row(groups);
+  std::size_t scratch = dealing;
   for (const input& one : inputs_) {
     columns.push_back(one.values.slice(first, count));
     const bool is_prepared = one.ranks || one.categories || !can_be_tallied(one.values.type());
     scratch += is_prepared ? prepared_row_bytes : 1;
+    scratch += dealing != 0 ? bytes_of(stored(one.values.type().values())) : 0;
+  }
+  std::size_t visits = 0;
+  for (const measure& one : measures_) {
+    visits += one.tally.visits();
   }
   if (codes || columns.empty()) {
     columns.push_back(codes ? *codes : only_nulls(device_, type_id::boolean, count));
@@ -228,14 +239,10 @@ void running_statistics::add(const std::optional<column>& codes, std::size_t fir
     const std::size_t size = slices.back().size();
     const std::optional<shared_column> own_codes =
         codes ? std::optional(as_codes(slices.back())) : std::nullopt;
-    const coded_piece piece(
-        own_codes ? placed_elements(device_, *own_codes) : placed_elements(device_), size, groups,
-        first + start);
-    piece_reader reader(*this, slices);
+    const coded_piece piece({device_, own_codes}, size, groups, visits, first + start);
+    piece_reader reader(*this, piece, slices);
     for (measure& one : measures_) {
-      one.tally.add(piece, {reader.values(one.numbers, true),
-                            reader.values(one.others, one.others == one.numbers),
-                            reader.nulls(one.skipped), tally(one.leads), tally(one.other_leads)});
+      one.tally.add(piece, reader.values_for(one));
     }
     for (plan& one : plans_) {
       if (one.best) {

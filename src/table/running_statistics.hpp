@@ -47,6 +47,8 @@ class running_statistics {
     /// For a category, either of these: its places in its order, or its values on the device.
     std::optional<category_ranks> ranks{};
     std::optional<column> categories{};
+    /// Whether no kernel reads it beside another input.
+    bool alone = true;
   };
   struct measure {
     group_tally tally;

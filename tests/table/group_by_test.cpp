@@ -307,25 +307,37 @@ TEST_CASE("tallies follow values that grow from piece to piece, among many group
   const context& device = test_device();
   const scoped_tuning tuned;
   tuned->column_piece_bytes = 200'000;
-  tuned->fitted_min_queries = GENERATE(std::size_t{0}, SIZE_MAX);
+  tuned->brief_max_rows = tuned->fitted_min_queries = GENERATE(std::size_t{0}, SIZE_MAX);
   constexpr std::size_t groups = 40'000;
   row_list keys;
   std::vector<double> values;
   for (const double scale : {1.0, 0x1p20, -0x1p10}) {
     for (std::size_t i = 0; i < groups; ++i) {
-      keys.push_back(static_cast<row>(i * 7919 % groups));
+      keys.push_back(static_cast<row>(i * (scale == 1 ? 1 : 7919) % groups));
       values.push_back(scale * (1 + keys.back()));
     }
   }
-  const table given({{"k", column(device, keys)}, {"x", detail::to_host(column(device, values))}});
+  std::vector<std::optional<std::int16_t>> marks(keys.size());
+  for (std::size_t i = groups; i < keys.size(); ++i) {
+    marks[i] = static_cast<std::int16_t>(i / groups);
+  }
+  const table given({{"k", column(device, keys)},
+                     {"x", detail::to_host(column(device, values))},
+                     {"mark", column(device, marks)}});
   using enum statistic;
-  const table found =
-      aggregate(given, {"k"}, {{"sum", "x", sum}, {"min", "x", minimum}, {"var", "x", var}});
+  const table found = aggregate(given, {"k"},
+                                {{"sum", "x", sum},
+                                 {"min", "x", minimum},
+                                 {"var", "x", var},
+                                 {"first", "mark", first},
+                                 {"marks", "mark", sum}});
   const reals scales{1, 0x1p20, -0x1p10};
   std::map<std::string, std::vector<std::optional<long double>>> plain;
   for (const row key : std::span(keys).first(groups)) {
     const long double size = 1 + key;
     plain["sum"].emplace_back(3 * mean_of(scales) * size);
+    plain["first"].emplace_back(1);
+    plain["marks"].emplace_back(3);
     plain["min"].emplace_back(-0x1p10L * size);
     plain["var"].emplace_back(comoment(scales, scales) / 2 * size * size);
   }
