@@ -15,39 +15,44 @@ typedef struct {
   uint base;
 } direct_shape;
 
-APART void enter_some(const global uint* restrict words, global uint* slots, direct_shape shape,
-                      global uchar* firsts, global uint* restrict codes, stretch own) {
+APART void enter_some(const global uint* restrict words, const global uint* restrict rows,
+                      global uint* slots, direct_shape shape, global uchar* firsts,
+                      global uint* restrict codes, stretch own) {
   EACH_STEP(own) {
     uint at[ABREAST];
     uint held[ABREAST];
     EACH { at[k] = words[ROW(own)] - shape.least; }
+    uint own_rows[ABREAST];
+    EACH { own_rows[k] = shape.base + (rows ? rows[ROW(own)] : ROW(own)); }
     EACH { held[k] = at[k] < shape.range ? slots[at[k]] : COPSE_NPOS; }
     // A look at a slot may be stale, and then the atomic finds that out. Of a run of equal words,
     // only the first tries.
     uint losers[ABREAST];
     EACH {
-      const uint row = shape.base + ROW(own);
+      const uint row = own_rows[k];
       const bool tries = held[k] > row && at[k] < shape.range && IS_ROW(own) &&
                          (ROW(own) == 0 || words[ROW(own) - 1] - shape.least != at[k]);
       losers[k] = tries ? atomic_min(slots + at[k], row) : 0;
     }
     EACH {
-      const uint loser = max(losers[k], shape.base + ROW(own));
+      const uint loser = max(losers[k], own_rows[k]);
       if (IS_ROW(own) && loser != COPSE_NPOS) {
         firsts[loser - shape.base] = 0;
       }
       if (IS_ROW(own) && codes) {
-        codes[(ulong)shape.base + ROW(own)] = held[k] < shape.size ? held[k] : COPSE_NPOS;
+        codes[own_rows[k]] = held[k] < shape.size ? held[k] : COPSE_NPOS;
       }
     }
   }
 }
 
 // All `firsts` come set, and stay so for the first row of each new word. A row gets its word's
-// code, or `npos` if there is none yet.
-GROUP_KERNEL enter_words(const global uint* restrict words, global uint* slots, direct_shape shape,
-                         global uchar* firsts, global uint* restrict codes, stretches all) {
-  enter_some(words, slots, shape, firsts, codes, OWN_STRETCH(all));
+// code, or `npos` if there is none yet. With `rows`, the words are in another order, in which equal
+// ones keep theirs.
+GROUP_KERNEL enter_words(const global uint* restrict words, const global uint* restrict rows,
+                         global uint* slots, direct_shape shape, global uchar* firsts,
+                         global uint* restrict codes, stretches all) {
+  enter_some(words, rows, slots, shape, firsts, codes, OWN_STRETCH(all));
 }
 
 // Gives the next codes to the words of these rows. Each of the three outputs may be null.

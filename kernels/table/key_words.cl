@@ -3,7 +3,7 @@
 #include <column/number_place.h>
 #include <column/numbers.h>
 
-// Where a field goes. This and the next are as in key_words.cpp.
+// Where a field goes. This and the next two are as in key_words.cpp.
 typedef struct {
   uint word_bytes;
   uint shift;
@@ -13,6 +13,13 @@ typedef struct {
   uint is_nullable;
   ulong null_field[2];
 } word_place;
+
+typedef struct {
+  ulong least;
+  ulong span;
+  number_place from;
+  uint bits;
+} number_field;
 
 // A string is four quarters of 32 bits, of which the bits that vary are moved together.
 typedef struct {
@@ -100,11 +107,20 @@ INLINED void report(ulong4 found, bool is_text, uint item, local ulong4* space,
   }
 }
 
+// The step that comes `leap` after this one, but the last is never left out: sorted rows have their
+// extremes at the ends.
+COPSE_FUNCTION uint step_after(uint i, uint leap, stretch own) {
+  const uint step = ABREAST * ITEMS;
+  return i + clamp((own.last - i) / step, 1U, leap) * step;
+}
+
+#define EACH_LEAP ROLLED for (uint i = own.first; i <= own.last; i = step_after(i, leap, own))
+
 APART ulong2 bounds_of_numbers(const global void* restrict numbers, number_place from,
-                               const global uchar* restrict nulls, stretch own) {
+                               const global uchar* restrict nulls, uint leap, stretch own) {
   ulong least = ULONG_MAX;
   ulong most = 0;
-  EACH_STEP(own) {
+  EACH_LEAP {
     ulong values[ABREAST];
     bool null[ABREAST];
     load_numbers(numbers, from, own, i, values);
@@ -117,23 +133,24 @@ APART ulong2 bounds_of_numbers(const global void* restrict numbers, number_place
   return (ulong2)(most, ~least);
 }
 
-// Each work-group writes the bounds of its rows that are not null, from the place `first` on.
+// Each work-group writes the bounds of its rows that are not null, from the place `first` on. It
+// reads one step in each `leap`.
 GROUP_KERNEL bound_numbers(const global void* restrict numbers, number_place from,
-                           const global uchar* restrict nulls, stretches all,
+                           const global uchar* restrict nulls, uint leap, stretches all,
                            global ulong4* restrict bounds, uint first) {
   local ulong4 space[ITEMS];
-  const ulong2 found = bounds_of_numbers(numbers, from, nulls, OWN_STRETCH(all));
+  const ulong2 found = bounds_of_numbers(numbers, from, nulls, leap, OWN_STRETCH(all));
   report((ulong4)(found.x, 0, found.y, 0), false, get_local_id(0), space,
          bounds + first + get_group_id(0));
 }
 
 APART void bounds_of_strings(const global ulong* restrict offsets,
                              const global ulong* restrict characters,
-                             const global uchar* restrict nulls, stretch own,
+                             const global uchar* restrict nulls, uint leap, stretch own,
                              private ulong4* found) {
   ulong2 any = 0;
   ulong2 every = ULONG_MAX;
-  EACH_STEP(own) {
+  EACH_LEAP {
     ulong2 values[ABREAST];
     bool null[ABREAST];
     load_strings(offsets, characters, own, i, values);
@@ -153,11 +170,11 @@ APART void bounds_of_strings(const global ulong* restrict offsets,
 
 GROUP_KERNEL bound_strings(const global ulong* restrict offsets,
                            const global ulong* restrict characters,
-                           const global uchar* restrict nulls, stretches all,
+                           const global uchar* restrict nulls, uint leap, stretches all,
                            global ulong4* restrict bounds, uint first) {
   local ulong4 space[ITEMS];
   ulong4 found;
-  bounds_of_strings(offsets, characters, nulls, OWN_STRETCH(all), &found);
+  bounds_of_strings(offsets, characters, nulls, leap, OWN_STRETCH(all), &found);
   report(found, true, get_local_id(0), space, bounds + first + get_group_id(0));
 }
 
@@ -167,18 +184,25 @@ INLINED ulong2 shifted(ulong2 value, uint bits) {
 }
 
 // The columns that every field has. A row that is `missed`, out of bounds, or a null that is no
-// value, gets a word of all ones, and is flagged in `unmatched`. Each mask may be null.
+// value, gets a word of all ones, and is flagged in `unmatched`. One that is out of bounds also
+// sets `strayed`. All but `words` may be null.
 #define FIELD_COLUMNS                                                                     \
   const global uchar *restrict nulls, const global uchar *restrict missed, word_place to, \
-      global void *restrict words, global uchar *restrict unmatched
-#define PASSED_ON nulls, missed, to, words, unmatched
+      global void *restrict words, global uchar *restrict unmatched,                      \
+      global uchar *restrict strayed
+#define PASSED_ON nulls, missed, to, words, unmatched, strayed
 
 INLINED void store_fields(private ulong2* fields, private bool* outside, FIELD_COLUMNS, stretch own,
                           uint i) {
+  bool null[ABREAST];
+  load_flags(nulls, own, i, null);
+  bool strays = false;
+  EACH { strays |= outside[k] && !null[k]; }
+  if (strays && strayed) {
+    *strayed = 1;
+  }
   if (nulls || missed) {
-    bool null[ABREAST];
     bool lost[ABREAST];
-    load_flags(nulls, own, i, null);
     load_flags(missed, own, i, lost);
     EACH {
       outside[k] = null[k] ? !to.is_nullable : outside[k] || lost[k];
@@ -207,28 +231,38 @@ INLINED void store_fields(private ulong2* fields, private bool* outside, FIELD_C
   }
 }
 
-APART void pack_some_numbers(const global void* restrict numbers, number_place from, ulong least,
-                             ulong span, FIELD_COLUMNS, stretch own) {
+APART void pack_some_numbers(const global void* restrict high_numbers, number_field high,
+                             const global void* restrict low_numbers, number_field low,
+                             FIELD_COLUMNS, stretch own) {
   EACH_STEP(own) {
-    ulong values[ABREAST];
-    load_numbers(numbers, from, own, i, values);
-    if (is_float(from.type)) {
-      EACH { values[k] = copse_encode_half(values[k], from.type); }
-    }
     ulong2 fields[ABREAST];
     bool outside[ABREAST];
     EACH {
-      fields[k] = (ulong2)(values[k] - least, 0);
-      outside[k] = fields[k].x > span;
+      fields[k] = 0;
+      outside[k] = false;
+    }
+    ROLLED for (uint turn = 0; turn < (low_numbers ? 2 : 1); ++turn) {
+      const number_field one = turn == 0 ? high : low;
+      ulong values[ABREAST];
+      load_numbers(turn == 0 ? high_numbers : low_numbers, one.from, own, i, values);
+      if (is_float(one.from.type)) {
+        EACH { values[k] = copse_encode_half(values[k], one.from.type); }
+      }
+      EACH {
+        fields[k].x = fields[k].x << one.bits % 64 | (values[k] - one.least);
+        outside[k] |= values[k] - one.least > one.span;
+      }
     }
     store_fields(fields, outside, PASSED_ON, own, i);
   }
 }
 
-// A number's field is its distance from the `least`, which is at most `span`.
-GROUP_KERNEL pack_numbers(const global void* restrict numbers, number_place from, ulong least,
-                          ulong span, FIELD_COLUMNS, stretches all) {
-  pack_some_numbers(numbers, from, least, span, PASSED_ON, OWN_STRETCH(all));
+// A number's field is its distance from the `least`, which is at most `span`. Two columns without
+// masks may come together, if they fit 64 bits.
+GROUP_KERNEL pack_numbers(const global void* restrict high_numbers, number_field high,
+                          const global void* restrict low_numbers, number_field low, FIELD_COLUMNS,
+                          stretches all) {
+  pack_some_numbers(high_numbers, high, low_numbers, low, PASSED_ON, OWN_STRETCH(all));
 }
 
 APART void pack_some_strings(const global ulong* restrict offsets,

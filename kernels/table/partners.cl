@@ -35,11 +35,19 @@ GROUP_KERNEL count_partners(const global uint* restrict partners, stretches all,
   }
 }
 
+COPSE_FUNCTION void store_row(global void* restrict rows, uint place, uint row, bool is_wide) {
+  if (is_wide) {
+    ((global ulong*)rows)[place] = row;
+  } else {
+    ((global uint*)rows)[place] = row;
+  }
+}
+
 // If there are `right_rows`, a partner is a place among those.
 GROUP_KERNEL list_partners(const global uint* restrict partners, stretches all,
                            const global uint* restrict counts,
-                           const global uint* restrict right_rows, global uint* restrict left,
-                           global uint* restrict right) {
+                           const global uint* restrict right_rows, uint is_wide,
+                           global void* restrict left, global void* restrict right) {
   const uint item = get_local_id(0);
   uint done = 0;
   ROLLED for (uint group = item; group < get_group_id(0); group += ITEMS) { done += counts[group]; }
@@ -48,8 +56,9 @@ GROUP_KERNEL list_partners(const global uint* restrict partners, stretches all,
   const uint last = done + counts[get_group_id(0)];
   ROLLED for (ulong i = START(all); done != last; ++i) {
     const uint partner = partners[i];
-    left[done] = (uint)i;
-    right[done] = right_rows && partner != COPSE_NPOS ? right_rows[partner] : partner;
+    store_row(left, done, (uint)i, is_wide);
+    store_row(right, done, right_rows && partner != COPSE_NPOS ? right_rows[partner] : partner,
+              is_wide);
     done += partner != COPSE_NPOS;
   }
 #else
@@ -81,8 +90,8 @@ GROUP_KERNEL list_partners(const global uint* restrict partners, stretches all,
     COPSE_UNROLL for (uint k = 0; k < 4; ++k) {
       const uint i = k * ITEMS + item;
       if (i < total) {
-        left[done + i] = staged[i].x;
-        right[done + i] = right_rows ? right_rows[staged[i].y] : staged[i].y;
+        store_row(left, done + i, staged[i].x, is_wide);
+        store_row(right, done + i, right_rows ? right_rows[staged[i].y] : staged[i].y, is_wide);
       }
     }
     done += total;

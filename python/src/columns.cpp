@@ -180,13 +180,17 @@ column_list guarded_all(const owner_pointer& owner, std::span<const column> colu
   return all;
 }
 
+buffer place::room_for_rows(const context& device, std::size_t count) const {
+  return card ? buffer_for_cuda(device, *card, sizeof(std::int64_t), count)
+              : buffer(device, sizeof(std::int64_t), count);
+}
+
 column place::widened(const column& answers) const {
   if (answers.type().id() != type_id::uint32) {
     return answers;
   }
   const context& device = answers.context();
-  buffer wide = card ? buffer_for_cuda(device, *card, sizeof(std::int64_t), answers.size())
-                     : buffer(device, sizeof(std::int64_t), answers.size());
+  buffer wide = room_for_rows(device, answers.size());
   widen_rows(readable_values(answers), wide);
   return make_column(device, type_id::int64, {{std::move(wide), {scalar::i64}}});
 }

@@ -53,6 +53,7 @@ struct place {
   [[nodiscard]] detail::destination destination() const {
     return on_device ? detail::destination::device : detail::destination::host;
   }
+  [[nodiscard]] detail::buffer room_for_rows(const context& device, std::size_t count) const;
   /// Rows as `int64`, with -1 for none. Any other answer stays as it is.
   [[nodiscard]] column widened(const column& answers) const;
   [[nodiscard]] column rows(const context& device, const detail::shared_column& numbers) const {

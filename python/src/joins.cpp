@@ -19,11 +19,15 @@ using join_answer = std::tuple<guarded_column, guarded_column, bool>;
 
 /// Without a place, the rows are for `take`, and the host needs those of one side at a time.
 join_answer joined(const owner_pointer& owner, const std::optional<place>& where,
-                   const std::function<joined_rows()>& join) {
+                   const std::function<joined_rows(const wide_room&)>& join) {
   return call(*owner, [&] {
     const context& device = owner->device;
     const planned_copies copies(where ? where->copies(2) : planned_copies::bytes_each{sizeof(row)});
-    joined_rows pairs = join();
+    wide_room wide;
+    if (where && where->on_device) {
+      wide = [&](std::size_t count) { return where->room_for_rows(device, count); };
+    }
+    joined_rows pairs = join(wide);
     const auto placed = [&](shared_column& rows) {
       const shared_column own = std::exchange(rows, {});
       return where ? where->rows(device, own) : answer_column(device, own, destination::device);
@@ -44,8 +48,8 @@ void bind_equal_keys(nb::module_& core) {
       .value("anti", how::anti);
   const auto join = [](const column_list& left, const column_list& right, how kind,
                        bool nulls_equal, const std::optional<place>& where) {
-    return joined(left.at(0).owner, where, [&] {
-      return join_columns(columns_of(left), columns_of(right), kind, null_keys{nulls_equal});
+    return joined(left.at(0).owner, where, [&](const wide_room& wide) {
+      return join_columns(columns_of(left), columns_of(right), kind, null_keys{nulls_equal}, wide);
     });
   };
   core.def("join", join, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
@@ -60,7 +64,9 @@ void bind_equal_keys(nb::module_& core) {
                     });
                   })
       .def("probe", [](const built& self, const column_list& left, how kind, const place& where) {
-        return joined(self.owner, where, [&] { return self.inner->probe(columns_of(left), kind); });
+        return joined(self.owner, where, [&](const wide_room& wide) {
+          return self.inner->probe(columns_of(left), kind, wide);
+        });
       });
 }
 

@@ -15,6 +15,8 @@ namespace copse::detail {
 namespace {
 
 constexpr std::size_t record_bytes = 32;
+// Columns of so many stay in the cache next to a core, where a scattered read costs little.
+constexpr std::size_t most_near_rows = 2048;
 
 /// As in kernels/algorithms/several_columns.h.
 struct column_shapes {
@@ -22,19 +24,6 @@ struct column_shapes {
   std::array<std::uint32_t, COPSE_MOST_MOVED> fallbacks{};
   std::array<std::uint32_t, COPSE_MOST_MOVED> places{};
 };
-
-/// Whether most of some neighbours in the middle lie too far apart to share a line of a cache.
-bool are_scattered(const region& rows, std::size_t count) {
-  constexpr row near = 16;
-  std::vector<row> some(std::min<std::size_t>(count / 2, 1024));
-  rows.from(count / 2 * sizeof(row)).download(some.data(), some.size() * sizeof(row));
-  std::erase(some, npos);
-  std::size_t leaps = 0;
-  for (std::size_t i = 1; i < some.size(); ++i) {
-    leaps += some[i] - some[i - 1] + near > 2 * near ? 1U : 0U;
-  }
-  return 2 * leaps > some.size();
-}
 
 class column_gatherer {
  public:
@@ -106,7 +95,8 @@ class column_gatherer {
 
   /// Packing reads every row, in an eighth of the time that a scattered read takes.
   [[nodiscard]] bool records_pay() const {
-    return size_ >= tuning_of<gather_tuning>(device_).least_packed_rows && count_ >= size_ / 2 &&
+    return count_ >= tuning_of<gather_tuning>(device_).least_packed_rows &&
+           size_ > most_near_rows && count_ >= size_ / 2 &&
            std::max(size_, count_) <= most_short_text_rows &&
            2 * strings_.size() + numbers_.size() > 1 &&
            std::max(size_, count_) * record_bytes <= most_piece_scratch(device_) &&
@@ -169,6 +159,18 @@ class column_gatherer {
 };
 
 }  // namespace
+
+bool are_scattered(const region& rows, std::size_t count) {
+  constexpr row near = 16;
+  std::vector<row> some(std::min<std::size_t>(count / 2, 1024));
+  rows.from(count / 2 * sizeof(row)).download(some.data(), some.size() * sizeof(row));
+  std::erase(some, npos);
+  std::size_t leaps = 0;
+  for (std::size_t i = 1; i < some.size(); ++i) {
+    leaps += some[i] - some[i - 1] + near > 2 * near ? 1U : 0U;
+  }
+  return 2 * leaps > some.size();
+}
 
 std::vector<shared_column> gather_columns(const context& device,
                                           std::span<const gathered_part> sources,

@@ -12,9 +12,13 @@ namespace copse::detail {
 struct gather_tuning {
   explicit gather_tuning(const context_state& /*state*/) {}
 
-  /// Shorter columns are mostly read from the device's cache, and gain nothing from being packed.
+  /// Fewer rows do not pay for the launches and waits that pack their columns.
   std::size_t least_packed_rows = std::size_t{1} << 22;
 };
+
+/// Whether most neighbours in the middle of these 32-bit positions lie too far apart to share a
+/// line of a cache. Blocks.
+bool are_scattered(const region& rows, std::size_t count);
 
 struct gathered_part {
   shared_column elements;

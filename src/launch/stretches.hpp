@@ -19,9 +19,13 @@ struct stretches {
     // Enough that the last few do not leave the device idle, and few enough for the host to read a
     // result of each.
     constexpr std::size_t groups_per_unit = 16;
-    const std::size_t step = group_items(device.device()) == 1 ? 16384 : 1024;
-    per_group = static_cast<std::uint32_t>(round_up(
-        std::max(divide_up(rows, groups_per_unit * device.device().compute_units), step), step));
+    const std::size_t share = divide_up(rows, groups_per_unit * device.device().compute_units);
+    per_group = static_cast<std::uint32_t>(round_up(std::max<std::size_t>(share, 1), step(device)));
+  }
+
+  /// A stretch is a multiple of this.
+  static std::uint32_t step(const context& device) {
+    return group_items(device.device()) == 1 ? 16384 : 1024;
   }
 
   [[nodiscard]] std::size_t groups() const { return divide_up(count, per_group); }

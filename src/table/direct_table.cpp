@@ -1,8 +1,12 @@
 #include "table/direct_table.hpp"
 
 #include <algorithm>
+#include <bit>
 
+#include "algorithms/gather_columns.hpp"
 #include "algorithms/select.hpp"
+#include "algorithms/sort.hpp"
+#include "index/search_tuning.hpp"
 #include "launch/stretches.hpp"
 #include "memory/allocation.hpp"
 #include "memory/staging.hpp"
@@ -44,17 +48,24 @@ direct_table::direct_table(const context& device, std::size_t range)
   slots_.fill(0xFF, range * sizeof(row));
 }
 
-std::size_t direct_table::enter(const batch& given, std::size_t count, const region& codes,
-                                buffer* firsts) {
+std::size_t direct_table::enter(const batch& given, std::size_t count, bool in_parts,
+                                const region& codes, buffer* firsts) {
   const context& device = slots_.owner();
   const library_program kernels = key_kernels(device);
   const direct_shape shape{given.least, range_, size_, given.base};
   const region none(device);
   const region flags = region::scratch(device, round_up(count, 4), 1);
   flags.fill(1, round_up(count, 4));
-  const stretches all(device, count);
-  kernels["enter_words"](all.range(device), given.words, slots_, shape, flags,
-                         size_ == 0 ? none : codes, all);
+  stretches all(device, count);
+  word_entries entries{given.words, none, count, sizeof(std::uint32_t)};
+  if (in_parts) {
+    const auto bits = std::max(static_cast<std::uint32_t>(std::bit_width(range_ - 1)), digit_bits);
+    entries = partition_by_bits(entries, bits - digit_bits, bits);
+    // The work-groups that run together then work on one part.
+    all.per_group = stretches::step(device);
+  }
+  kernels["enter_words"](all.range(device), entries.words, entries.rows, slots_, shape, flags,
+                         size_ == 0 || in_parts ? none : codes, all);
   const selection winners(flags, count);
   if (winners.size() == 0) {
     return 0;
@@ -86,16 +97,21 @@ void direct_table::insert(const shared_column& words, std::uint32_t least, buffe
   const batch given(device, words, least, rows_);
   rows_ += static_cast<row>(words.size);
   const region out = codes != nullptr ? region(codes->memory()) : region(device);
+  bool in_parts = false;
   // If a long batch has few keys, its first rows show nearly all, and the rest need one pass.
-  if (size_ == 0 && words.size >= tuning_of<key_tuning>(device).least_rows_with_advance) {
-    enter(given, std::min(rows_in_advance_per_slot * range_, words.size / 8), region(device),
-          firsts);
+  if (size_ == 0 && words.size >= tuning_of<key_tuning>(device).least_long_rows) {
+    const std::size_t advance = std::min(rows_in_advance_per_slot * range_, words.size / 8);
+    const search_tuning& limits = tuning_of<search_tuning>(device);
+    in_parts = enter(given, advance, false, out, firsts) > advance / 4 * 3 &&
+               limits.group_queries &&
+               std::size_t{range_} * sizeof(row) >= limits.group_min_index_bytes &&
+               are_scattered(given.words, words.size);
   }
   const std::size_t known = size_;
   const bool is_full = known == range_;
-  const std::size_t added = is_full ? 0 : enter(given, words.size, out, firsts);
-  // Entering has written no codes if it knew none, and else has left out the new ones.
-  const bool mends = known != 0 && !is_full;
+  const std::size_t added = is_full ? 0 : enter(given, words.size, in_parts, out, firsts);
+  // Entering in order has written the codes that it knew.
+  const bool mends = known != 0 && !is_full && !in_parts;
   if (codes != nullptr && size_ != rows_ && (!mends || added != 0)) {
     look_up(given, mends, out);
   }

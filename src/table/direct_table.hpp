@@ -23,8 +23,10 @@ class direct_table {
 
  private:
   struct batch;
-  /// Enters the first `count` rows, and gives how many had new words.
-  std::size_t enter(const batch& given, std::size_t count, const region& codes, buffer* firsts);
+  /// Enters the first `count` rows, and gives how many had new words. Going `in_parts` of the table
+  /// that fit the cache, it writes the codes of those rows only.
+  std::size_t enter(const batch& given, std::size_t count, bool in_parts, const region& codes,
+                    buffer* firsts);
   void look_up(const batch& given, bool mends, const region& codes) const;
 
   region slots_;

@@ -32,22 +32,27 @@ library_program join_kernels(const context& device) {
 }
 
 /// One side's rows, if those of `sides` fit, with the copies that the caller plans.
-buffer room_for_side(const context& device, std::uint64_t pairs, std::size_t sides) {
+buffer room_for_side(const context& device, std::uint64_t pairs, std::size_t sides,
+                     const wide_room& wide = {}) {
   try {
-    require_answer_room(device, pairs, sides * sizeof(row));
-    return {device, sizeof(row), pairs};
+    // Wide rows are the planned copies.
+    require_answer_room(device, pairs, wide ? 0 : sides * sizeof(row));
+    return wide ? wide(pairs) : buffer(device, sizeof(row), pairs);
   } catch (const out_of_memory& cause) {
     throw out_of_memory(fmt::format("the join has {} pairs: {}", pairs, cause.what()));
   }
 }
 
-pair_buffers room_for_pairs(const context& device, std::uint64_t pairs) {
-  buffer left = room_for_side(device, pairs, 2);
-  return {std::move(left), room_for_side(device, pairs, 1)};
+pair_buffers room_for_pairs(const context& device, std::uint64_t pairs,
+                            const wide_room& wide = {}) {
+  buffer left = room_for_side(device, pairs, 2, wide);
+  return {std::move(left), room_for_side(device, pairs, 1, wide)};
 }
 
 joined_rows rows_in(pair_buffers pairs, bool keeps_left = false) {
-  return {{std::move(pairs.left), row_type}, {std::move(pairs.right), row_type}, keeps_left};
+  const key_type type =
+      pairs.left.element_bytes() == sizeof(row) ? row_type : key_type{scalar::i64};
+  return {{std::move(pairs.left), type}, {std::move(pairs.right), type}, keeps_left};
 }
 
 /// How many of the rows have each code.
@@ -110,7 +115,7 @@ const partner_lists::grouped_rows& partner_lists::grouped() const {
 }
 
 joined_rows partner_lists::pair_distinct(const shared_column& left_codes, bool keeps_unmatched,
-                                         std::size_t more) const {
+                                         std::size_t more, const wide_room& wide) const {
   const std::size_t size = left_codes.size;
   const stretches all(device_, size);
   // A left row's code is its partner's place among the right rows that have one.
@@ -121,11 +126,13 @@ joined_rows partner_lists::pair_distinct(const shared_column& left_codes, bool k
     kernels["count_partners"](all.range(device_), codes, all, counts);
     std::vector<std::uint32_t> each(all.groups());
     counts.download(each.data(), each.size() * sizeof(std::uint32_t));
-    if (const std::size_t matched = std::reduce(each.begin(), each.end()); matched != size) {
-      pair_buffers pairs = room_for_pairs(device_, matched + more);
+    const std::size_t matched = std::reduce(each.begin(), each.end());
+    if (matched != size || wide) {
+      pair_buffers pairs = room_for_pairs(device_, matched, wide);
       kernels["list_partners"](all.range(device_), codes, all, counts, memory_of(device_, present_),
-                               region(pairs.left.memory()), region(pairs.right.memory()));
-      return rows_in(std::move(pairs));
+                               wide ? 1U : 0U, region(pairs.left.memory()),
+                               region(pairs.right.memory()));
+      return rows_in(std::move(pairs), matched == size);
     }
   }
   const shared_column partners =
@@ -156,8 +163,8 @@ joined_rows partner_lists::pair_groups(const shared_column& left_codes, bool kee
   return rows_in(std::move(pairs), keeps_unmatched && total + more == rows);
 }
 
-joined_rows partner_lists::pair_with(const shared_column& left_codes, how kind,
-                                     bool left_has_all) const {
+joined_rows partner_lists::pair_with(const shared_column& left_codes, how kind, bool left_has_all,
+                                     const wide_room& wide) const {
   if (kind == how::semi || kind == how::anti) {
     const selection kept =
         partnered(device_, left_codes, codes_, groups_, has_all_, kind == how::semi);
@@ -172,7 +179,7 @@ joined_rows partner_lists::pair_with(const shared_column& left_codes, how kind,
   }
   const std::size_t more = lonely ? lonely->size() : 0;
   const bool distinct = has_all_ && groups_ == (present_ ? present_->size : codes_.size);
-  joined_rows pairs = distinct ? pair_distinct(left_codes, kind != how::inner, more)
+  joined_rows pairs = distinct ? pair_distinct(left_codes, kind != how::inner, more, wide)
                                : pair_groups(left_codes, kind != how::inner, more);
   if (more != 0) {
     const std::size_t end = (pairs.left.size - more) * sizeof(row);
@@ -184,28 +191,30 @@ joined_rows partner_lists::pair_with(const shared_column& left_codes, how kind,
   return pairs;
 }
 
-join_index::join_index(std::span<const column> right, null_keys nulls)
-    : table_(right, nulls, {.codes = true}),
+join_index::join_index(std::span<const column> right, null_keys nulls, std::size_t searches)
+    : table_(right, nulls, {.codes = true, .searches = searches}),
       partners_(table_.codes(), table_.size(), &table_.present()) {}
 
-joined_rows join_index::probe(std::span<const column> left, how kind) const {
+joined_rows join_index::probe(std::span<const column> left, how kind, const wide_room& wide) const {
   check_row_count(left.front().size());
-  return partners_.pair_with(table_.find(left), kind, false);
+  return partners_.pair_with(table_.find(left), kind, false, wide);
 }
 
 joined_rows join_columns(std::span<const column> left, std::span<const column> right, how kind,
-                         null_keys nulls) {
+                         null_keys nulls, const wide_room& wide) {
   const std::vector<column> rights = padded_like(right, left);
   check_row_count(left.front().size());
   check_row_count(right.front().size());
   if (const std::optional<few_codes> few = number_few(rights, nulls, left)) {
     const kept_rows present(rights.front().context(),
                             nulls == null_keys::skipped ? nulls_of_any(rights) : row_mask());
-    return partner_lists(few->codes, few->firsts.size, &present).pair_with(few->found, kind, false);
+    return partner_lists(few->codes, few->firsts.size, &present)
+        .pair_with(few->found, kind, false, wide);
   }
   // Distinct right keys are their own codes, which spares a join the grouping of its rows.
   if (2 * left.front().size() >= right.front().size()) {
-    return join_index(rights, nulls).probe(left, kind);
+    const std::size_t searches = left.front().on_device() ? left.front().size() : 0;
+    return join_index(rights, nulls, searches).probe(left, kind, wide);
   }
   const key_table table(padded_like(left, right), nulls, {.codes = true});
   return partner_lists(table.find(rights), table.size(), nullptr)

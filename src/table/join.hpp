@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -19,6 +20,10 @@ struct joined_rows {
   bool keeps_left = false;
 };
 
+/// Makes room for so many rows of 64 bits, for a caller that would widen them. A join that can
+/// write them at once then gives `i64`.
+using wide_room = std::function<buffer(std::size_t count)>;
+
 /// The right rows of a join by their codes, from which it lists the partners of left rows.
 class partner_lists {
  public:
@@ -27,8 +32,8 @@ class partner_lists {
   partner_lists(const shared_column& codes, std::size_t groups, const kept_rows* numbered);
 
   /// `left_has_all` tells that each code is among the left ones.
-  [[nodiscard]] joined_rows pair_with(const shared_column& left_codes, how kind,
-                                      bool left_has_all) const;
+  [[nodiscard]] joined_rows pair_with(const shared_column& left_codes, how kind, bool left_has_all,
+                                      const wide_room& wide = {}) const;
 
  private:
   /// Those of code `c` are `rows[starts[c]]` up to `rows[starts[c + 1]]`.
@@ -41,7 +46,7 @@ class partner_lists {
   [[nodiscard]] const grouped_rows& grouped() const;
   /// These two leave room for `more`.
   [[nodiscard]] joined_rows pair_distinct(const shared_column& left_codes, bool keeps_unmatched,
-                                          std::size_t more) const;
+                                          std::size_t more, const wide_room& wide) const;
   [[nodiscard]] joined_rows pair_groups(const shared_column& left_codes, bool keeps_unmatched,
                                         std::size_t more) const;
 
@@ -58,10 +63,12 @@ class partner_lists {
 /// The right side of joins, prepared once. Probes are safe from many threads.
 class join_index {
  public:
-  join_index(std::span<const column> right, null_keys nulls);
+  /// `searches` is as in `numbered_parts`.
+  join_index(std::span<const column> right, null_keys nulls, std::size_t searches = 0);
 
   [[nodiscard]] std::size_t size() const noexcept { return table_.codes().size; }
-  [[nodiscard]] joined_rows probe(std::span<const column> left, how kind) const;
+  [[nodiscard]] joined_rows probe(std::span<const column> left, how kind,
+                                  const wide_room& wide = {}) const;
 
  private:
   key_table table_;
@@ -70,7 +77,7 @@ class join_index {
 
 /// One probe. If the left side is much the shorter, that one's keys are numbered.
 joined_rows join_columns(std::span<const column> left, std::span<const column> right, how kind,
-                         null_keys nulls);
+                         null_keys nulls, const wide_room& wide = {});
 
 /// Where each pair of a join comes from.
 struct traced_pairs {

@@ -15,11 +15,12 @@
 #include "index/dictionary/held_keys.hpp"
 #include "index/search_tuning.hpp"
 #include "table/few_keys.hpp"
+#include "table/key_tuning.hpp"
 
 namespace copse::detail {
 namespace {
 
-// With so many searches for each key, a second table pays for its build.
+// With so many searches for each key, a hash table pays for its build.
 constexpr std::size_t searches_per_key = 3;
 // For each row of a column: its converted values, its codes and its share of the words.
 constexpr std::size_t encoding_bytes = 16;
@@ -40,6 +41,17 @@ row_mask skipped_rows(std::span<const column> key, null_keys nulls) {
   check_columns(key.front().context(), key);
   check_row_count(key.front().size());
   return nulls == null_keys::skipped ? nulls_of_any(key) : row_mask();
+}
+
+/// Beyond the cache, a dictionary's search has two misses. A hash table's has one, which the
+/// grouping of a large batch then saves too.
+bool hashing_pays(const context& device, std::span<const shared_column> words, std::size_t keys,
+                  std::size_t searches) {
+  const shared_column& one = words.front();
+  return words.size() == 1 && !is_text(one.type) && one.device != nullptr &&
+         searches >= searches_per_key * keys &&
+         keys * (bytes_of(one.type) + 2 * sizeof(row)) >
+             tuning_of<search_tuning>(device).cache_bytes;
 }
 
 /// The column where kernels can read it twice for the price of once, unless that takes more than
@@ -67,9 +79,13 @@ std::optional<column> within_reach(const column& values, std::size_t& room) {
 /// Turns the pieces of one call's key into words. It works on each column's categories once.
 class key_table::encoder {
  public:
-  /// With `adds`, it enters new strings into the fields.
-  encoder(const key_table& table, std::span<const column> key, bool adds)
-      : table_(table), device_(table.device_), adds_(adds), of_categories_(key.size()) {
+  /// Unless it is for a search, it enters new strings into the fields.
+  encoder(const key_table& table, std::span<const column> key, packing purpose)
+      : table_(table),
+        device_(table.device_),
+        purpose_(purpose),
+        adds_(purpose != packing::searching),
+        of_categories_(key.size()) {
     for (std::size_t i = 0; i < key.size(); ++i) {
       if (key[i].type().id() == type_id::category && !table.fields_[i].untyped) {
         of_categories_[i] = values_of(key[i].categories().to_device(), i);
@@ -87,7 +103,7 @@ class key_table::encoder {
     if (!table_.layout_) {
       return {{columns[0].keys}, 0, adds_ ? row_mask() : columns[0].unusable(device_)};
     }
-    return table_.layout_->pack(device_, columns, piece.front().size(), !adds_);
+    return table_.layout_->pack(device_, columns, piece.front().size(), purpose_);
   }
 
  private:
@@ -116,6 +132,7 @@ class key_table::encoder {
 
   const key_table& table_;
   const context& device_;
+  packing purpose_;
   bool adds_;
   std::vector<std::optional<converted_key>> of_categories_;
 };
@@ -130,19 +147,30 @@ key_table::key_table(std::span<const column> key, null_keys nulls, numbered_part
     codes_ = few->codes;
     firsts_ = few->firsts;
     size_ = firsts_.size;
-  } else {
-    number(lay_out(key, nulls), kept, skipped);
+    return;
+  }
+  std::vector<column> columns(key.begin(), key.end());
+  // A lone column of 32-bit integers is not packed, and so no pass would check a guess.
+  const bool guesses = key.front().size() >= tuning_of<key_tuning>(device_).least_long_rows &&
+                       (key.size() > 1 || bytes_of(stored(key.front().type())) != sizeof(row));
+  lay_out(columns, nulls, guesses);
+  if (!number(columns, kept, skipped, guesses)) {
+    fields_.clear();
+    layout_.reset();
+    direct_.reset();
+    words_.reset();
+    lay_out(columns, nulls, false);
+    number(columns, kept, skipped, false);
   }
 }
 
-std::vector<column> key_table::lay_out(std::span<const column> key, null_keys nulls) {
+void key_table::lay_out(std::span<column> key, null_keys nulls, bool guesses) {
   const std::size_t rows = key.front().size();
   std::size_t room = std::min(most_piece_scratch(device_),
                               most_kept_pieces * tuning_of(device_).column_piece_bytes);
-  std::vector<column> columns(key.begin(), key.end());
   std::vector<column> surveyed;
   std::vector<bool> is_surveyed;
-  for (column& one : columns) {
+  for (column& one : key) {
     const field& own = fields_.emplace_back(field{one.type().values(), is_untyped(one)});
     const bool has_bounds = !own.untyped && one.type().id() != type_id::category &&
                             !is_floating(stored(own.type).first) &&
@@ -154,7 +182,7 @@ std::vector<column> key_table::lay_out(std::span<const column> key, null_keys nu
     }
   }
 
-  const std::vector<value_bounds> bounds = bounds_of(surveyed);
+  const std::vector<value_bounds> bounds = bounds_of(surveyed, guesses);
   auto next = bounds.begin();
   std::vector<word_layout::part> parts;
   for (std::size_t i = 0; i < key.size(); ++i) {
@@ -182,10 +210,26 @@ std::vector<column> key_table::lay_out(std::span<const column> key, null_keys nu
                     std::clamp(most_slots_per_row * rows, small_range,
                                std::max(most_piece_scratch(device_) / sizeof(row), small_range)));
   }
-  return columns;
 }
 
-void key_table::number(std::span<const column> key, numbered_parts kept, const row_mask& skipped) {
+bool key_table::hash_distinct(std::span<const shared_column> words, std::size_t searches) {
+  const shared_column& key = words.front();
+  if (!hashing_pays(device_, words, key.size, searches)) {
+    return false;
+  }
+  try {
+    if (hashed_.emplace(device_, hash_table_descriptor, key, std::nullopt).size() != key.size) {
+      hashed_.reset();
+    }
+  } catch (const out_of_memory&) {
+    // A dictionary takes less.
+    return false;
+  }
+  return hashed_.has_value();
+}
+
+bool key_table::number(std::span<const column> key, numbered_parts kept, const row_mask& skipped,
+                       bool guessed) {
   if (const std::optional<std::size_t> range = layout_ ? layout_->range() : std::nullopt) {
     direct_.emplace(device_, *range);
   }
@@ -197,34 +241,50 @@ void key_table::number(std::span<const column> key, numbered_parts kept, const r
                            : key.front().size());
   buffer firsts(device_, sizeof(row), 0);
   buffer* const wanted_firsts = kept.firsts ? &firsts : nullptr;
-  const encoder words(*this, key, true);
+  const encoder words(*this, key, guessed ? packing::checking : packing::entering);
   std::size_t done = 0;
-  for_each_slice(
-      key, encoding_bytes * key.size(), [&](std::size_t first, std::span<const column> piece) {
-        packed_key packed = words.encode(piece);
-        std::vector<shared_column>& columns = packed.words;
-        if (direct_) {
-          return direct_->insert(columns[0], packed.least, kept.codes ? &codes : nullptr,
-                                 wanted_firsts);
-        }
-        if (skipped && entered) {
-          const std::size_t count = piece.front().size();
-          const kept_rows here =
-              count == skipped->size ? present_ : kept_rows(device_, skipped->slice(first, count));
-          std::ranges::for_each(columns, [&](shared_column& one) { one = here.of(one); });
-        }
-        if (!words_) {
-          words_ = dictionary_for(device_, columns);
-        }
-        const std::size_t count = columns.front().size;
-        buffer unwanted(device_, sizeof(row), kept.codes ? 0 : count);
-        words_->insert(
-            views_of(columns),
-            {{nullptr, kept.codes ? &codes : &unwanted, count, kept.codes ? done : 0}, row_type},
-            wanted_firsts, done);
-        done += count;
-      });
-  size_ = direct_ ? direct_->size() : words_.value().size();
+  bool strayed = false;
+  const auto enter = [&](std::size_t first, std::span<const column> piece) {
+    packed_key packed = strayed ? packed_key{.words = {}, .strayed = true} : words.encode(piece);
+    strayed = packed.strayed;
+    std::vector<shared_column>& columns = packed.words;
+    if (strayed) {
+      return;
+    }
+    if (direct_) {
+      return direct_->insert(columns[0], packed.least, kept.codes ? &codes : nullptr,
+                             wanted_firsts);
+    }
+    const std::size_t given = piece.front().size();
+    const bool is_whole = given == key.front().size();
+    if (skipped && entered) {
+      const kept_rows here = is_whole ? present_ : kept_rows(device_, skipped->slice(first, given));
+      std::ranges::for_each(columns, [&](shared_column& one) { one = here.of(one); });
+    }
+    const std::size_t count = columns.front().size;
+    if (is_whole && !kept.firsts && hash_distinct(columns, kept.searches)) {
+      return count_up(region(codes.memory()), codes.size());
+    }
+    if (!words_) {
+      words_ = dictionary_for(device_, columns);
+    }
+    buffer unwanted(device_, sizeof(row), kept.codes ? 0 : count);
+    words_->insert(
+        views_of(columns),
+        {{nullptr, kept.codes ? &codes : &unwanted, count, kept.codes ? done : 0}, row_type},
+        wanted_firsts, done);
+    done += count;
+  };
+  const auto coded =
+      std::ranges::count_if(fields_, [](const field& one) { return one.values != nullptr; });
+  for_each_slice(key,
+                 encoding_bytes + (layout_ ? layout_->bytes() : 0) +
+                     sizeof(row) * static_cast<std::size_t>(coded),
+                 enter);
+  if (strayed) {
+    return false;
+  }
+  size_ = direct_ ? direct_->size() : words_ ? words_->size() : hashed_.value().size();
   if (kept.codes) {
     codes_ = {std::move(codes), row_type};
     codes_ = entered ? present_.spread(codes_) : codes_;
@@ -233,31 +293,33 @@ void key_table::number(std::span<const column> key, numbered_parts kept, const r
     firsts_ = {std::move(firsts), row_type};
     firsts_ = entered ? gathered(device_, *entered, firsts_) : firsts_;
   }
+  return true;
 }
 
 shared_column key_table::find_words(std::span<const shared_column> words) const {
-  const any_dictionary& seen = words_.value();
   const shared_column& key = words.front();
-  // Beyond the cache, a dictionary's search has two misses. A hash table's has one, which the
-  // grouping of a large batch then saves too.
-  if (words.size() != 1 || is_text(key.type) || key.device == nullptr ||
-      key.size < searches_per_key * size() ||
-      seen.bytes() <= tuning_of<search_tuning>(device_).cache_bytes) {
-    return found_in(seen, words);
+  const auto search_hashed = [&] {
+    return filled_column(device_, key.size, row_type, [&](const typed_output& codes) {
+      hashed_.value().answer(query::find, views_of(words), codes);
+    });
+  };
+  if (!words_) {
+    return search_hashed();
+  }
+  if (!hashing_pays(device_, words, size(), key.size)) {
+    return found_in(*words_, words);
   }
   try {
     std::unique_lock lock(hashing_);
     if (!hashed_) {
-      hashed_.emplace(device_, hash_table_descriptor, shared_column(seen.keys(0), key.type),
+      hashed_.emplace(device_, hash_table_descriptor, shared_column(words_->keys(0), key.type),
                       std::nullopt);
     }
     lock.unlock();
-    return filled_column(device_, key.size, row_type, [&](const typed_output& codes) {
-      hashed_->answer(query::find, views_of(words), codes);
-    });
+    return search_hashed();
   } catch (const out_of_memory&) {
     // The dictionary needs no more memory.
-    return found_in(seen, words);
+    return found_in(*words_, words);
   }
 }
 
@@ -279,7 +341,7 @@ column key_table::answer(std::span<const column> given, destination wanted,
       return finish(filled(device_, gathered(device_, known, codes.values), codes.nulls, of_null));
     });
   }
-  const encoder words(*this, key, false);
+  const encoder words(*this, key, packing::searching);
   return answer_each(key, wanted, encoding_bytes * key.size(), [&](std::span<const column> piece) {
     const packed_key packed = words.encode(piece);
     return finish(direct_ ? direct_->find(packed.words[0], packed.least)

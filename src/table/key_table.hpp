@@ -32,6 +32,8 @@ struct numbered_parts {
   bool firsts = false;
   /// Whether `find` or `contains` may be called. If not, it need only tell its own keys apart.
   bool searched = true;
+  /// How many rows on the device it will be asked for, if that is known.
+  std::size_t searches = 0;
 };
 
 /// The distinct rows of a key of any columns, numbered by first appearance. Host columns stream,
@@ -68,9 +70,14 @@ class key_table {
 
   key_table(std::span<const column> key, null_keys nulls, numbered_parts kept,
             const row_mask& skipped);
-  /// Sets the fields and their layout, and gives the columns, of which some are now on the device.
-  std::vector<column> lay_out(std::span<const column> key, null_keys nulls);
-  void number(std::span<const column> key, numbered_parts kept, const row_mask& skipped);
+  /// Sets the fields and their layout, and brings those of the columns within reach whose bounds it
+  /// reads or guesses.
+  void lay_out(std::span<column> key, null_keys nulls, bool guesses);
+  /// Gives false if the layout was `guessed`, and a row does not fit it.
+  bool number(std::span<const column> key, numbered_parts kept, const row_mask& skipped,
+              bool guessed);
+  /// Gives whether all of these words were distinct, and are now in `hashed_` alone.
+  bool hash_distinct(std::span<const shared_column> words, std::size_t searches);
   [[nodiscard]] shared_column find_words(std::span<const shared_column> words) const;
   [[nodiscard]] column answer(std::span<const column> given, destination wanted,
                               const std::function<shared_column(shared_column)>& finish) const;
@@ -80,7 +87,8 @@ class key_table {
   std::vector<field> fields_;
   /// Nothing for a lone column of long strings, which need no words.
   std::optional<word_layout> layout_;
-  /// One of these two numbers the words, unless they were few and are not searched.
+  /// One of these two numbers the words, unless they were few and are not searched, or are distinct
+  /// and `hashed_`.
   std::optional<direct_table> direct_;
   std::optional<any_dictionary> words_;
   std::size_t size_ = 0;

@@ -33,8 +33,19 @@ struct value_bounds {
   std::array<std::uint64_t, 2> most_inverted{};
 };
 
-/// Those of each column, which is of integers, pairs of them, or strings. Blocks.
-std::vector<value_bounds> bounds_of(std::span<const column> columns);
+/// Those of each column, which is of integers, pairs of them, or strings. If they are `guessed`,
+/// from a sample of the rows, others may lie outside. Blocks.
+std::vector<value_bounds> bounds_of(std::span<const column> columns, bool guessed);
+
+/// What the rows are packed for.
+enum class packing {
+  /// They are those that the bounds came from, and the words of any that are skipped do not matter,
+  /// unless there is a range.
+  entering,
+  /// The same, but the bounds were guessed.
+  checking,
+  searching
+};
 
 struct packed_key {
   std::vector<shared_column> words;
@@ -43,6 +54,8 @@ struct packed_key {
   /// The rows that can equal no key within the bounds. Any other such row has a word that no key
   /// has.
   row_mask unmatched{};
+  /// Whether a check has found a value outside the bounds.
+  bool strayed = false;
 };
 
 /// Gives each column of a key the bits in which its values differ.
@@ -63,10 +76,11 @@ class word_layout {
   /// If the key is one 32-bit word of no larger a range, that range. The words of unmatched rows
   /// are then outside it.
   [[nodiscard]] std::optional<std::size_t> range() const { return range_; }
-  /// Only enqueues. Without `flags_unmatched`, the words of those rows are unspecified, unless
-  /// there is a range.
+  /// Of all the words of a row.
+  [[nodiscard]] std::size_t bytes() const;
+  /// Blocks only to check.
   [[nodiscard]] packed_key pack(const context& device, std::span<const converted_key> columns,
-                                std::size_t size, bool flags_unmatched) const;
+                                std::size_t size, packing purpose) const;
 
  private:
   /// A number, a half of a pair, or a string.
@@ -83,6 +97,8 @@ class word_layout {
     std::vector<field> fields;
     unsigned bits = 0;
   };
+
+  class writer;
 
   std::vector<word> words_;
   std::optional<std::size_t> range_;

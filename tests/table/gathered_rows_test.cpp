@@ -49,10 +49,10 @@ TEST_CASE("the rows of many columns on the device are fetched together, also thr
       const data_type type = one_of(one_of(families, random), random);
       table.push_back(
           random() % 4 == 0
-              ? any_column(type_id::bytes, strings_up_to(14 + random() % 3, random), 300, random)
-              : any_column(type, few_samples(type), 300, random));
+              ? any_column(type_id::bytes, strings_up_to(14 + random() % 3, random), 2100, random)
+              : any_column(type, few_samples(type), 2100, random));
     }
-    check_taken(table, drawn_rows(200 + random() % 200, 300, round % 2 == 0, random));
+    check_taken(table, drawn_rows(1100 + random() % 200, 2100, round % 2 == 0, random));
   }
   CHECK(together() > 5);
   CHECK(packed() > 10);

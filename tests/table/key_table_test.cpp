@@ -9,6 +9,7 @@
 #include "harness/scoped_layer_tuning.hpp"
 #include "table/join.hpp"
 #include "table/key_tuning.hpp"
+#include "table/plain_joins.hpp"
 
 namespace copse::test::draws {
 namespace {
@@ -193,8 +194,10 @@ TEST_CASE("strings of each length keep apart as words, and meet none that nearly
 TEST_CASE("keys that first appear late get the next codes, after an advance and in pieces") {
   const scoped_layer_tuning<detail::key_tuning> tuned;
   tuned->most_few_rows = 0;
-  tuned->least_rows_with_advance = 64;
+  tuned->least_long_rows = 64;
   const scoped_tuning pieces;
+  pieces.search().group_min_index_bytes = 60'000;
+  pieces.search().group_queries = true;
   generator random(233);
   constexpr std::size_t size = 17'000;
   const counting counts(type_id::int32);
@@ -204,6 +207,7 @@ TEST_CASE("keys that first appear late get the next codes, after an advance and 
       [&](std::size_t i) { return i / 1500 * 4 + random() % 4; },
       [](std::size_t i) { return i / 4 * 7; },
       [](std::size_t i) { return i * 7919 % size; },
+      [](std::size_t i) { return i % 16'000 * 7919 % size; },
       [](std::size_t i) { return std::min(i, size - 2); },
       [](std::size_t i) { return i + 1 == size ? 1U : 0U; }};
   const std::size_t whole = pieces->column_piece_bytes;
@@ -219,6 +223,60 @@ TEST_CASE("keys that first appear late get the next codes, after an advance and 
       pieces->column_piece_bytes = piece_bytes;
       check_numbering(key, key, null_keys::skipped);
     }
+  }
+}
+
+TEST_CASE("a value that lies outside guessed bounds is numbered all the same, wherever it is") {
+  const scoped_layer_tuning<detail::key_tuning> tuned;
+  tuned->most_few_rows = 0;
+  tuned->least_long_rows = 64;
+  generator random(237);
+  const counting counts(type_id::int64);
+  const launch_count surveys("bound_strings");
+  const std::vector<std::optional<sample>> odd_numbers{counts.at(-1), counts.at(INT64_MAX),
+                                                       std::nullopt};
+  const std::vector<std::optional<sample>> odd_strings{bytes_sample("aq"), bytes_sample("a"),
+                                                       bytes_sample(std::string(16, 'a'))};
+  constexpr std::size_t size = 4000;
+  constexpr std::size_t rounds = 12;
+  for (std::size_t round = 0; round < rounds; ++round) {
+    nullable_samples numbers(size);
+    nullable_samples names(size);
+    std::ranges::generate(numbers, [&] { return counts.at(random() % 5); });
+    std::ranges::generate(names, [&] { return bytes_sample(random() % 2 == 0 ? "ab" : "ac"); });
+    (round % 2 == 0 ? numbers : names)[random() % size] =
+        (round % 2 == 0 ? odd_numbers : odd_strings)[round % 3];
+    const plain_key key{{column_with(type_id::int64, numbers), numbers},
+                        {column_with(type_id::bytes, names), names}};
+    CAPTURE(round);
+    check_numbering(key, key, round % 4 < 2 ? null_keys::equal : null_keys::skipped);
+  }
+  // Each round makes two tables, of which some have read their columns again.
+  CHECK(surveys() > 2 * rounds);
+}
+
+TEST_CASE("a join whose right keys pass the cache finds them in a hash table, distinct or not") {
+  const scoped_layer_tuning<detail::key_tuning> tuned;
+  tuned->most_few_rows = 0;
+  const scoped_tuning small;
+  small.search().cache_bytes = 100;
+  const launch_count entered("claim_slots");
+  for (const bool repeats : {false, true}) {
+    const auto key_of = [](std::size_t i) { return static_cast<std::int64_t>(i) << 40; };
+    std::vector<std::optional<std::int64_t>> right(50);
+    std::vector<std::optional<std::int64_t>> left(200);
+    for (std::size_t i = 1; i < left.size(); ++i) {
+      left[i] = key_of(i % 60);
+      right[i % 50] = i % 10 == 0 ? std::nullopt : std::optional(key_of(i % 50));
+    }
+    right.back() = repeats ? right[1] : right.back();
+    const detail::joined_rows pairs = detail::join_columns(std::array{column(test_device(), left)},
+                                                           std::array{column(test_device(), right)},
+                                                           how::outer, null_keys::skipped);
+    CHECK(row_pairs{listed(pairs.left), listed(pairs.right)} ==
+          nested_loops(left.size(), right.size(), how::outer,
+                       [&](row a, row b) { return left[a] && left[a] == right[b]; }));
+    CHECK((entered() != 0) == repeats);
   }
 }
 
@@ -245,6 +303,19 @@ TEST_CASE("a join with distinct right keys lists the partners in every tile of a
                                                            std::array{column(test_device(), right)},
                                                            how::inner, null_keys::skipped);
     CHECK((row_pairs{listed(pairs.left), listed(pairs.right)} == expected));
+
+    const detail::joined_rows wide = detail::join_columns(
+        std::array{column(test_device(), left)}, std::array{column(test_device(), right)},
+        how::inner, null_keys::skipped, [](std::size_t count) {
+          return detail::buffer(test_device(), sizeof(std::int64_t), count);
+        });
+    for (const auto& [rows, wanted] :
+         {std::pair{wide.left, expected.left}, {wide.right, expected.right}}) {
+      CHECK(std::ranges::equal(detail::make_column(test_device(), type_id::int64, {rows})
+                                   .values<std::int64_t>()
+                                   .to_vector(),
+                               wanted));
+    }
   }
 }
 
