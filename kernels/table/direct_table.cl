@@ -15,9 +15,11 @@ typedef struct {
   uint base;
 } direct_shape;
 
-APART void enter_some(const global uint* restrict words, const global uint* restrict rows,
+// Gives whether it found a slot empty.
+APART bool enter_some(const global uint* restrict words, const global uint* restrict rows,
                       global uint* slots, direct_shape shape, global uchar* firsts,
                       global uint* restrict codes, stretch own) {
+  bool claimed = false;
   EACH_STEP(own) {
     uint at[ABREAST];
     uint held[ABREAST];
@@ -36,6 +38,7 @@ APART void enter_some(const global uint* restrict words, const global uint* rest
     }
     EACH {
       const uint loser = max(losers[k], own_rows[k]);
+      claimed |= loser == COPSE_NPOS;
       if (IS_ROW(own) && loser != COPSE_NPOS) {
         firsts[loser - shape.base] = 0;
       }
@@ -44,15 +47,18 @@ APART void enter_some(const global uint* restrict words, const global uint* rest
       }
     }
   }
+  return claimed;
 }
 
-// All `firsts` come set, and stay so for the first row of each new word. A row gets its word's
-// code, or `npos` if there is none yet. With `rows`, the words are in another order, in which equal
-// ones keep theirs.
+// All `firsts` come set, and stay so for the first row of each new word. One more after them is
+// cleared if there is any. A row gets its word's code, or `npos` if there is none yet. With `rows`,
+// the words are in another order, in which equal ones keep theirs.
 GROUP_KERNEL enter_words(const global uint* restrict words, const global uint* restrict rows,
                          global uint* slots, direct_shape shape, global uchar* firsts,
                          global uint* restrict codes, stretches all) {
-  enter_some(words, rows, slots, shape, firsts, codes, OWN_STRETCH(all));
+  if (enter_some(words, rows, slots, shape, firsts, codes, OWN_STRETCH(all))) {
+    firsts[all.count] = 0;
+  }
 }
 
 // Gives the next codes to the words of these rows. Each of the three outputs may be null.

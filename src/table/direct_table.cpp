@@ -54,8 +54,8 @@ std::size_t direct_table::enter(const batch& given, std::size_t count, bool in_p
   const library_program kernels = key_kernels(device);
   const direct_shape shape{given.least, range_, size_, given.base};
   const region none(device);
-  const region flags = region::scratch(device, round_up(count, 4), 1);
-  flags.fill(1, round_up(count, 4));
+  const region flags = region::scratch(device, round_up(count + 1, 4), 1);
+  flags.fill(1, round_up(count + 1, 4));
   stretches all(device, count);
   word_entries entries{given.words, none, count, sizeof(std::uint32_t)};
   if (in_parts) {
@@ -66,10 +66,10 @@ std::size_t direct_table::enter(const batch& given, std::size_t count, bool in_p
   }
   kernels["enter_words"](all.range(device), entries.words, entries.rows, slots_, shape, flags,
                          size_ == 0 || in_parts ? none : codes, all);
-  const selection winners(flags, count);
-  if (winners.size() == 0) {
+  if (size_ != 0 && flags.element<std::uint8_t>(count) != 0) {
     return 0;
   }
+  const selection winners(flags, count);
   const region rows = region::scratch(device, winners.size(), sizeof(row));
   winners.list(rows);
   size_ += static_cast<std::uint32_t>(winners.size());
