@@ -24,6 +24,7 @@
 #include <copse/kernel.hpp>
 #include <copse/key.hpp>
 #include <copse/map.hpp>
+#include <copse/merge.hpp>
 #include <copse/ndrange.hpp>
 #include <copse/program.hpp>
 #include <copse/reduce.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include <copse/detail/columns.hpp>
 #include <copse/detail/untyped_keys.hpp>
@@ -17,6 +18,7 @@ void sort_elements(const context& device, const typed_column& keys, order wanted
                    const typed_output& out);
 text_buffers sort_strings(const context& device, const typed_column& text, order wanted);
 buffer sort_untyped_rows(std::span<const column> key, order wanted);
+buffer sort_untyped_rows(std::span<const column> key, std::span<const order> wanted);
 column sort_column(const context& device, const column& values, order wanted);
 
 struct argsort_function {
@@ -34,6 +36,11 @@ struct argsort_function {
   template <untyped_key Key>
   [[nodiscard]] array<row> operator()(const context& device, Key&& key,
                                       order wanted = order::ascending) const {
+    return internals::make<array<row>>(sort_untyped_rows(columns_of(device, key), wanted));
+  }
+  template <untyped_key Key>
+  [[nodiscard]] array<row> operator()(const context& device, Key&& key,
+                                      const std::vector<order>& wanted) const {
     return internals::make<array<row>>(sort_untyped_rows(columns_of(device, key), wanted));
   }
 };
@@ -64,7 +71,8 @@ struct sorted_function {
 
 /// `argsort(device, key, order = order::ascending)`: the rows in key order. Equal keys keep their
 /// input order, and nulls come last, in either direction. The key is a column, a tuple of up to 16,
-/// or a `std::vector<column>`. Blocks.
+/// or a `std::vector<column>`. A key that has a `column` may come with a `std::vector` of an order
+/// for each of its columns. Blocks.
 inline constexpr detail::argsort_function argsort{};
 
 /// `sorted(device, column, order = order::ascending)`: the elements themselves in that order.

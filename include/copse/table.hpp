@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <initializer_list>
 #include <memory>
 #include <string>
@@ -10,6 +11,7 @@
 
 #include <copse/column.hpp>
 #include <copse/error.hpp>
+#include <copse/sort.hpp>
 
 namespace copse {
 
@@ -51,12 +53,45 @@ class table {
   [[nodiscard]] table assign(const table& more) const;
   /// `count` rows from `first` on, in the same memory.
   [[nodiscard]] table slice(std::size_t first, std::size_t count) const;
+  /// The rows in which a `mask` of `bool` is true, on the device. A null drops its row. Blocks.
+  [[nodiscard]] table filter(const column& mask) const;
   /// With a copy on the device of each column that is not there.
   [[nodiscard]] table to_device() const;
+
+  /// From a record batch, which is an array of structs without nulls, as `column::from_arrow` has
+  /// it: the structs are taken over, and the columns refer to their memory.
+  [[nodiscard]] static table from_arrow(const context& device, ArrowSchema* schema,
+                                        ArrowArray* batch);
+  /// The same for all the batches of a stream.
+  [[nodiscard]] static table from_arrow(const context& device, ArrowArrayStream* stream);
+  /// Fills both with one record batch in host memory, as `column::to_arrow` does.
+  void to_arrow(ArrowSchema* schema, ArrowArray* batch) const;
+  /// Fills it with a stream of that one batch. Reading the stream needs no device.
+  void to_arrow(ArrowArrayStream* stream) const;
+
+  /// Replaces the file atomically. These two throw `file_error`.
+  void save(const std::filesystem::path& path) const;
+  /// With its columns on the device.
+  [[nodiscard]] static table load(const context& device, const std::filesystem::path& path);
 
  private:
   struct state;
   std::shared_ptr<const state> inner_;
 };
+
+/// The rows in the order of the columns `by`: by the first, then by the second, and so on. Equal
+/// keys keep their order, and nulls come last in either direction. Blocks.
+[[nodiscard]] table sort(const table& rows, const std::vector<std::string>& by,
+                         order wanted = order::ascending);
+/// The same with a direction for each of those columns.
+[[nodiscard]] table sort(const table& rows, const std::vector<std::string>& by,
+                         const std::vector<order>& wanted);
+
+enum class keep { first, last };
+
+/// One row for each distinct key, in input order. A null equals a null. If `by` is empty, all
+/// columns are the key. Blocks.
+[[nodiscard]] table drop_duplicates(const table& rows, const std::vector<std::string>& by = {},
+                                    keep wanted = keep::first);
 
 }  // namespace copse

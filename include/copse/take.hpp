@@ -1,11 +1,13 @@
 #pragma once
 
+#include <concepts>
 #include <initializer_list>
 #include <span>
 #include <vector>
 
 #include <copse/column.hpp>
 #include <copse/detail/untyped_keys.hpp>
+#include <copse/table.hpp>
 
 namespace copse {
 
@@ -23,6 +25,11 @@ struct take_function {
                                                Rows&& rows) const {
     return columns.empty() ? columns : take_each(columns, as_column(columns[0].context(), rows));
   }
+  /// A template, so that a braced list of columns is never taken for a table.
+  template <std::same_as<table> Table, row_source Rows = std::initializer_list<row>>
+  [[nodiscard]] table operator()(const Table& whole, Rows&& rows) const {
+    return table(whole.names(), (*this)(whole.columns(), rows));
+  }
 };
 
 }  // namespace detail
@@ -31,7 +38,7 @@ struct take_function {
 /// the values do. The rows are integers: a `column`, an `array`, a slice or a host range. `npos`,
 /// -1 and a null give a null, and any other row that the values lack is a `row_error`. Blocks.
 ///
-/// `take({a, b}, rows)`: the same for each of a `std::vector` of columns.
+/// `take({a, b}, rows)`: the same for each of a `std::vector` of columns, or of a `table`.
 inline constexpr detail::take_function take{};
 
 }  // namespace copse

@@ -22,6 +22,7 @@ from ._errors import Error
 from ._program import Program
 from ._tables.aggregate import aggregate
 from ._tables.merges import merge, merge_asof
+from ._tables.rows import drop_duplicates, sort
 from ._tables.table import Table
 from ._tables.take import take
 
@@ -45,6 +46,7 @@ __all__ = [
     "argsort",
     "asof_join",
     "devices",
+    "drop_duplicates",
     "factorize",
     "group_by",
     "isin",
@@ -52,6 +54,7 @@ __all__ = [
     "merge",
     "merge_asof",
     "searchsorted",
+    "sort",
     "take",
     "unique",
     "where",

@@ -2,7 +2,8 @@
 
 import operator
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 
 class Error(Exception):
@@ -103,6 +104,15 @@ def translated(kind: str, message: bytes) -> Error:
     names = "|".join(map(re.escape, _PYTHON_NAMES))
     text = re.sub(rf"(?<= )({names})(?=[ ;,\n]|$)", lambda name: _PYTHON_NAMES[name[0]], text)
     return _KINDS[kind](text)
+
+
+@contextmanager
+def naming(subject: str) -> Iterator[None]:
+    """Starts the message of a refusal with what was refused."""
+    try:
+        yield
+    except (UsageError, WrongTypeError, SumError) as cause:
+        raise type(cause)(f"{subject}: {cause}") from None
 
 
 def check_choice(name: str, given: object, choices: Collection[str]) -> None:

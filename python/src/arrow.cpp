@@ -1,30 +1,10 @@
 // Columns in the capsules of Arrow's interface for Python.
 
-#include <copse/arrow.hpp>
-
+#include "arrow_capsules.hpp"
 #include "columns.hpp"
 #include "interop/arrow_import.hpp"
 
 namespace copse::python {
-namespace {
-
-/// A consumer moves the struct out, and marks it as released.
-template <class Struct>
-nb::capsule capsule_for(const char* name) {
-  return {new Struct{}, name, [](void* held) noexcept {
-            const std::unique_ptr<Struct> own(static_cast<Struct*>(held));
-            if (own->release != nullptr) {
-              own->release(own.get());
-            }
-          }};
-}
-
-template <class Struct>
-Struct* struct_in(const nb::capsule& capsule, const char* name) {
-  return static_cast<Struct*>(capsule.data(name));
-}
-
-}  // namespace
 
 void bind_arrow(nb::class_<guarded_column>& columns) {
   columns

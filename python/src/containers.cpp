@@ -219,7 +219,8 @@ void bind_files(nb::module_& core) {
       .value("dictionary", saved_container::dictionary)
       .value("closed_intervals", saved_container::closed_intervals)
       .value("half_open_intervals", saved_container::half_open_intervals)
-      .value("entries", saved_container::entries);
+      .value("entries", saved_container::entries)
+      .value("table", saved_container::table);
   nb::class_<saved_file>(core, "File")
       .def_static("read",
                   [](const std::filesystem::path& path) {

@@ -14,28 +14,26 @@ namespace {
 
 using namespace detail;
 using asof_rules = asof_options<distance>;
-/// The rows of each side, and whether the left ones are all of them, each once and in order.
-using join_answer = std::tuple<guarded_column, guarded_column, bool>;
+/// The rows of each side.
+using join_answer = std::pair<guarded_column, guarded_column>;
 
-/// Without a place, the rows are for `take`, and the host needs those of one side at a time.
-join_answer joined(const owner_pointer& owner, const std::optional<place>& where,
+join_answer joined(const owner_pointer& owner, const place& where,
                    const std::function<joined_rows(const wide_room&)>& join) {
   return call(*owner, [&] {
     const context& device = owner->device;
-    const planned_copies copies(where ? where->copies(2) : planned_copies::bytes_each{sizeof(row)});
+    const planned_copies copies(where.copies(2));
     wide_room wide;
-    if (where && where->on_device) {
-      wide = [&](std::size_t count) { return where->room_for_rows(device, count); };
+    if (where.on_device) {
+      wide = [&](std::size_t count) { return where.room_for_rows(device, count); };
     }
     joined_rows pairs = join(wide);
     const auto placed = [&](shared_column& rows) {
-      const shared_column own = std::exchange(rows, {});
-      return where ? where->rows(device, own) : answer_column(device, own, destination::device);
+      return where.rows(device, std::exchange(rows, {}));
     };
-    const bool counts = where && !where->on_device && pairs.keeps_left;
+    const bool counts = !where.on_device && pairs.keeps_left;
     const column left =
         counts ? first_positions(device, std::exchange(pairs.left, {}).size) : placed(pairs.left);
-    return join_answer({owner, left}, {owner, placed(pairs.right)}, pairs.keeps_left);
+    return join_answer({owner, left}, {owner, placed(pairs.right)});
   });
 }
 
@@ -47,12 +45,12 @@ void bind_equal_keys(nb::module_& core) {
       .value("semi", how::semi)
       .value("anti", how::anti);
   const auto join = [](const column_list& left, const column_list& right, how kind,
-                       bool nulls_equal, const std::optional<place>& where) {
+                       bool nulls_equal, const place& where) {
     return joined(left.at(0).owner, where, [&](const wide_room& wide) {
       return join_columns(columns_of(left), columns_of(right), kind, null_keys{nulls_equal}, wide);
     });
   };
-  core.def("join", join, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+  core.def("join", join);
 
   using built = guarded<std::shared_ptr<const join_index>>;
   nb::class_<built>(core, "Joiner")

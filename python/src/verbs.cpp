@@ -35,14 +35,19 @@ void bind_searches(nb::module_& core) {
     });
   };
   core.def("searchsorted", ranks, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
-  core.def("argsort", [](const column_list& key, std::size_t line) {
-    const owner_pointer& owner = key.at(0).owner;
-    return guarded_call(owner, [&] {
-      const std::vector<column> columns = columns_of(key);
-      return rows_column(owner->device, line >= columns[0].size() ? sorted_rows(columns)
-                                                                  : sorted_lines(columns, line));
-    });
-  });
+  nb::enum_<order>(core, "Order")
+      .value("ascending", order::ascending)
+      .value("descending", order::descending);
+  core.def("argsort",
+           [](const column_list& key, const std::vector<order>& wanted, std::size_t line) {
+             const owner_pointer& owner = key.at(0).owner;
+             return guarded_call(owner, [&] {
+               const std::vector<column> columns = columns_of(key);
+               return rows_column(owner->device, line >= columns[0].size()
+                                                     ? sorted_rows(columns, wanted)
+                                                     : sorted_lines(columns, wanted, line));
+             });
+           });
 }
 
 }  // namespace

@@ -1,4 +1,6 @@
-#include <copse/sort.hpp>
+#include "algorithms/argsort.hpp"
+
+#include <vector>
 
 #include "algorithms/entries.hpp"
 #include "algorithms/gather_text.hpp"
@@ -35,12 +37,17 @@ void check_sortable(std::span<const typed_column> key) {
 
 void sort_rows(const context& device, std::span<const typed_column> key, order wanted,
                const typed_output& out) {
+  sort_rows(device, key, std::vector(key.size(), wanted), out);
+}
+
+void sort_rows(const context& device, std::span<const typed_column> key,
+               std::span<const order> wanted, const typed_output& out) {
   check_sortable(key);
   check_column(out, key_type_of<row>(), "rows");
   check_output(key.front(), 0, out, 0);
   region rows(device);
   for (std::size_t i = key.size(); i-- != 0;) {
-    rows = refined(rows, on_device(device, key[i]), wanted);
+    rows = refined(rows, on_device(device, key[i]), wanted[i]);
   }
   const word_entries result{region(device), rows, out.size, 0};
   if (out.device == nullptr) {

@@ -10,7 +10,9 @@
 
 #include <copse/error.hpp>
 
+#include "column/host_bits.hpp"
 #include "column/host_numbers.hpp"
+#include "column/naming.hpp"
 #include "interop/arrow_formats.hpp"
 #include "interop/arrow_owner.hpp"
 
@@ -142,7 +144,10 @@ class arrow_reader {
 
   void add(arrow_owner<ArrowArray> given) {
     const auto owner = std::make_shared<arrow_owner<ArrowArray>>(std::move(given));
-    const ArrowArray& array = owner->held;
+    add(owner->held, owner);
+  }
+
+  void add(const ArrowArray& array, const std::shared_ptr<const void>& owner) {
     check_structure(array, rows_.form.layout, categories_.has_value());
     host_chunk chunk = chunk_from(array, rows_.form.layout, owner);
     if (categories_) {
@@ -202,6 +207,90 @@ class arrow_reader {
   std::map<std::tuple<std::size_t, std::size_t, std::vector<const void*>>, std::uint32_t> places_;
 };
 
+/// Reads arrays of structs, whose fields are a table's columns.
+class batch_reader {
+ public:
+  explicit batch_reader(const ArrowSchema& schema) {
+    require_arrow(schema.release != nullptr && schema.format != nullptr,
+                  "its schema is missing, or has been released");
+    if (std::string_view(schema.format) != "+s") {
+      throw type_error(fmt::format(
+          "a table comes from record batches, but this has Arrow's format '{}'", schema.format));
+    }
+    for (const ArrowSchema* field : children_of(schema)) {
+      names_.emplace_back(field->name != nullptr ? field->name : "");
+      fields_.push_back(naming_column(names_.back(), [&] { return arrow_reader(*field); }));
+    }
+  }
+
+  void add(arrow_owner<ArrowArray> given) {
+    const auto owner = std::make_shared<arrow_owner<ArrowArray>>(std::move(given));
+    const ArrowArray& batch = owner->held;
+    require_arrow(batch.release != nullptr, "its array is missing, or has been released");
+    require_arrow(batch.length >= 0 && batch.offset >= 0, "its length or its offset is negative");
+    const std::span<ArrowArray* const> children = children_of(batch);
+    require_arrow(children.size() == fields_.size(), "a batch has other columns than its schema");
+    for (std::size_t i = 0; i < children.size(); ++i) {
+      naming_column(names_[i], [&] { fields_[i].add(rows_within(batch, *children[i]), owner); });
+    }
+    if (has_null_rows(batch)) {
+      throw usage_error("a row of this array of structs is null, which a table's row cannot be");
+    }
+  }
+
+  table finish(const context& device) && {
+    std::vector<column> columns;
+    columns.reserve(fields_.size());
+    for (arrow_reader& field : fields_) {
+      columns.push_back(std::move(field).finish(device));
+    }
+    return {std::move(names_), std::move(columns)};
+  }
+
+ private:
+  template <class Struct>
+  static std::span<Struct* const> children_of(const Struct& parent) {
+    require_arrow(parent.n_children == 0 || (parent.n_children > 0 && parent.children != nullptr),
+                  "its columns are missing");
+    const std::span<Struct* const> all(parent.children,
+                                       static_cast<std::size_t>(parent.n_children));
+    require_arrow(std::ranges::count(all, nullptr) == 0, "one of its columns is missing");
+    return all;
+  }
+
+  /// The offset and the length of a struct apply to its fields too.
+  static ArrowArray rows_within(const ArrowArray& batch, ArrowArray field) {
+    require_arrow(field.offset >= 0 && field.length >= batch.offset &&
+                      field.length - batch.offset >= batch.length &&
+                      field.length <= PTRDIFF_MAX - field.offset,
+                  "it lacks rows of its batch");
+    if (field.length != batch.length && field.null_count > 0) {
+      // Only whether there may be nulls is read from this.
+      field.null_count = std::min(field.null_count, batch.length);
+    }
+    field.offset += batch.offset;
+    field.length = batch.length;
+    return field;
+  }
+
+  static bool has_null_rows(const ArrowArray& batch) {
+    require_arrow(batch.n_buffers == 1 && batch.buffers != nullptr,
+                  "it has the wrong number of buffers for its format");
+    const auto* const validity = static_cast<const std::uint8_t*>(batch.buffers[0]);
+    const auto first = static_cast<std::size_t>(batch.offset);
+    // A count of -1 says that nobody has counted them.
+    for (std::int64_t i = 0; batch.null_count < 0 && validity != nullptr && i < batch.length; ++i) {
+      if (bit_at(validity, first + static_cast<std::size_t>(i)) == 0) {
+        return true;
+      }
+    }
+    return batch.null_count > 0;
+  }
+
+  std::vector<std::string> names_;
+  std::vector<arrow_reader> fields_;
+};
+
 /// What one of a stream's functions gives.
 template <class Struct>
 arrow_owner<Struct> next_from(ArrowArrayStream& stream, int (*get)(ArrowArrayStream*, Struct*)) {
@@ -226,20 +315,27 @@ column with_rows_checked(const column& values) {
   return values;
 }
 
-}  // namespace
+table with_rows_checked(const table& whole) {
+  for (std::size_t i = 0; i < whole.names().size(); ++i) {
+    naming_column(whole.names()[i], [&] { return with_rows_checked(whole.columns()[i]); });
+  }
+  return whole;
+}
 
-column import_arrow(const context& device, ArrowSchema* schema, ArrowArray* array) {
+template <class Reader>
+auto read_array(const context& device, ArrowSchema* schema, ArrowArray* array) {
   const arrow_owner type(schema);
   arrow_owner rows(array);
-  arrow_reader reader(type.held);
+  Reader reader(type.held);
   reader.add(std::move(rows));
   return std::move(reader).finish(device);
 }
 
-column import_arrow(const context& device, ArrowArrayStream* stream) {
+template <class Reader>
+auto read_stream(const context& device, ArrowArrayStream* stream) {
   arrow_owner source(stream);
   require_arrow(source.held.release != nullptr, "its stream is missing, or has been released");
-  arrow_reader reader(next_from(source.held, source.held.get_schema).held);
+  Reader reader(next_from(source.held, source.held.get_schema).held);
   while (true) {
     arrow_owner next = next_from(source.held, source.held.get_next);
     if (next.held.release == nullptr) {
@@ -249,7 +345,33 @@ column import_arrow(const context& device, ArrowArrayStream* stream) {
   }
 }
 
+}  // namespace
+
+column import_arrow(const context& device, ArrowSchema* schema, ArrowArray* array) {
+  return read_array<arrow_reader>(device, schema, array);
+}
+
+column import_arrow(const context& device, ArrowArrayStream* stream) {
+  return read_stream<arrow_reader>(device, stream);
+}
+
+table import_batches(const context& device, ArrowSchema* schema, ArrowArray* batch) {
+  return read_array<batch_reader>(device, schema, batch);
+}
+
+table import_batches(const context& device, ArrowArrayStream* stream) {
+  return read_stream<batch_reader>(device, stream);
+}
+
 }  // namespace detail
+
+table table::from_arrow(const context& device, ArrowSchema* schema, ArrowArray* batch) {
+  return detail::with_rows_checked(detail::import_batches(device, schema, batch));
+}
+
+table table::from_arrow(const context& device, ArrowArrayStream* stream) {
+  return detail::with_rows_checked(detail::import_batches(device, stream));
+}
 
 column column::from_arrow(const copse::context& device, ArrowSchema* schema, ArrowArray* array) {
   return detail::with_rows_checked(detail::import_arrow(device, schema, array));

@@ -12,7 +12,7 @@
 namespace copse::detail {
 namespace {
 
-// Far above any file, and low enough that the sizes of all columns cannot overflow their sum.
+// Far above any file, and low enough that a column's size cannot overflow a sum.
 constexpr std::uint64_t most_characters = std::uint64_t{1} << 47;
 
 struct column_details {
@@ -23,15 +23,16 @@ struct column_details {
 struct column_heading {
   key_type type;
   std::uint16_t note_bytes;
-  std::array<std::byte, 4> zeros;
+  /// Only of a table's columns.
+  std::uint32_t size;
   std::uint64_t characters;
 };
 static_assert(sizeof(column_heading) == 16);
 
 std::size_t elements_of(key_type type, std::size_t rows) { return rows + (is_text(type) ? 1 : 0); }
 
-bool is_possible(const column_heading& heading) {
-  return heading.zeros == decltype(heading.zeros){} &&
+bool is_possible(const column_heading& heading, bool of_table) {
+  return heading.size <= (of_table ? max_entries : 0) &&
          (is_text(heading.type) ? heading.characters <= most_characters
                                 : is_key(heading.type) && heading.characters == 0);
 }
@@ -58,23 +59,30 @@ std::string names_of(std::span<const key_type> types) {
 
 }  // namespace
 
+std::size_t saved_column::size() const noexcept {
+  return elements.size() / bytes_of(type) - (is_text(type) ? 1 : 0);
+}
+
 void write_columns(const std::filesystem::path& path, saved_columns content) {
+  const bool of_table = content.container == saved_container::table;
   std::vector<column_heading> headings;
   for (saved_column& one : content.columns) {
-    pack(one.elements, one.type, elements_of(one.type, content.size));
+    const std::size_t size = of_table ? one.size() : content.size;
+    pack(one.elements, one.type, elements_of(one.type, size));
     one.note.resize(std::min<std::size_t>(one.note.size(), UINT16_MAX));
-    headings.push_back(
-        {one.type, static_cast<std::uint16_t>(one.note.size()), {}, one.characters.size()});
+    headings.push_back({one.type, static_cast<std::uint16_t>(one.note.size()),
+                        static_cast<std::uint32_t>(of_table ? size : 0), one.characters.size()});
   }
   std::vector body{std::as_bytes(std::span(headings))};
   for (const saved_column& one : content.columns) {
     body.insert(body.end(), {std::as_bytes(std::span(one.note)), one.elements, one.characters});
   }
-  const column_details details{content.container, static_cast<std::uint16_t>(headings.size())};
+  const column_details details{content.container,
+                               static_cast<std::uint16_t>(of_table ? 0 : headings.size())};
   write_file(path,
              {.version = columns_version,
               .details = std::bit_cast<decltype(file_header::details)>(details),
-              .count = content.size},
+              .count = of_table ? headings.size() : content.size},
              body);
 }
 
@@ -86,24 +94,30 @@ bool is_of_container(const file_reader& file, saved_container container) {
 saved_columns read_columns(file_reader& file) {
   const auto details = std::bit_cast<column_details>(file.header().details);
   if (details.container < saved_container::dictionary ||
-      details.container > saved_container::entries) {
+      details.container > saved_container::table) {
     file.refuse("it is of another container: it holds one of a later release");
   }
-  std::vector<column_heading> headings(details.columns);
+  // A table may have more columns than the details can count.
+  const bool of_table = details.container == saved_container::table;
+  const std::size_t columns = of_table ? file.header().count : details.columns;
+  file.expect_at_least(columns * sizeof(column_heading));
+  std::vector<column_heading> headings(columns);
   file.read(std::as_writable_bytes(std::span(headings)));
-  if (headings.empty() || !std::ranges::all_of(headings, is_possible)) {
+  if (headings.empty() || (of_table && details.columns != 0) ||
+      !std::ranges::all_of(headings, [&](const auto& one) { return is_possible(one, of_table); })) {
     file.refuse("it is damaged: it has no columns, or one of an impossible type or size");
   }
 
-  saved_columns content{details.container, file.header().count, {}};
+  saved_columns content{details.container, of_table ? 0 : file.header().count, {}};
   std::uint64_t bytes = 0;
   for (const column_heading& heading : headings) {
     bytes += sizeof(heading) + heading.note_bytes + heading.characters +
-             elements_of(heading.type, content.size) * packed_bytes(heading.type);
+             elements_of(heading.type, content.size + heading.size) * packed_bytes(heading.type);
+    file.expect_at_least(bytes);
   }
   file.expect_body(bytes);
   for (const column_heading& heading : headings) {
-    const std::size_t count = elements_of(heading.type, content.size);
+    const std::size_t count = elements_of(heading.type, content.size + heading.size);
     saved_column& one = content.columns.emplace_back(saved_column{heading.type, {}});
     one.elements.reserve(count * bytes_of(one.type));
     one.elements.resize(count * packed_bytes(one.type));
@@ -134,7 +148,9 @@ saved_columns read_columns(const std::filesystem::path& path,
   saved_columns content = read_columns(file);
   if (std::ranges::none_of(containers, holds)) {
     file.refuse(fmt::format("it is of another container: it holds {}",
-                            holds(saved_container::dictionary) ? "a dictionary" : "intervals"));
+                            holds(saved_container::dictionary) ? "a dictionary"
+                            : holds(saved_container::table)    ? "a table"
+                                                               : "intervals"));
   }
   std::vector<key_type> found;
   for (const saved_column& one : content.columns) {

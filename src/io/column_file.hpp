@@ -20,7 +20,9 @@ enum class saved_container : std::uint16_t {
   closed_intervals,
   half_open_intervals,
   /// Keys, and rows unless each is its position.
-  entries
+  entries,
+  /// Its columns have lengths of their own. See table_file.hpp.
+  table
 };
 
 struct saved_column {
@@ -30,11 +32,14 @@ struct saved_column {
   std::vector<std::byte> characters{};
   /// The type that the elements stand for, if it is not their own. See type_notes.hpp.
   std::string note{};
+
+  [[nodiscard]] std::size_t size() const noexcept;
 };
 
 /// The content of a file in version 2 of the format of docs/file-format.md.
 struct saved_columns {
   saved_container container;
+  /// That of each column, or zero for a table.
   std::size_t size = 0;
   std::vector<saved_column> columns;
 };

@@ -103,6 +103,13 @@ void file_reader::expect_body(std::uint64_t bytes) const {
   }
 }
 
+void file_reader::expect_at_least(std::uint64_t bytes) const {
+  if (file_bytes_ < sizeof(header_) + bytes) {
+    refuse(fmt::format("it is cut short: it takes {} bytes or more, but has {}",
+                       sizeof(header_) + bytes, file_bytes_));
+  }
+}
+
 void file_reader::read(std::span<std::byte> target) {
   for_each_stretch(target, [&](auto stretch) {
     if (!file_.read(reinterpret_cast<char*>(stretch.data()), std::ssize(stretch))) {

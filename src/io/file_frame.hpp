@@ -45,6 +45,8 @@ class file_reader {
   [[nodiscard]] const file_header& header() const noexcept { return header_; }
   /// Refuses a file whose body has another size. Call it before allocating that much.
   void expect_body(std::uint64_t bytes) const;
+  /// Refuses one whose body is shorter.
+  void expect_at_least(std::uint64_t bytes) const;
   void read(std::span<std::byte> target);
   /// After the last read.
   void check_body() const;

@@ -18,34 +18,37 @@ std::string note_on(std::span<const data_type> types) {
                                             : types[0].name() + "\n" + types[1].name();
 }
 
+shared_column saved_elements(const std::shared_ptr<const saved_columns>& file,
+                             std::size_t position) {
+  const saved_column& saved = file->columns.at(position);
+  return shared_column({{saved.elements.data(), nullptr, saved.size()},
+                        saved.type,
+                        {saved.characters.data(), nullptr, saved.characters.size()}},
+                       file);
+}
+
+column noted_column(const context& device, const shared_column& elements, std::string_view name) {
+  const std::optional<data_type> type =
+      name.empty() ? type_for(elements.type) : data_type::named(name);
+  if (!type || type->id() == type_id::category || type->id() == type_id::null ||
+      stored(widened(*type)) != elements.type) {
+    throw usage_error(fmt::format("this release knows no type '{}' for such a column", name));
+  }
+  return without_loss(make_column(device, widened(*type), {elements}), *type);
+}
+
 std::vector<column> noted_columns(const context& device,
                                   const std::shared_ptr<const saved_columns>& file,
                                   std::size_t position) {
-  const saved_column& saved = file->columns.at(position);
-  const shared_column elements({{saved.elements.data(), nullptr, file->size},
-                                saved.type,
-                                {saved.characters.data(), nullptr, saved.characters.size()}},
-                               file);
-  const std::size_t cut = saved.note.find('\n');
-  const bool in_parts =
-      saved.type.second != scalar::none && (saved.note.empty() || cut != std::string::npos);
-  const std::array parts =
-      in_parts ? split_pairs(device, elements) : std::array{elements, elements};
-  const std::array names{saved.note.substr(0, in_parts ? cut : std::string::npos),
-                         saved.note.substr(cut + 1)};
-  std::vector<column> columns;
-  for (std::size_t i = 0; i < (in_parts ? 2U : 1U); ++i) {
-    const shared_column& part = parts.at(i);
-    const std::optional<data_type> type =
-        saved.note.empty() ? type_for(part.type) : data_type::named(names.at(i));
-    if (!type || type->id() == type_id::category || type->id() == type_id::null ||
-        stored(widened(*type)) != part.type) {
-      throw usage_error(
-          fmt::format("this release knows no type '{}' for such a column", names.at(i)));
-    }
-    columns.push_back(without_loss(make_column(device, widened(*type), {part}), *type));
+  const shared_column elements = saved_elements(file, position);
+  const std::string_view note = file->columns[position].note;
+  const std::size_t cut = note.find('\n');
+  if (elements.type.second == scalar::none || (!note.empty() && cut == std::string::npos)) {
+    return {noted_column(device, elements, note)};
   }
-  return columns;
+  const std::array parts = split_pairs(device, elements);
+  return {noted_column(device, parts[0], note.substr(0, cut)),
+          noted_column(device, parts[1], note.substr(cut + 1))};
 }
 
 }  // namespace copse::detail

@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <iterator>
 #include <vector>
+
+#include <fmt/core.h>
 
 #include <copse/error.hpp>
 #include <copse/select.hpp>
 
+#include "algorithms/argsort.hpp"
 #include "algorithms/column_rows.hpp"
 #include "algorithms/transfer.hpp"
 #include "algorithms/word_packer.hpp"
@@ -30,34 +34,61 @@ void check_one_order(const column_state& categories, const shared_column& ranks)
   }
 }
 
+void add_sortable(word_packer& packer, const column& given, order wanted) {
+  column values = decoded_if_shorter(given);
+  unsigned bits = values.type().id() == type_id::boolean ? 1 : 0;
+  if (values.type().id() == type_id::category) {
+    const category_ranks places(values);
+    bits = static_cast<unsigned>(std::bit_width(places.size()));
+    values = places.ranks(values);
+  }
+  const column_parts parts = readable_parts(values);
+  if (parts.nulls) {
+    packer.add_flag(parts.nulls, wanted == order::ascending);
+  }
+  packer.add(parts.values, parts.nulls, bits);
+}
+
+void check_directions(std::size_t columns, std::size_t directions) {
+  if (directions != columns) {
+    throw usage_error(
+        fmt::format("{} columns came with {} directions; give one for each, or one for all",
+                    columns, directions));
+  }
+}
+
 }  // namespace
 
 shared_column sorted_rows(std::span<const column> key, order wanted) {
+  return sorted_rows(key, std::vector(key.size(), wanted));
+}
+
+shared_column sorted_rows(std::span<const column> key, std::span<const order> wanted) {
   const context& device = key.front().context();
   const std::size_t size = key.front().size();
   check_columns(device, key);
   check_row_count(size);
-  word_packer packer(device, size);
-  for (const column& given : key) {
-    column values = decoded_if_shorter(given);
-    unsigned bits = values.type().id() == type_id::boolean ? 1 : 0;
-    if (values.type().id() == type_id::category) {
-      const category_ranks places(values);
-      bits = static_cast<unsigned>(std::bit_width(places.size()));
-      values = places.ranks(values);
+  check_directions(key.size(), wanted.size());
+  std::vector<shared_column> words;
+  std::vector<order> directions;
+  // Neighbours of one direction share their words.
+  for (std::size_t next = 0; next < key.size();) {
+    const order own = wanted[next];
+    word_packer packer(device, size);
+    for (; next < key.size() && wanted[next] == own; ++next) {
+      add_sortable(packer, key[next], own);
     }
-    const column_parts parts = readable_parts(values);
-    if (parts.nulls) {
-      packer.add_flag(parts.nulls, wanted == order::ascending);
-    }
-    packer.add(parts.values, parts.nulls, bits);
+    std::ranges::copy(packer.words(), std::back_inserter(words));
+    directions.resize(words.size(), own);
   }
   return filled_column(device, size, row_type, [&](const typed_output& rows) {
-    sort_rows(device, views_of(packer.words()), wanted, rows);
+    sort_rows(device, views_of(words), directions, rows);
   });
 }
 
-shared_column sorted_lines(std::span<const column> key, std::size_t length) {
+shared_column sorted_lines(std::span<const column> key, std::span<const order> wanted,
+                           std::size_t length) {
+  check_directions(key.size(), wanted.size());
   const context& device = key.front().context();
   const std::size_t lines = key.front().size() / std::max<std::size_t>(length, 1);
   const region numbers(first_rows(device, std::max(lines, length)).memory());
@@ -68,7 +99,9 @@ shared_column sorted_lines(std::span<const column> key, std::size_t length) {
   };
   std::vector<column> columns{make_column(device, type_id::uint32, {along(1, 0)})};
   columns.insert(columns.end(), key.begin(), key.end());
-  return gathered(device, along(0, 1), sorted_rows(columns));
+  std::vector directions{order::ascending};
+  std::ranges::copy(wanted, std::back_inserter(directions));
+  return gathered(device, along(0, 1), sorted_rows(columns, directions));
 }
 
 category_ranks::category_ranks(const column& coded) : model_(coded.slice(0, 0)) {

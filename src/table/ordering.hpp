@@ -15,8 +15,12 @@ namespace copse::detail {
 /// The rows in order. Equal keys keep their input order, and nulls are last, in either direction.
 shared_column sorted_rows(std::span<const column> key, order wanted = order::ascending);
 
+/// The same with a direction for each column. Another number of them is a `usage_error`.
+shared_column sorted_rows(std::span<const column> key, std::span<const order> wanted);
+
 /// The same within each line of `length` rows, counted from the line's start.
-shared_column sorted_lines(std::span<const column> key, std::size_t length);
+shared_column sorted_lines(std::span<const column> key, std::span<const order> wanted,
+                           std::size_t length);
 
 /// The places of a category's distinct values in its order.
 class category_ranks {

@@ -18,6 +18,10 @@ buffer sort_untyped_rows(std::span<const column> key, order wanted) {
   return sorted_rows(key, wanted).release();
 }
 
+buffer sort_untyped_rows(std::span<const column> key, std::span<const order> wanted) {
+  return sorted_rows(key, wanted).release();
+}
+
 column sort_column(const context& device, const column& values, order wanted) {
   check_columns(device, {&values, 1});
   check_row_count(values.size());

@@ -51,7 +51,7 @@ def join(
     call = Call(context, left, right)
     key, others = call.key(left, "left"), call.key(right, "right").columns
     return _pairs(
-        key, how, *_core.join(key.columns, others, How[how], bool(nulls_equal), key.place)[:2]
+        key, how, *_core.join(key.columns, others, How[how], bool(nulls_equal), key.place)
     )
 
 
@@ -83,7 +83,7 @@ class Joiner:
         call = Call(self.context)
         call.objects, call.takes_objects = dict(self._objects), bool(self._objects)
         key = call.key(left, "left")
-        return _pairs(key, how, *self._inner.probe(key.columns, How[how], key.place)[:2])
+        return _pairs(key, how, *self._inner.probe(key.columns, How[how], key.place))
 
 
 def _timed(call: Call, times: Values, by: Values, side: str) -> tuple[Key, list[Column], Column]:

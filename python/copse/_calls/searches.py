@@ -1,5 +1,7 @@
 """NumPy's searches and its sort."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from .. import _core
@@ -8,7 +10,8 @@ from .._columns.arguments import Call, Values
 from .._columns.numpy_arrays import dtype_of
 from .._columns.source import check_order
 from .._context import Context
-from .._errors import UsageError, check_choice
+from .._core import Order
+from .._errors import UsageError, WrongTypeError, check_choice
 
 
 def searchsorted(
@@ -98,11 +101,19 @@ def isin(
     return found if asked.on_device else np.asarray(found)
 
 
+def orders_of(descending: bool | Sequence[bool], columns: int) -> list[Order]:
+    each = descending if isinstance(descending, list | tuple) else [descending] * columns
+    if not all(isinstance(one, bool | np.bool_) for one in each):
+        raise WrongTypeError(f"descending is {descending!r}; give a bool, or a list of them")
+    return [Order.descending if one else Order.ascending for one in each]
+
+
 def argsort(
     a: Values,
     axis: int | None = -1,
     kind: str | None = None,
     *,
+    descending: bool | Sequence[bool] = False,
     stable: bool | None = None,
     context: Context | None = None,
 ) -> Answer:
@@ -114,6 +125,9 @@ def argsort(
         A tuple is ordered by its first column, then its second, and so on.
     axis : int or None
         The last axis, or None for all the elements as one column.
+    descending : bool, or one for each column
+        Equal keys keep their order, and nulls come last, in either direction. A NaN is greater than
+        any number, but in pandas' columns it is a null.
     kind, stable
         These change nothing, since the sort is always stable.
     context : Context, optional
@@ -133,4 +147,6 @@ def argsort(
     shape = key.shape if axis is not None and key.shape else (len(key.columns[0]),)
     if axis not in (None, -1, len(shape) - 1):
         raise UsageError(f"axis is {axis!r}, but must be the last; move it there with swapaxes")
-    return give_rows(key, _core.argsort(key.columns, shape[-1]), shape)
+    orders = orders_of(descending, len(key.columns))
+    columns = [one.key_column for one in key.sources] if Order.descending in orders else key.columns
+    return give_rows(key, _core.argsort(columns, orders, shape[-1]), shape)

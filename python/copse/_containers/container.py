@@ -4,9 +4,8 @@ import builtins
 import os
 import pickle
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
+from collections.abc import Sequence
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from .. import _context, _core
 from .._columns.answers import Answer, give_unchanged
@@ -15,31 +14,10 @@ from .._columns.source import Kind
 from .._context import Context
 from .._core import Column, Saved
 from .._errors import FileError, UsageError, WrongTypeError
+from .._files import Path, as_file, path_of, saved_by
 from .._pickles import OpenedOnUse
 
-Path: TypeAlias = str | os.PathLike[str]
 Inner = TypeVar("Inner", _core.Index, _core.Dictionary)
-
-
-def _path_of(path: Path) -> bytes:
-    if not isinstance(path, str | bytes | os.PathLike):
-        raise WrongTypeError(f"the path is a {type(path).__name__}; give a str or a Path")
-    if b"\0" in os.fsencode(path):
-        raise UsageError("the path has a NUL in it")
-    return os.fsencode(path)
-
-
-@contextmanager
-def _as_file(pickled: bytes) -> Iterator[str]:
-    import tempfile
-
-    with tempfile.NamedTemporaryFile() as file:
-        file.write(pickled)
-        file.flush()
-        try:
-            yield file.name
-        except FileError as cause:
-            raise FileError(str(cause).replace(f"'{file.name}'", "the pickle")) from None
 
 
 class Container(OpenedOnUse, Generic[Inner]):
@@ -93,7 +71,7 @@ class Container(OpenedOnUse, Generic[Inner]):
 
     def save(self, path: Path) -> None:
         """Write a file that C++ can load too. An old one is replaced atomically."""
-        self._open.save(_path_of(path))
+        self._open.save(path_of(path))
 
     @classmethod
     def load(cls, path: Path, *, context: Context | None = None) -> Self:
@@ -103,9 +81,10 @@ class Container(OpenedOnUse, Generic[Inner]):
         return container
 
     def _read_file(self, path: Path) -> _core.File:
-        file = _core.File.read(_path_of(path))
+        file = _core.File.read(path_of(path))
         if (saved := file.container) not in self._saved_as:
-            content = "a dictionary" if saved == Saved.dictionary else saved.name.split("_")[-1]
+            content = saved.name.split("_")[-1]
+            content = f"a {content}" if saved in (Saved.dictionary, Saved.table) else content
             raise FileError(
                 f"cannot load '{os.fsdecode(path)}': it is of another container: it holds {content}"
             )
@@ -120,13 +99,7 @@ class Container(OpenedOnUse, Generic[Inner]):
             raise FileError(f"cannot load '{os.fsdecode(path)}': it is damaged: {cause}") from None
 
     def _file(self) -> builtins.bytes | None:
-        import tempfile
-
-        with tempfile.TemporaryDirectory() as folder:
-            path = os.path.join(folder, "pickle")
-            self.save(path)
-            with open(path, "rb") as file:
-                return file.read()
+        return saved_by(self.save)
 
     def __getstate__(self) -> dict[str, Any]:
         # Only the keys' way back needs the libraries whose dtypes these name.
@@ -139,12 +112,12 @@ class Container(OpenedOnUse, Generic[Inner]):
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["file"] is not None:
             # Damage shows now, without a device.
-            with _as_file(state["file"]) as path:
+            with as_file(state["file"]) as path:
                 self._read_file(path)
         self._pickled, self._kinds = {"file": state["file"]}, state.get("kinds", ())
 
     def _unpickle(self, state: dict[str, Any]) -> None:
-        with _as_file(state["file"]) as path:
+        with as_file(state["file"]) as path:
             self._load(path, None)
 
     def __sizeof__(self) -> int:

@@ -13,7 +13,8 @@ from .._columns.arguments import Call, Key, Values
 from .._context import Context
 from .._core import Column, Saved
 from .._errors import UsageError, count_of
-from .container import Container, Path
+from .._files import Path
+from .container import Container
 
 
 class Dictionary(Container[_core.Dictionary]):

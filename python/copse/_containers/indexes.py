@@ -13,7 +13,8 @@ from .._columns.source import ON_HOST
 from .._context import Context
 from .._core import Column, Edit, Query, Saved
 from .._errors import count_of
-from .container import Container, Path
+from .._files import Path
+from .container import Container
 
 
 class Searchable(Container[_core.Index]):

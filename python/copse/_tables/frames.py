@@ -11,7 +11,7 @@ from .._columns import arrow_arrays
 from .._columns.arguments import Call
 from .._columns.source import Kind, Rows, Source, taken
 from .._core import Column
-from .._errors import MissingColumnError, UsageError, WrongTypeError
+from .._errors import MissingColumnError, UsageError, WrongTypeError, naming
 
 Named: TypeAlias = list[tuple[Hashable, Any]]
 
@@ -56,6 +56,18 @@ class Frame(ABC):
 
     def source(self, name: Hashable) -> Source:
         return self.key(name).source
+
+    def key_columns(self, names: Sequence[Hashable]) -> list[Column]:
+        sources = [(name, self.source(name)) for name in names]
+        columns = []
+        for name, source in sources:
+            with naming(f"column {name!r}"):
+                columns.append(source.key_column)
+        return columns
+
+    def with_labels(self) -> Named:
+        """Its columns, after the levels of its index that have a name."""
+        return list(zip(self.names, self.columns))
 
     def result(
         self, names: Sequence[Hashable], columns: Sequence[Column], kinds: Sequence[Kind | None]

@@ -19,21 +19,47 @@ Names: TypeAlias = Any
 KeyPairs: TypeAlias = list[tuple[Key, Key]]
 
 
+def listed(names: Names) -> list[Any]:
+    return [] if names is None else list(names) if isinstance(names, list | tuple) else [names]
+
+
+def checked_suffixes(suffixes: Sequence[str | None]) -> Sequence[str | None]:
+    if not isinstance(suffixes, tuple | list) or len(suffixes) != 2:
+        raise WrongTypeError(f"suffixes is {suffixes!r}; give a tuple of two")
+    return suffixes
+
+
+def each_side(word: str, both: Names, each: Sequence[Names]) -> Sequence[Names]:
+    if both is not None and any(names is not None for names in each):
+        raise UsageError(f"give {word}, or left_{word} and right_{word}, but not both")
+    return each if both is None else (both, both)
+
+
+def check_widths(word: str, left: Sequence[Any], right: Sequence[Any]) -> None:
+    if len(left) != len(right):
+        raise UsageError(f"left_{word} names {len(left)} columns, but right_{word} {len(right)}")
+
+
+def one_table(side: str, given: Any) -> Any:
+    """A series is a table of one column."""
+    if type(given).__name__ != "Series" or not hasattr(given, "to_frame"):
+        return given
+    if given.name is None:
+        raise UsageError(f"{side} is a series without a name; give it one with rename")
+    return given.to_frame()
+
+
 def two_tables(left: Any, right: Any, context: Context | None) -> tuple[Frame, Frame]:
     call = Call(context)
     call.takes_objects = True
-    tables = []
-    for side, one in (("left", left), ("right", right)):
-        is_series = type(one).__name__ == "Series" and hasattr(one, "to_frame")
-        if is_series and one.name is None:
-            raise UsageError(f"{side} is a series without a name; give it one with rename")
-        tables.append(host_frame(call, side, one.to_frame() if is_series else one))
+    sides = {"left": left, "right": right}
+    tables = [host_frame(call, side, one_table(side, one)) for side, one in sides.items()]
     if tables[0] and tables[1] and type(tables[0]) is type(tables[1]):
         return tables[0], tables[1]
     given = [f"{type(t).__module__.partition('.')[0]}.{type(t).__name__}" for t in (left, right)]
     raise WrongTypeError(
         f"left is a {given[0]} and right a {given[1]}; give two of pandas.DataFrame, "
-        "polars.DataFrame or pyarrow.Table"
+        "polars.DataFrame or pyarrow.Table, or a copse.Table on either side"
     )
 
 
@@ -45,8 +71,7 @@ def shared_names(left: Frame, right: Frame) -> Names:
 def _keys_of(table: Frame, names: Names, by_index: bool) -> list[Key]:
     if by_index and names is not None:
         raise UsageError(f"give {table.side}_index or the names of columns, but not both")
-    listed = [] if names is None else names if isinstance(names, list | tuple) else [names]
-    return table.index_keys() if by_index else [table.key(name) for name in listed]
+    return table.index_keys() if by_index else [table.key(name) for name in listed(names)]
 
 
 def key_pairs(
@@ -56,11 +81,8 @@ def key_pairs(
     each: Sequence[Names],
     by_index: Sequence[bool] = (False, False),
 ) -> KeyPairs:
-    if both is not None and any(names is not None for names in each):
-        raise UsageError(f"give {word}, or left_{word} and right_{word}, but not both")
-    left, right = map(_keys_of, tables, each if both is None else (both, both), by_index)
-    if len(left) != len(right):
-        raise UsageError(f"left_{word} names {len(left)} columns, but right_{word} {len(right)}")
+    left, right = map(_keys_of, tables, each_side(word, both, each), by_index)
+    check_widths(word, left, right)
     return list(zip(left, right))
 
 

@@ -5,11 +5,11 @@ from typing import Any
 
 from .. import _core
 from .._calls.tolerances import asof_rules
-from .._columns.numpy_arrays import numbers
 from .._columns.source import check_order
 from .._context import Context
 from .._core import Column, How
 from .._errors import UsageError, check_choice
+from .device_merges import DeviceMerge, has_table, key_names, texts_of
 from .frames import Frame
 from .keys import KeyPairs, Names, index_pairs, key_pairs, matching, shared_names, two_tables
 from .results import Result, Side
@@ -25,32 +25,46 @@ _JOINS = {
 _CLAIMS = "1:1 1:m m:1 m:m one_to_one one_to_many many_to_one many_to_many".split()
 
 
-def _validate(claim: str, tables: Sequence[Frame], keys: Sequence[list[Column]]) -> None:
-    check_choice("validate", claim, _CLAIMS)
-    for word, table, key in zip(claim.replace("_to_", ":").split(":"), tables, keys):
-        if word in ("1", "one"):
-            groups = _core.Groups.of(key, nulls_equal=table.nulls_equal)
-            if len(groups) < table.size and numbers(groups.counts()).max(initial=0) > 1:
-                raise UsageError(f"validate is {claim!r}, but the keys of {table.side} repeat")
+def _options(how: str, claim: str | None, indicator: bool | str) -> _core.MergeOptions:
+    check_choice("how", how, _JOINS)
+    if indicator and how in ("semi", "anti"):
+        raise UsageError(f"a {how} merge has only the left's columns, so it takes no indicator")
+    options = _core.MergeOptions()
+    options.how, options.by_right = _JOINS[how], how.startswith("right")
+    if claim is not None:
+        check_choice("validate", claim, _CLAIMS)
+        words = claim.replace("_to_", ":").split(":")
+        options.left_unique, options.right_unique = [word in ("1", "one") for word in words]
+    if indicator:
+        if not isinstance(indicator, bool | str):
+            raise UsageError(f"indicator is {indicator!r}; give a name that no column has")
+        options.indicator = "_merge" if indicator is True else indicator
+    return options
 
 
-def _joined(tables: Sequence[Frame], pairs: KeyPairs, how: str, claim: str | None) -> Result:
-    kind, step = _JOINS[how], -1 if how.startswith("right") else 1
-    first, second = tables[::step]
+def _check_key(how: str, key: Sequence[Any]) -> None:
+    if how == "cross" and key:
+        raise UsageError("a cross merge has no keys; name none")
+    if how != "cross" and not key:
+        raise UsageError("there is no column to join on; name some in on, or left_on and right_on")
+
+
+def _check_times(times: Sequence[Any]) -> None:
+    if len(times) != 1:
+        raise UsageError("each table needs one column of times: give on, or left_on and right_on")
+
+
+def _joined(tables: Sequence[Frame], pairs: KeyPairs, options: _core.MergeOptions) -> Result:
+    device = tables[0].call.device
+    options.nulls_equal = tables[0].nulls_equal or not pairs
     with matching(pairs) as keys:
         for table, key in zip(tables, keys) if not pairs else ():
-            key.append(Column.of_nulls(table.call.device, table.size, "int8"))
-        if claim is not None:
-            _validate(claim, tables, keys)
-        (key, other), nulls_equal = keys[::step], first.nulls_equal or not pairs
-        rows, partners, is_whole = _core.join(key, other, kind, nulls_equal, None)
-    if kind in (How.semi, How.anti):
-        partners = Column.of_nulls(first.call.device, len(rows), "uint32")
-    left, right = [
-        Side(first, rows, kind == How.outer and _core.has_gaps(rows), is_whole),
-        Side(second, partners, kind != How.inner and _core.has_gaps(partners)),
-    ][::step]
-    return Result(left, right, pairs)
+            key.append(Column.of_nulls(device, table.size, "int8"))
+        sides = [Side(one, *rows) for one, rows in zip(tables, _core.merge_rows(*keys, options))]
+    if options.how in (How.semi, How.anti):
+        size, other = len(sides[options.by_right].rows), not options.by_right
+        sides[other] = Side(tables[other], Column.of_nulls(device, size, "uint32"), size > 0)
+    return Result(sides[0], sides[1], pairs)
 
 
 def merge(
@@ -71,11 +85,12 @@ def merge(
 ) -> Any:
     """Join two tables on equal keys, as `pandas.merge` does, in the order of `join`.
 
-    Null keys match each other in pandas' tables, but not in those of Polars and Arrow.
+    Null keys match each other in pandas' tables, but not in a `Table` or in those of Polars and
+    Arrow.
 
     Parameters
     ----------
-    left, right : two of pandas.DataFrame, polars.DataFrame or pyarrow.Table
+    left, right : two of pandas.DataFrame, polars.DataFrame or pyarrow.Table, or a Table and any
         A named series is a table of one column.
     how : {"inner", "left", "right", "outer", "full", "cross", "semi", "anti"}
         A right join goes by right row. ``"semi"`` and ``"anti"`` give only the left's columns,
@@ -97,6 +112,7 @@ def merge(
     Returns
     -------
     table of the same kind
+        If either side is a `Table`, so is the result.
 
     Examples
     --------
@@ -107,30 +123,32 @@ def merge(
     0   7  tea    NaN
     1   3  jam    2.5
     """
-    check_choice("how", how, _JOINS)
-    tables = two_tables(left, right, context)
+    options = _options(how, validate, indicator)
     is_unnamed = all(names is None for names in (on, left_on, right_on))
+    if has_table(left, right):
+        both = DeviceMerge(left, right, left_index or right_index, context)
+        on = both.shared_names() if is_unnamed and how != "cross" else on
+        names, options.right_on = key_names("on", on, (left_on, right_on))
+        _check_key(how, names)
+        options.suffixes, options.sorted = texts_of(suffixes), bool(sort)
+        return both.merge(names, options, has_both_sides=how != "anti")
+
+    tables = two_tables(left, right, context)
     if is_unnamed and left_index and right_index:
         pairs = index_pairs(*tables)
     else:
         if is_unnamed and not (left_index or right_index or how == "cross"):
             on = shared_names(*tables)
         pairs = key_pairs(tables, "on", on, (left_on, right_on), (left_index, right_index))
-    if how == "cross" and pairs:
-        raise UsageError("a cross merge has no keys; name none")
-    if how != "cross" and not pairs:
-        raise UsageError("there is no column to join on; name some in on, or left_on and right_on")
-    if indicator and how in ("semi", "anti"):
-        raise UsageError(f"a {how} merge has only the left's columns, so it takes no indicator")
-
-    result = _joined(tables, pairs, how, validate)
+    _check_key(how, pairs)
+    result = _joined(tables, pairs, options)
     if sort and pairs:
         result = result.sorted()
     if how in ("semi", "anti"):
         return result.left.whole_table()
     named = result.side_by_side(suffixes)
-    if indicator:
-        named.append(result.indicator(named, "_merge" if indicator is True else indicator))
+    if options.indicator:
+        named.append(result.indicator(named, options.indicator))
     if left_index and right_index:
         return tables[0].assemble(named, result.joined_index(how.startswith("right")))
     labelled = result.left if right_index else result.right if left_index else None
@@ -161,7 +179,7 @@ def merge_asof(
 
     Parameters
     ----------
-    left, right : two of pandas.DataFrame, polars.DataFrame or pyarrow.Table
+    left, right : two of pandas.DataFrame, polars.DataFrame or pyarrow.Table, or a Table and any
     on, left_on, right_on : name, optional
         The column of times in both tables, or in each. It may be a level of pandas' index.
     left_index, right_index : bool
@@ -175,6 +193,7 @@ def merge_asof(
     Returns
     -------
     table of the same kind
+        If either side is a `Table`, so is the result.
 
     Examples
     --------
@@ -187,12 +206,18 @@ def merge_asof(
     1     1      A   NaN
     """
     rules = asof_rules(direction, allow_exact_matches, tolerance)
+    is_unnamed = all(names is None for names in (on, left_on, right_on))
+    if has_table(left, right):
+        both = DeviceMerge(left, right, left_index or right_index, context)
+        names = key_names("on", both.shared_names() if is_unnamed else on, (left_on, right_on))
+        _check_times(names[0])
+        return both.merge_asof(names, key_names("by", by, (left_by, right_by)), suffixes, rules)
+
     first, second = tables = two_tables(left, right, context)
-    if all(names is None for names in (on, left_on, right_on)) and not (left_index or right_index):
+    if is_unnamed and not (left_index or right_index):
         on = shared_names(*tables)
     times = key_pairs(tables, "on", on, (left_on, right_on), (left_index, right_index))
-    if len(times) != 1:
-        raise UsageError("each table needs one column of times: give on, or left_on and right_on")
+    _check_times(times)
     pairs = key_pairs(tables, "by", by, (left_by, right_by))
     with matching(pairs + times) as ((*key, time), (*right_key, right_time)):
         check_order([time, right_time], by_categories=False)

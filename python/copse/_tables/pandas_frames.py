@@ -39,6 +39,13 @@ def _with_nans(values: Any, dtype: Any) -> Any:
     return values.to_numpy(wide, na_value=np.nan)
 
 
+def data_frame(columns: Sequence[Any], size: int) -> Any:
+    """With numbers for the columns' names."""
+    columns = [_series(one) if one.dtype.kind == "O" else one for one in columns]
+    is_wide = sum(isinstance(column.dtype, np.dtype) for column in columns) > _MOST_BLOCKS
+    return pd.DataFrame(dict(enumerate(columns)), pd.RangeIndex(size), copy=is_wide)
+
+
 class PandasFrame(Frame):
     nulls_equal = True
 
@@ -66,6 +73,16 @@ class PandasFrame(Frame):
             raise UsageError(f"{self.side} has a level {name!r}, and another level or column too")
         level: int = self.index.names.index(name)
         return self.index_keys()[level]._replace(name=name)
+
+    def with_labels(self) -> Named:
+        # A level that a column repeats, as `set_index(drop=False)` leaves it, is left out.
+        levels: Named = []
+        for number, name in enumerate(self.index.names):
+            if name is not None:
+                level = _series(self.index.get_level_values(number))
+                if name not in self.names or not level.equals(self.table[name]):
+                    levels.append((name, level))
+        return levels + super().with_labels()
 
     def _padded(self, name: Any) -> Any:
         return name if isinstance(name, tuple) else (name, *[""] * (self.depth - 1))
@@ -144,10 +161,7 @@ class PandasFrame(Frame):
         return pd.concat([one for one in (first, second) if len(one)] or [first], ignore_index=True)
 
     def assemble(self, named: Named, index: Any = None) -> Any:
-        columns = [_series(one) if one.dtype.kind == "O" else one for _, one in named]
-        is_wide = sum(isinstance(column.dtype, np.dtype) for column in columns) > _MOST_BLOCKS
-        size = len(columns[0] if columns else index)
-        table = pd.DataFrame(dict(enumerate(columns)), pd.RangeIndex(size), copy=is_wide)
+        table = data_frame([one for _, one in named], len(named[0][1] if named else index))
         names, labels = [name for name, _ in named], self.labels
         if names == self.names:
             table.columns = labels.copy()

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from .. import _core
 from .._core import Column
-from .._errors import UsageError, WrongTypeError
+from .._errors import UsageError
 from .frames import Frame, Key, Named
-from .keys import KeyPairs
+from .keys import KeyPairs, checked_suffixes
 
 
 class Side(NamedTuple):
@@ -56,15 +56,14 @@ class Result:
 
     def sorted(self) -> "Result":
         key = [self.left.table.sortable(self._key(*pair)) for pair in self.pairs]
-        order = _core.argsort(key, len(key[0]))
+        order = _core.argsort(key, [_core.Order.ascending] * len(key), len(key[0]))
         sides = self.left, self.right
         left, right = [Side(s.table, _core.take([s.rows], order)[0], s.gaps) for s in sides]
         return Result(left, right, self.pairs)
 
     def side_by_side(self, suffixes: Sequence[str | None]) -> Named:
         """Without the right's columns that are keys of the same name as the left's."""
-        if not isinstance(suffixes, tuple | list) or len(suffixes) != 2:
-            raise WrongTypeError(f"suffixes is {suffixes!r}; give a tuple of two")
+        suffixes = checked_suffixes(suffixes)
         left, right = self.left.table, self.right.table
         dropped = {other.place for key, other in self.pairs if key.name == other.name}
         kept = [place for place in range(len(right.names)) if place not in dropped]
@@ -87,7 +86,7 @@ class Result:
         return list(zip(labels, [*map(lefts.get, range(len(left.names))), *rights]))
 
     def indicator(self, named: Named, name: str) -> tuple[str, Any]:
-        if not isinstance(name, str) or name in dict(named):
+        if name in dict(named):
             raise UsageError(f"indicator is {name!r}; give a name that no column has")
         table = self.left.table
         origins = table.categories(["left_only", "right_only", "both"])

@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from .. import _core
 from .._columns.answers import give_values_at
 from .._columns.arguments import Call, Values
 from .._columns.source import Rows, taken
 from .._context import Context
 from .frames import host_frame
 from .results import Side
+from .table import Table
 
 
 def take(values: Any, rows: Values, *, context: Context | None = None) -> Any:
@@ -15,7 +17,7 @@ def take(values: Any, rows: Values, *, context: Context | None = None) -> Any:
 
     Parameters
     ----------
-    values : column, tuple of columns, or a table of pandas, Polars or Arrow
+    values : column, tuple of columns, a Table, or a table of pandas, Polars or Arrow
     rows : column of integers
     context : Context, optional
 
@@ -28,8 +30,10 @@ def take(values: Any, rows: Values, *, context: Context | None = None) -> Any:
     >>> copse.take(["a", "b", "c"], [2, -1, 0])
     array(['c', None, 'a'], dtype=object)
     """
-    call = Call(context, values, rows)
+    call = values._call(context) if isinstance(values, Table) else Call(context, values, rows)
     wanted = call.key(rows, "rows").only_column("rows")
+    if isinstance(values, Table):
+        return values._with_columns(_core.take(values._inner.columns, wanted))
     if table := host_frame(call, "values", values):
         # pandas' integers then get a mask for the gaps, and are not rounded as in its merges.
         return Side(table, wanted, gaps=False).whole_table()
