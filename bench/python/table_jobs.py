@@ -1,4 +1,4 @@
-"""The jobs on whole tables, whose columns are those of db-benchmark's group-by data."""
+"""Merges of host tables, whose columns are those of db-benchmark's group-by data."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -7,29 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import polars as pl
-import pyarrow as pa
 
 import copse
 from jobs import Job, Setting, Way
-
-
-def _drawn(rows: int, count: int, seed: int) -> pl.Series:
-    """From 1 to `count`."""
-    return pl.Series(np.random.default_rng(seed).integers(1, count + 1, rows, np.int32))
-
-
-def _names(count: int, digits: int) -> pl.Series:
-    return "id" + pl.int_range(count + 1, eager=True).cast(pl.String).str.zfill(digits)
+from workloads.db_benchmark import group_table, many_of
+from workloads.drawing import uniform
 
 
 @cache
 def _column(rows: int, name: str) -> pl.Series:
-    seed, many = int.from_bytes(name.encode()), rows // 100 + 1
-    if name == "v3":
-        return pl.Series(name, np.random.default_rng(seed).random(rows) * 100)
-    numbers = _drawn(rows, {"id3": many, "id6": many, "v1": 5}.get(name, 100), seed)
-    strings = {"id1": (100, 3), "id2": (100, 3), "id3": (many, 10)}.get(name)
-    return (numbers if strings is None else _names(*strings).gather(numbers)).alias(name)
+    return pl.DataFrame(group_table(rows, names=[name])).to_series()
 
 
 def _table(rows: int, *names: str) -> pl.DataFrame:
@@ -56,7 +43,7 @@ def _ways(ours: Callable[[], Any], **peers: Callable[[], Any]) -> dict[str, Way]
 def inner_merge(given: Setting, key: str, as_arrow: bool) -> dict[str, Way]:
     """Nine tenths of the left rows match."""
     left = _table(given.rows, "id3", "id4", "id6", "v3")
-    count = 100 if key == "id4" else given.rows // 100 + 1
+    count = 100 if key == "id4" else many_of(given.rows)
     keys = np.arange(1, 91) if key == "id4" else np.arange(1, count + 1) + count // 10
     right = _right_table(key, keys, given)
     ours = [one.to_arrow() if as_arrow else one for one in (left, right)]
@@ -78,7 +65,7 @@ def large_merge(given: Setting) -> dict[str, Way]:
 
 def left_merge(given: Setting, as_pandas: bool) -> dict[str, Way]:
     left = _table(given.rows, "id3", "id6", "v3")
-    count = given.rows // 100 + 1
+    count = many_of(given.rows)
     right = _right_table("id6", np.arange(1, count + 1) + count // 10, given)
     if as_pandas:
         frames = left.to_pandas(), right.to_pandas()
@@ -96,7 +83,7 @@ def merge_asof(given: Setting) -> dict[str, Way]:
     left, right = [
         _table(rows, name, "v3").with_columns(
             time=np.cumsum(given.random.integers(1, 2**50 // rows, rows)),
-            symbol=_drawn(rows, min(5000, given.rows // 100 + 1), rows),
+            symbol=uniform(rows, min(5000, many_of(given.rows)), name),
         )
         for rows, name in [(given.rows, "id1"), (given.rows // 3, "id2")]
     ]
@@ -105,29 +92,6 @@ def merge_asof(given: Setting) -> dict[str, Way]:
         lambda: copse.merge_asof(left, right, on="time", by="symbol", suffixes=("", "_right")),
         Polars=peer.collect,
     )
-
-
-def question(given: Setting, keys: list[str], summed: str, counts: bool) -> dict[str, Way]:
-    """Copse has Arrow's ``string``, and Polars its own."""
-    frame = _table(given.rows, *keys, summed)
-    table = frame.to_arrow()
-    narrow = [
-        one.with_type(pa.string()) if one.type == pa.large_string() else one for one in table.schema
-    ]
-    table = table.cast(pa.schema(narrow))
-
-    def ours() -> pa.Table:
-        groups = copse.group_by(tuple(table[name] for name in keys))
-        columns = dict(zip(keys, groups.keys)) | {summed: groups.sum(table[summed])}
-        return pa.table(columns | ({"len": groups.count()} if counts else {}))
-
-    def digest(answer: Any) -> list[int]:
-        return _digest(
-            pl.DataFrame(answer).with_columns(pl.exclude(keys).cast(pl.Float64).round(6))
-        )
-
-    peer = frame.lazy().group_by(keys).agg(pl.sum(summed), *[pl.len()] * counts)
-    return {"Copse": Way(ours, digest), "Polars": Way(peer.collect, digest)}
 
 
 TABLE_JOBS = {
@@ -142,8 +106,4 @@ TABLE_JOBS = {
     "left merge of Polars": Job(partial(left_merge, as_pandas=False), 3 * 10**7),
     "left merge of pandas": Job(partial(left_merge, as_pandas=True), 3 * 10**7),
     "merge_asof of Polars": Job(merge_asof, 3 * 10**7),
-    "question 1": Job(partial(question, keys=["id1"], summed="v1", counts=False), 10**8),
-    "question 10": Job(
-        partial(question, keys=[f"id{i}" for i in range(1, 7)], summed="v3", counts=True), 10**8
-    ),
 }

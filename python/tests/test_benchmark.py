@@ -16,7 +16,9 @@ def test_the_benchmark_gets_the_answers_of_its_peers(tmp_path):
 
 def test_the_benchmark_of_tables_gets_the_answers_of_its_peers():
     arguments = ["--tables", "--scale", "0.0001", "--seconds", "0"]
-    assert b"| question 10 |" in subprocess.check_output([sys.executable, "-B", SCRIPT, *arguments])
+    assert b"| left merge of pandas |" in subprocess.check_output(
+        [sys.executable, "-B", SCRIPT, *arguments]
+    )
 
 
 def test_the_benchmark_of_forms_gets_the_same_answers_for_each():

@@ -1,0 +1,1 @@
+"""The data and the queries of db-benchmark and TPC-H, and the libraries that run them."""
