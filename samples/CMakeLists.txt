@@ -28,6 +28,7 @@ add_subdirectory(support)
 
 copse_add_sample(bst_search bst_search.cpp)
 copse_add_sample(copse-devices copse_devices.cpp)
+copse_add_sample(sales_query sales_query.cpp TEST --customers 10000)
 
 foreach(folder IN ITEMS kernels mpi)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)

@@ -7,7 +7,7 @@
 #include "arrow_capsules.hpp"
 #include "columns.hpp"
 #include "interop/arrow_import.hpp"
-#include "io/table_file.hpp"
+#include "io/table_layout.hpp"
 #include "table/merge.hpp"
 #include "table/table_rows.hpp"
 

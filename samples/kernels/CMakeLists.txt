@@ -1,9 +1,7 @@
 foreach(name IN ITEMS ndrange square vector_add linked_trie concurrent_insert)
   copse_add_sample(${name} ${name}.cpp TEST)
 endforeach()
-copse_add_sample(sales_query sales_query.cpp TEST --customers 10000)
 
-copse_embed(sales_query NAME sales_query_sources FILES sales_query.cl)
 copse_embed(ndrange NAME ndrange_sources FILES ndrange.cl)
 copse_embed(square NAME square_sources FILES square.cl)
 copse_embed(vector_add NAME vector_add_sources FILES weighted_sum.cl vector_add.cl)

@@ -21,7 +21,7 @@ enum class saved_container : std::uint16_t {
   half_open_intervals,
   /// Keys, and rows unless each is its position.
   entries,
-  /// Its columns have lengths of their own. See table_file.hpp.
+  /// Its columns have lengths of their own. See table_layout.hpp.
   table
 };
 

@@ -1,13 +1,6 @@
 #include "io/table_file.hpp"
 
-#include <algorithm>
-#include <cstring>
-#include <string_view>
-
-#include <fmt/core.h>
-
 #include <copse/select.hpp>
-#include <copse/table.hpp>
 
 #include "algorithms/cast.hpp"
 #include "algorithms/masks.hpp"
@@ -16,16 +9,9 @@
 #include "column/moves.hpp"
 #include "column/naming.hpp"
 #include "io/type_notes.hpp"
-#include "runtime/arithmetic.hpp"
 
 namespace copse::detail {
 namespace {
-
-constexpr std::string_view null_note = "null";
-constexpr std::string_view category_note = "category";
-constexpr std::string_view ordered_note = "ordered category";
-
-std::size_t null_words_for(std::size_t rows) { return divide_up(rows, 32); }
 
 std::vector<std::byte> copy_of_bytes(const void* first, std::size_t bytes) {
   const auto* const own = static_cast<const std::byte*>(first);
@@ -81,10 +67,6 @@ void add_parts(const column& values, std::vector<saved_column>& parts) {
   }
 }
 
-bool is_of_codes(const saved_column& part) {
-  return part.note == category_note || part.note == ordered_note;
-}
-
 /// The part at `position` with its nulls. Codes are plain numbers.
 column loaded_part(const context& device, const saved_table& file, std::size_t position) {
   const saved_column& own = file.parts->columns[position];
@@ -106,44 +88,6 @@ column loaded_part(const context& device, const saved_table& file, std::size_t p
 }
 
 }  // namespace
-
-saved_table read_table(const std::filesystem::path& path) {
-  file_reader reader(path);
-  if (!is_of_container(reader, saved_container::table)) {
-    reader.refuse("it is of another container: it holds no table");
-  }
-  saved_table file{std::make_shared<saved_columns>(read_columns(reader)), {}};
-  const std::vector<saved_column>& parts = file.parts->columns;
-  const auto require = [&](bool sound) {
-    if (!sound) {
-      reader.refuse("it is damaged: its parts are not the names, values and nulls of a table");
-    }
-  };
-  std::size_t next = 1;
-  const auto values_and_nulls = [&] {
-    require(next + 1 < parts.size());
-    const saved_column& nulls = parts[next + 1];
-    require(nulls.type == row_type &&
-            (nulls.size() == 0 || nulls.size() == null_words_for(parts[next].size())));
-    return std::exchange(next, next + 2);
-  };
-  const saved_column& names = parts.front();
-  require(is_text(names.type));
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    std::array<std::uint64_t, 2> ends{};
-    std::memcpy(ends.data(), &names.elements[i * sizeof(std::uint64_t)], sizeof(ends));
-    const auto* const characters = reinterpret_cast<const char*>(names.characters.data());
-    saved_field field{{characters + ends[0], characters + ends[1]}, values_and_nulls()};
-    require(parts[field.values].size() == parts[1].size());
-    if (is_of_codes(parts[field.values])) {
-      const std::size_t categories = field.categories.emplace(values_and_nulls());
-      require(parts[field.values].type == row_type && !is_of_codes(parts[categories]));
-    }
-    file.fields.push_back(std::move(field));
-  }
-  require(next == parts.size());
-  return file;
-}
 
 void write_table(const std::filesystem::path& path, const table& whole) {
   saved_columns content{saved_container::table, 0, {saved_names(whole.names())}};

@@ -7,6 +7,7 @@
 #include <copse/error.hpp>
 
 #include "io/column_file.hpp"
+#include "io/table_layout.hpp"
 #include "runtime/key_type.hpp"
 #include "saved_frame.hpp"
 
@@ -49,6 +50,26 @@ bool loads_columns(std::string_view file) {
   }
 }
 
+bool loads_table(std::string_view file) {
+  try {
+    const copse::detail::saved_table content = copse::detail::read_table(as_file(file));
+    const auto& parts = content.parts->columns;
+    for (const auto& field : content.fields) {
+      expect(parts[field.values].size() == parts[1].size(), "the columns have one length");
+      for (const std::size_t at : {field.values, field.categories.value_or(field.values)}) {
+        const std::size_t bits = 8 * parts.at(at + 1).elements.size();
+        expect(bits == 0 || bits >= parts[at].size(), "each row has a bit, if any has");
+      }
+    }
+    return true;
+  } catch (const copse::file_error&) {
+    return false;
+  }
+}
+
 }  // namespace
 
-void fuzz(std::string_view input) { fuzz_saved(input, loads_columns); }
+void fuzz(std::string_view input) {
+  fuzz_saved(input, loads_columns);
+  fuzz_saved(input, loads_table);
+}

@@ -118,6 +118,19 @@ TEST_CASE("a fault in an algorithm throws and leaks nothing", "[reliability][fau
     return found["v"].values<double>(0).to_vector() == std::vector{2.0, 0.0} &&
            group_by(device, codes).head(1, rows["x"]).values<row>().to_vector() == row_list{2};
   });
+  sweep("a table, merged, sorted and without duplicates", [&](const context& device) {
+    const table rows({{"k", column(device, codes)}, {"x", column(device, gaps)}});
+    const table merged = merge(rows.slice(0, 1), rows, {"k"}, {.how = how::outer});
+    const table last = drop_duplicates(copse::sort(merged, {"x_y"}), {"k"}, keep::last);
+    return last["x_y"].values<int>(0).to_vector() == std::vector{4, 0};
+  });
+  const scratch_folder folder;
+  sweep("a table, through a file and Arrow", [&](const context& device) {
+    table({{"x", column(device, gaps)}}).save(folder / "table");
+    ArrowArrayStream stream;
+    table::load(device, folder / "table").to_arrow(&stream);
+    return table::from_arrow(device, &stream)["x"].null_count() == 1;
+  });
   sweep("reduce and reduce_by", [&](const context& device) {
     const array<double> values(device, {1, 2, 4});
     return reduce(device, reduce_by(device, uploaded(codes, device), 70'001, values, sum),

@@ -1,29 +1,15 @@
 #include "column/plain_columns.hpp"
 #include "harness/catch.hpp"
 #include "runtime/refusal.hpp"
+#include "table/plain_order.hpp"
 
 namespace copse::test::draws {
 namespace {
 
-row_list plain_order(const plain_key& key, order wanted) {
-  row_list rows = all_rows(key[0].plain.size());
-  std::ranges::stable_sort(rows, [&](row a, row b) {
-    for (const plain_column& one : key) {
-      const std::optional<sample>& x = one.plain[a];
-      const std::optional<sample>& y = one.plain[b];
-      if (x && y ? x->key != y->key : x || y) {
-        return x && y ? (x->key < y->key) == (wanted == order::ascending) : x.has_value();
-      }
-    }
-    return false;
-  });
-  return rows;
-}
-
 void check_order(const plain_key& key) {
   for (const order wanted : {order::ascending, order::descending}) {
     CAPTURE(described(key), wanted);
-    const row_list rows = plain_order(key, wanted);
+    const row_list rows = plain_order(key, std::vector(key.size(), wanted));
     CHECK(argsort(test_device(), columns_in(key), wanted).to_vector() == rows);
     if (key.size() == 1) {
       const column values = sorted(test_device(), key[0].values, wanted);
