@@ -40,6 +40,20 @@ class Cost:
     cpu_seconds: float
 
 
+def best_cities(frame: Any, cities: Any) -> Any:
+    sales = copse.Table(frame)
+    sales = sales[sales["quantity"] < 24]
+    sales = sales.assign(net=sales["price"] * (1 - sales["discount"]))
+    totals = copse.aggregate(copse.merge(sales, cities, on="shop"), ["city"], net=("net", "sum"))
+    return copse.sort(totals, "net", descending=True)[:10].to_pandas()["net"]
+
+
+def best_cities_in_pandas(sales: Any, cities: Any) -> Any:
+    sales = sales[sales["quantity"] < 24]
+    sales = sales.assign(net=sales["price"] * (1 - sales["discount"]))
+    return sales.merge(cities, on="shop").groupby("city")["net"].sum().nlargest(10)
+
+
 def calls(rows: int) -> dict[str, Call]:
     random = np.random.default_rng(1)
     keys = random.integers(2**40, size=rows)
@@ -52,6 +66,9 @@ def calls(rows: int) -> dict[str, Call]:
     shops = pd.DataFrame({"id": np.arange(rows // 20 + 1), "area": prices[: rows // 20 + 1]})
     index, groups = cache(lambda: copse.SortedIndex(keys)), cache(lambda: copse.group_by(ids))
     plain_groups = pd.Series(prices).groupby(ids, sort=False)
+    sales = pd.DataFrame({"shop": ids // 2, "quantity": keys % 50, "price": prices})
+    sales["discount"] = keys % 11 / 100
+    cities = pd.DataFrame({"shop": shops["id"], "city": names[shops["id"] % len(names)]})
     return {
         "SortedIndex": Call(lambda: len(index()), lambda: rows),
         "lower_bound": Call(
@@ -73,6 +90,9 @@ def calls(rows: int) -> dict[str, Call]:
         "unique": Call(lambda: copse.unique(ids), lambda: np.unique(ids)),
         "argsort": Call(lambda: copse.argsort(prices), lambda: prices.argsort(kind="stable")),
         "isin": Call(lambda: copse.isin(ids, keys % rows), lambda: np.isin(ids, keys % rows)),
+        "a query on tables": Call(
+            lambda: best_cities(sales, cities), lambda: best_cities_in_pandas(sales, cities)
+        ),
     }
 
 

@@ -36,3 +36,9 @@ def test_the_benchmark_of_tensors_gets_the_answers_of_its_peers():
     opened(CuPy), opened(PyTorch)
     arguments = ["--on-card", "--scale", "0.00001", "--seconds", "0"]
     assert b"| isin |" in subprocess.check_output([sys.executable, "-B", SCRIPT, *arguments])
+
+
+def test_the_benchmark_of_the_targets_gets_the_answers_of_its_peers():
+    arguments = [SCRIPT.with_name("targets.py"), "--rows", "2000", "--scale", "0.002"]
+    report = subprocess.check_output([sys.executable, "-B", *arguments, "--seconds", "0"])
+    assert report.count(b"| geometric mean |") == 9
