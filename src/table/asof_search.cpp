@@ -8,9 +8,35 @@
 #include "algorithms/entries.hpp"
 #include "algorithms/transfer.hpp"
 #include "runtime/tuning.hpp"
+#include "table/few_order.hpp"
 #include "types/rules.hpp"
 
 namespace copse::detail {
+namespace {
+
+/// The codes in order, and their rows, by time within a code. Either may be null.
+word_entries in_order_of_codes(const timed_codes& side) {
+  const context& device = side.codes.owner();
+  const std::size_t size = side.times.size;
+  const region none(device);
+  const bool are_few = are_few_to_order(device, size);
+  word_entries rows{side.codes, none, size, sizeof(row)};
+  if (are_few) {
+    const std::array key{ordered_field{{row_type, size, side.codes, none}, none},
+                         ordered_field{side.times, none}};
+    rows.rows = region::scratch(device, size, sizeof(row));
+    few_in_order(std::span(key).last(side.codes.null() ? 1 : 2), rows.rows);
+  } else {
+    rows.rows = sort(words_in_order(side.times, none, false)).rows;
+  }
+  if (!rows.words.null() && !rows.rows.null()) {
+    rows.words = region::scratch(device, size, sizeof(row));
+    gatherer(side.codes, size, sizeof(row), nullptr)(rows.rows, size, rows.words);
+  }
+  return rows.words.null() || are_few ? rows : sort(rows);
+}
+
+}  // namespace
 
 shared_column asof_search::keys_of(const timed_codes& side, std::int32_t step) const {
   const context& device = side.codes.owner();
@@ -45,13 +71,7 @@ region asof_search::bisect(const timed_codes& left, bool later, bool exact) cons
   const std::size_t rights = right_.times.size;
   std::unique_lock lock(building_);
   if (!by_code_) {
-    word_entries rows{right_.codes, sort(words_in_order(right_.times, region(device), false)).rows,
-                      rights, sizeof(row)};
-    if (!rows.words.null() && !rows.rows.null()) {
-      rows.words = region::scratch(device, rights, sizeof(row));
-      gatherer(right_.codes, rights, sizeof(row), nullptr)(rows.rows, rights, rows.words);
-    }
-    by_code_ = rows.words.null() ? rows : sort(rows);
+    by_code_ = in_order_of_codes(right_);
   }
   const word_entries& sorted = by_code_.value();
   lock.unlock();

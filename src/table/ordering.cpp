@@ -16,6 +16,7 @@
 #include "algorithms/transfer.hpp"
 #include "algorithms/word_packer.hpp"
 #include "column/moves.hpp"
+#include "table/few_order.hpp"
 #include "table/grouping.hpp"
 
 namespace copse::detail {
@@ -34,19 +35,57 @@ void check_one_order(const column_state& categories, const shared_column& ranks)
   }
 }
 
-void add_sortable(word_packer& packer, const column& given, order wanted) {
-  column values = decoded_if_shorter(given);
-  unsigned bits = values.type().id() == type_id::boolean ? 1 : 0;
-  if (values.type().id() == type_id::category) {
-    const category_ranks places(values);
-    bits = static_cast<unsigned>(std::bit_width(places.size()));
-    values = places.ranks(values);
+/// A column whose elements have the order of its values.
+struct sortable {
+  column_parts parts;
+  /// Zero for all of their type's.
+  unsigned bits;
+};
+
+sortable sortable_of(const column& given) {
+  const column values = decoded_if_shorter(given);
+  if (values.type().id() != type_id::category) {
+    return {readable_parts(values), values.type().id() == type_id::boolean ? 1U : 0U};
   }
-  const column_parts parts = readable_parts(values);
-  if (parts.nulls) {
-    packer.add_flag(parts.nulls, wanted == order::ascending);
+  const category_ranks places(values);
+  return {readable_parts(places.ranks(values)),
+          static_cast<unsigned>(std::bit_width(places.size()))};
+}
+
+shared_column by_comparing(const context& device, std::span<const sortable> key,
+                           std::span<const order> wanted) {
+  std::vector<ordered_field> fields;
+  for (std::size_t i = 0; i < key.size(); ++i) {
+    const auto& [values, nulls] = key[i].parts;
+    fields.push_back({on_device(device, values), memory_of(device, nulls), wanted[i]});
   }
-  packer.add(parts.values, parts.nulls, bits);
+  shared_column rows = new_column(device, key.front().parts.values.size, row_type);
+  few_in_order(fields, rows.memory(device));
+  return rows;
+}
+
+shared_column by_digits(const context& device, std::span<const sortable> key,
+                        std::span<const order> wanted) {
+  const std::size_t size = key.front().parts.values.size;
+  std::vector<shared_column> words;
+  std::vector<order> directions;
+  // Neighbours of one direction share their words.
+  for (std::size_t next = 0; next < key.size();) {
+    const order own = wanted[next];
+    word_packer packer(device, size);
+    for (; next < key.size() && wanted[next] == own; ++next) {
+      const auto& [values, nulls] = key[next].parts;
+      if (nulls) {
+        packer.add_flag(nulls, own == order::ascending);
+      }
+      packer.add(values, nulls, key[next].bits);
+    }
+    std::ranges::copy(packer.words(), std::back_inserter(words));
+    directions.resize(words.size(), own);
+  }
+  return filled_column(device, size, row_type, [&](const typed_output& rows) {
+    sort_rows(device, views_of(words), directions, rows);
+  });
 }
 
 void check_directions(std::size_t columns, std::size_t directions) {
@@ -69,21 +108,13 @@ shared_column sorted_rows(std::span<const column> key, std::span<const order> wa
   check_columns(device, key);
   check_row_count(size);
   check_directions(key.size(), wanted.size());
-  std::vector<shared_column> words;
-  std::vector<order> directions;
-  // Neighbours of one direction share their words.
-  for (std::size_t next = 0; next < key.size();) {
-    const order own = wanted[next];
-    word_packer packer(device, size);
-    for (; next < key.size() && wanted[next] == own; ++next) {
-      add_sortable(packer, key[next], own);
-    }
-    std::ranges::copy(packer.words(), std::back_inserter(words));
-    directions.resize(words.size(), own);
+  std::vector<sortable> columns;
+  std::size_t characters = 0;
+  for (const column& one : key) {
+    characters += columns.emplace_back(sortable_of(one)).parts.values.characters.size;
   }
-  return filled_column(device, size, row_type, [&](const typed_output& rows) {
-    sort_rows(device, views_of(words), directions, rows);
-  });
+  return are_few_to_order(device, size, characters) ? by_comparing(device, columns, wanted)
+                                                    : by_digits(device, columns, wanted);
 }
 
 shared_column sorted_lines(std::span<const column> key, std::span<const order> wanted,

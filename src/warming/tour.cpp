@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <copse/arithmetic.hpp>
 #include <copse/asof_join.hpp>
 #include <copse/bst.hpp>
 #include <copse/btree.hpp>
@@ -17,6 +18,7 @@
 #include <copse/hash_table.hpp>
 #include <copse/interval_index.hpp>
 #include <copse/join.hpp>
+#include <copse/merge.hpp>
 #include <copse/select.hpp>
 #include <copse/sort.hpp>
 #include <copse/sorted_index.hpp>
@@ -212,12 +214,27 @@ void visit_columns(const context& device, const typed_column& words) {
   exactly(to_host(borrowed(device, words)), type_id::padded_bytes);
 }
 
+/// A query from a filter to a sort, on many rows and on few.
+void visit_tables(const context& device, const typed_column& words) {
+  const column numbers = arange(device, tour_rows);
+  const table whole(
+      {{"number", numbers}, {"word", borrowed(device, words)}, {"code", numbers % 100}});
+  for (const table& rows : {whole, whole.slice(0, 100)}) {
+    const table kept = rows.filter(rows["code"] < 50);
+    const table merged =
+        merge(kept.slice(0, kept.size() / 2), kept, {"number"}, {.how = how::outer});
+    static_cast<void>(copse::sort(drop_duplicates(merged, {"code_y"}, keep::last), {"number"},
+                                  order::descending));
+  }
+}
+
 void visit_all(const context& device) {
   using enum scalar;
   const tour_column words = random_column(device, {text});
   visit_keyed_calls(device, {words.all()});
   static_cast<void>(sort_strings(device, words.all(), order::ascending));
   visit_columns(device, words.all());
+  visit_tables(device, words.all());
   for (const scalar type : {i32, i64, f32, f64}) {
     const tour_column numbers = random_column(device, {type});
     visit_keyed_calls(device, {numbers.all()});
