@@ -31,6 +31,11 @@ typedef struct {
   // The window has 2^shift slots, in 2^spread copies.
   uint shift;
   uint spread;
+  // Unless they are zero, the leads that all groups have.
+  uint lead;
+  uint other_lead;
+  // Whether the tallies are new, and this is the one work-group.
+  uint clears;
 } tally_plan;
 
 typedef struct {
@@ -69,17 +74,20 @@ INLINED tallied_row row_at(tally_plan plan, tally_memory at, uint i) {
   return own;
 }
 
-INLINED long_number exactly(fixed number, uint type, const global uint* leads, uint code) {
-  return lengthened(is_float(type) ? to_fixed(number.low, type, leads[code]) : number);
+INLINED long_number exactly(fixed number, uint type, uint lead, const global uint* leads,
+                            uint code) {
+  return lengthened(is_float(type) ? to_fixed(number.low, type, lead != 0 ? lead : leads[code])
+                                   : number);
 }
 
 INLINED long_number share_of(tally_plan plan, tally_memory at, tallied_row own) {
 #ifdef PRODUCTS
-  return long_product(exactly(own.number, plan.type, at.leads, own.code),
-                      exactly(own.other, plan.other_type, at.other_leads, own.code));
+  return long_product(
+      exactly(own.number, plan.type, plan.lead, at.leads, own.code),
+      exactly(own.other, plan.other_type, plan.other_lead, at.other_leads, own.code));
 #else
   if (!keeps_best(plan.operation)) {
-    return exactly(own.number, plan.type, at.leads, own.code);
+    return exactly(own.number, plan.type, plan.lead, at.leads, own.code);
   }
   if (plan.operation == LEAD) {
     return lengthened(fixed_of(lead_of(own.number.low, plan.type), 0));
@@ -95,32 +103,43 @@ INLINED long_number share_of(tally_plan plan, tally_memory at, tallied_row own) 
 }
 
 // Each carry out of a limb is seen by the one addition that causes it.
-#define DEFINE_ENTER(name, space)                                               \
-  INLINED void name(space uint* tally, uint stride, uint limbs, uint operation, \
-                    long_number share) {                                        \
-    if (keeps_best(operation)) {                                                \
-      if ((uint)share.words[0] > *(volatile space uint*)tally) {                \
-        atomic_max(tally, (uint)share.words[0]);                                \
-      }                                                                         \
-      return;                                                                   \
-    }                                                                           \
-    if (operation == COUNT) {                                                   \
-      atomic_add(tally, (uint)share.words[0]);                                  \
-      return;                                                                   \
-    }                                                                           \
-    uint carry = 0;                                                             \
-    COPSE_UNROLL for (uint limb = 0; limb < 2 * WORDS; ++limb) {                \
-      const uint part = (uint)(share.words[limb / 2] >> limb % 2 * 32) + carry; \
-      if (limb < limbs && part != 0) {                                          \
-        carry = atomic_add(tally + limb * stride, part) + part < part;          \
-      }                                                                         \
-    }                                                                           \
+#define DEFINE_ADD(name, space, limb_type, ADD)                                           \
+  INLINED void name(space limb_type* tally, uint stride, uint limbs, long_number share) { \
+    const uint per_word = sizeof(ulong) / sizeof(limb_type);                              \
+    limb_type carry = 0;                                                                  \
+    COPSE_UNROLL for (uint limb = 0; limb < per_word * WORDS; ++limb) {                   \
+      const limb_type part =                                                              \
+          (limb_type)(share.words[limb / per_word] >> limb % per_word * 32) + carry;      \
+      if (limb < limbs && part != 0) {                                                    \
+        carry = ADD(tally + limb * stride, part) + part < part;                           \
+      }                                                                                   \
+    }                                                                                     \
   }
-DEFINE_ENTER(enter_globally, global)
+
+// The last addition need not wait for its answer, so fewer and wider ones are quicker.
+#ifdef cl_khr_int64_base_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+typedef ulong global_limb;
+DEFINE_ADD(add_globally, global, ulong, atom_add)
+#else
+typedef uint global_limb;
+DEFINE_ADD(add_globally, global, uint, atomic_add)
+#endif
+
+#define ENTER(space, tally, operation, share, addition)             \
+  if (operation == COUNT) {                                         \
+    atomic_add(tally, (uint)share.words[0]);                        \
+  } else if (!keeps_best(operation)) {                              \
+    addition;                                                       \
+  } else if ((uint)share.words[0] > *(volatile space uint*)tally) { \
+    atomic_max(tally, (uint)share.words[0]);                        \
+  }
 
 APART void pass_on(global uint* tallies, uint code, uint width, uint part, uint operation,
                    long_number share) {
-  enter_globally(tallies + (ulong)code * width + part, 1, width, operation, share);
+  global uint* tally = tallies + (ulong)code * width + part;
+  ENTER(global, tally, operation, share,
+        add_globally((global global_limb*)tally, 1, width * 4 / sizeof(global_limb), share))
 }
 
 #if ITEMS == 1
@@ -192,6 +211,8 @@ APART void tally_chunk(tally_plan plan, tally_memory at, uint first, uint end, u
   IN_THE_CASE(COUNT, COPSE_U32, 1)
   IN_THE_CASE(SUM, COPSE_I32, 2)
   IN_THE_CASE(SUM, COPSE_I64, 3)
+  IN_THE_CASE(MINIMUM, COPSE_I32, 1)
+  IN_THE_CASE(MAXIMUM, COPSE_I32, 1)
   IN_THE_CASE(LEAD, COPSE_F64, 1)
   IN_THE_CASE(SUM, COPSE_F64, 4)
 #endif
@@ -216,7 +237,7 @@ APART void tally_chunk(tally_plan plan, tally_memory at, uint first, uint end, u
 #define AHEAD 1
 #endif
 
-DEFINE_ENTER(enter_locally, local)
+DEFINE_ADD(add_locally, local, uint, atomic_add)
 
 // The first group to ask for a slot keeps it.
 INLINED bool holds(local uint* holder, uint code) {
@@ -260,8 +281,9 @@ INLINED void tally_chunk(tally_plan plan, tally_memory at, uint first, uint end,
         continue;
       }
       if (!is_cache || holds(holders + place, code)) {
-        enter_locally(window + (place << plan.spread | (item & (copies - 1))), slots, plan.limbs,
-                      plan.operation, shares[k]);
+        local uint* slot = window + (place << plan.spread | (item & (copies - 1)));
+        ENTER(local, slot, plan.operation, shares[k],
+              add_locally(slot, slots, plan.limbs, shares[k]))
       } else {
         pass_on(at.tallies, code, plan.width, plan.part, plan.operation, shares[k]);
       }
@@ -306,7 +328,10 @@ GROUP_KERNEL tally_rows(tally_plan plan, const global uint* codes, const global 
   const uint item = get_local_id(0);
   ROLLED for (uint i = item; i < window_words; i += ITEMS) { window[i] = 0; }
   ROLLED for (uint i = item; i < holder_count; i += ITEMS) { holders[i] = 0; }
-  barrier(CLK_LOCAL_MEM_FENCE);
+  ROLLED for (uint i = item; plan.clears && i < plan.groups * plan.width; i += ITEMS) {
+    tallies[i] = 0;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   const tally_memory at = {codes, numbers, others, nulls, leads, other_leads, tallies};
   const uint first = get_group_id(0) * plan.chunk;
   tally_chunk(plan, at, first, min(first + plan.chunk, plan.count), item, (local uint*)window,

@@ -149,7 +149,7 @@ class Request:
     ) -> None: ...
 
 def aggregate(
-    device: Context, key: _Key, rows: int, requests: list[Request], /
+    device: Context, key: _Key, rows: int, requests: list[Request], fetches_keys: bool, /
 ) -> tuple[Column | None, list[Column]]: ...
 
 class Joiner:

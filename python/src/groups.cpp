@@ -81,12 +81,20 @@ void bind_groups(nb::module_& core) {
                                          descending ? order::descending : order::ascending);
                        }));
       });
-  core.def("aggregate", [](const owner_pointer& owner, const column_list& key, std::size_t rows,
-                           const std::vector<request>& requests) {
-    const aggregated all =
-        call(*owner, [&] { return aggregate_by(owner->device, columns_of(key), rows, requests); });
-    return std::pair(all.firsts ? optional_column({owner, *all.firsts}) : std::nullopt,
-                     guarded_all(owner, all.results));
+  // With `fetches_keys`, they go before the results, and there are no first rows.
+  core.def("aggregate", [](const owner_pointer& owner, const column_list& given, std::size_t rows,
+                           const std::vector<request>& requests, bool fetches_keys) {
+    const aggregated found = call(*owner, [&] {
+      const std::vector<column> key = columns_of(given);
+      aggregated all = aggregate_by(owner->device, key, rows, requests);
+      if (fetches_keys && all.firsts) {
+        const std::vector<column> keys = keys_at(key, *std::exchange(all.firsts, std::nullopt));
+        all.results.insert(all.results.begin(), keys.begin(), keys.end());
+      }
+      return all;
+    });
+    return std::pair(found.firsts ? optional_column({owner, *found.firsts}) : std::nullopt,
+                     guarded_all(owner, found.results));
   });
 }
 

@@ -23,12 +23,14 @@ struct dealing_rules {
   std::uint32_t least_block_bits;
   std::size_t rows_per_item;
 };
-constexpr dealing_rules gpu_rules{2048, 9, 8, 16};
+constexpr dealing_rules gpu_rules{2048, 7, 9, 16};
 constexpr dealing_rules cpu_rules{16384, 10, 12, 32768};
 
-// Dealing a column costs a GPU less than so many visits to tallies in its cache, and less than one
-// to tallies that do not fit there. A CPU's atomics are slower than either.
-constexpr std::size_t least_dealt_visits = 3;
+// A GPU deals rows if so many visits to global memory then become visits to a window, or if the
+// tallies do not fit its cache, which then holds a few blocks at a time. A CPU's atomics are so
+// slow that it always does.
+constexpr std::size_t least_dealt_visits = 6;
+constexpr std::size_t most_windowed_groups = std::size_t{1} << 17;
 constexpr std::size_t most_cached_groups = std::size_t{1} << 22;
 // A code, a source and a target.
 constexpr std::size_t dealing_bytes = 10;
@@ -78,11 +80,15 @@ coded_piece::coded_piece(placed_elements codes, std::size_t rows, std::size_t gr
   const context& device = sources_.owner();
   const bool is_cpu = group_items(device.device()) == 1;
   const tuning& tuned = tuning_of(device);
-  if (size_ != 0 && groups > rules_for(device.device()).most_undealt_groups &&
-      size_ >= (is_cpu ? tuned.brief_max_rows : tuned.fitted_min_queries) &&
-      (is_cpu || visits >= least_dealt_visits || groups > most_cached_groups)) {
+  if (size_ == 0 || groups <= rules_for(device.device()).most_undealt_groups ||
+      size_ < (is_cpu ? tuned.brief_max_rows : tuned.fitted_min_queries)) {
+    return;
+  }
+  if (is_cpu || (visits >= least_dealt_visits && groups <= most_windowed_groups) ||
+      groups > most_cached_groups) {
     deal();
   }
+  is_scattered_ = !is_cpu && (!is_dealt() || groups > most_windowed_groups);
 }
 
 std::size_t coded_piece::scratch_per_row(std::size_t groups) {

@@ -52,6 +52,8 @@ class coded_piece {
   /// The codes of a long run of rows differ only in so many of their lowest bits.
   [[nodiscard]] std::uint32_t block_bits() const noexcept { return block_bits_; }
   [[nodiscard]] bool is_dealt() const noexcept { return !sources_.null(); }
+  /// Whether it is long, and most of its rows will go straight to tallies in global memory.
+  [[nodiscard]] bool is_scattered() const noexcept { return is_scattered_; }
 
  private:
   void deal();
@@ -63,6 +65,7 @@ class coded_piece {
   std::size_t groups_;
   std::size_t first_row_;
   std::uint32_t block_bits_;
+  bool is_scattered_ = false;
   /// As in kernels/algorithms/blocks.cl.
   region sources_;
   region targets_;

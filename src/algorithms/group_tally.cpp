@@ -1,6 +1,7 @@
 #include "algorithms/group_tally.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <vector>
 
@@ -25,13 +26,15 @@ constexpr std::size_t cpu_window_bytes = std::size_t{320} << 10;
 constexpr std::uint32_t most_spread = 5;
 // Among far more groups than slots, a GPU's window need only catch the frequent ones.
 constexpr std::uint32_t sparse_window_shift = 9;
+// Fewer rows do not pay for a work-group.
+constexpr std::size_t least_chunk = 4096;
 
 /// As in kernels/algorithms/long_numbers.h and tally.cl.
 constexpr std::uint32_t wide_decimal = 16;
 struct tally_plan {
   std::uint64_t first_code, first_number, first_other, first_null;
   std::uint32_t first_row, count, groups, type, other_type, operation, part, limbs, width, chunk,
-      shift, spread;
+      shift, spread, lead, other_lead, clears;
 };
 
 std::uint32_t log2_floor(std::size_t value) {
@@ -105,7 +108,7 @@ window_shape window_for(const device_info& device, const coded_piece& piece, std
   // cache.
   const std::size_t share = piece.size() / (device.compute_units * (alone ? 4 : 32));
   shape.chunk = round_up(
-      std::max({4 * slots, std::size_t{4096}, is_sparse && piece.is_dealt() ? 0 : share}), items);
+      std::max({4 * slots, least_chunk, is_sparse && piece.is_dealt() ? 0 : share}), items);
   return shape;
 }
 
@@ -125,6 +128,7 @@ std::uint32_t tallied_type(key_type type) {
 group_tally::group_tally(const context& device, tallied kind, std::size_t rows, key_type type,
                          std::optional<key_type> other)
     : kind_(kind == tallied::count && rows > UINT32_MAX ? tallied::sum : kind),
+      rows_(rows),
       type_(type),
       other_(other.value_or(type)),
       slot_limbs_(slot_limbs_for(kind_, type_, other_)),
@@ -146,18 +150,22 @@ std::size_t group_tally::visits() const {
       return width_;
     case tallied::sum:
     case tallied::product:
-      // An addition that waits for its carry takes as long as two others.
-      return is_floating(type_.first) ? slot_limbs_ : 2;
+      return width_ / 2;
     default:
       return 1;
   }
 }
 
 void group_tally::add(const coded_piece& piece, const tallied_values& values) {
-  if (piece.groups() > limbs_.size()) {
+  // So few rows have one work-group, which saves a command by clearing new tallies itself.
+  const bool clears = limbs_.size() == 0 && piece.size() != 0 &&
+                      std::max(piece.size(), piece.groups()) <= least_chunk;
+  if (clears) {
+    limbs_ = buffer(device(), limbs_.element_bytes(), piece.groups());
+  } else if (piece.groups() > limbs_.size()) {
     limbs_.resize(piece.groups());
   }
-  if (piece.size() == 0 || piece.groups() == 0) {
+  if (piece.size() == 0 || piece.groups() == 0 || takes_common_lead(piece, values)) {
     return;
   }
   if (started_ && kind_ == tallied::lead) {
@@ -168,13 +176,38 @@ void group_tally::add(const coded_piece& piece, const tallied_values& values) {
   const std::uint32_t parts = kind_ == tallied::minimum || kind_ == tallied::maximum ? width_ : 1;
   const region earlier = started_ && parts > 1 ? copy_of_limbs() : region(device());
   for (std::uint32_t part = 0; part < parts; ++part) {
-    pass(piece, values, part);
+    pass(piece, values, part, clears && part == 0);
     if (!earlier.null() && part + 1 < parts) {
       library_program(device(), {"algorithms/tally_rescale.cl"})["follow_merits"](
           at_least(groups()), earlier, groups(), width_, part, limbs());
     }
   }
   started_ = true;
+}
+
+bool group_tally::takes_common_lead(const coded_piece& piece, const tallied_values& values) {
+  // It pays where each row would have to fetch its group's lead from far away.
+  if (kind_ != tallied::lead || piece.size() != rows_ || !piece.is_scattered()) {
+    return false;
+  }
+  const device_info& info = device().device();
+  const library_program kernels(device(), {"algorithms/common_lead.cl"});
+  const region bounds = region::zeroed(device(), 2, sizeof(std::uint32_t));
+  const std::size_t chunk = round_up(divide_up(piece.size(), info.compute_units * 32), least_chunk);
+  kernels["bound_leads"](ndrange{divide_up(piece.size(), chunk) * group_items(info)},
+                         values.numbers.memory, values.numbers.first, values.nulls.memory,
+                         values.nulls.first, static_cast<std::uint32_t>(piece.size()),
+                         static_cast<std::uint32_t>(chunk), tallied_type(type_), bounds);
+  const auto [most, complement] = bounds.element<std::array<std::uint32_t, 2>>();
+  // The bits that kernels/algorithms/fixed_point.h keeps below a float, and the lead of infinity.
+  const auto [spare, boundless] =
+      type_.first == scalar::f32 ? std::pair(64U, 255U) : std::pair(35U, 2047U);
+  if (most == 0 || most == boundless || most - ~complement > spare) {
+    return false;
+  }
+  common_lead_ = most;
+  kernels["share_lead"](at_least(groups()), most, groups(), limbs());
+  return true;
 }
 
 region group_tally::copy_of_limbs() const {
@@ -193,8 +226,8 @@ void group_tally::follow(const tallied_values& values) const {
       tallied_type(other_), groups(), width_ / 2, limbs());
 }
 
-void group_tally::pass(const coded_piece& piece, const tallied_values& values,
-                       std::uint32_t part) const {
+void group_tally::pass(const coded_piece& piece, const tallied_values& values, std::uint32_t part,
+                       bool clears) const {
   const window_shape window = window_for(device().device(), piece, slot_limbs_);
   const tally_plan plan{piece.codes().first,
                         values.numbers.first,
@@ -211,7 +244,10 @@ void group_tally::pass(const coded_piece& piece, const tallied_values& values,
                         width_,
                         static_cast<std::uint32_t>(window.chunk),
                         window.shift,
-                        window.spread};
+                        window.spread,
+                        values.leads != nullptr ? values.leads->common_lead_ : 0,
+                        values.other_leads != nullptr ? values.other_leads->common_lead_ : 0,
+                        clears};
   std::vector<library_program::number> defines;
   const bool is_fitted = piece.size() >= tuning_of(device()).fitted_min_queries;
   if (is_fitted) {

@@ -1,7 +1,6 @@
 #pragma once
 
-// The tallies of kernels/algorithms/tallies.h, which any number of pieces add to. Nothing here
-// blocks, but for an upload.
+// The tallies of kernels/algorithms/tallies.h, which any number of pieces add to.
 
 #include <cstddef>
 #include <cstdint>
@@ -64,11 +63,14 @@ class group_tally {
   }
 
  private:
-  void pass(const coded_piece& piece, const tallied_values& values, std::uint32_t part) const;
+  void pass(const coded_piece& piece, const tallied_values& values, std::uint32_t part,
+            bool clears) const;
+  bool takes_common_lead(const coded_piece& piece, const tallied_values& values);
   void follow(const tallied_values& values) const;
   [[nodiscard]] region copy_of_limbs() const;
 
   tallied kind_;
+  std::size_t rows_;
   key_type type_;
   key_type other_;
   /// The limbs that a work-group needs for a group.
@@ -78,6 +80,8 @@ class group_tally {
   bool started_ = false;
   /// For leads, what they were before the last piece.
   region before_;
+  /// Or the one that all groups have, if not zero.
+  std::uint32_t common_lead_ = 0;
 };
 
 /// Null if there is no tally.

@@ -1,31 +1,19 @@
 #include <copse/group_by.hpp>
 
-#include <algorithm>
 #include <set>
 
 #include <fmt/core.h>
 
-#include "algorithms/take.hpp"
 #include "table/heads.hpp"
 
 namespace copse {
 
 using namespace detail;
 
-namespace {
-
-std::vector<column> values_at(std::span<const column> key, const column& rows) {
-  std::vector<column> taken = take_rows(key, rows);
-  std::ranges::transform(taken, taken.begin(), &column::to_device);
-  return taken;
-}
-
-}  // namespace
-
 struct groups::state {
   explicit state(std::span<const column> key)
       : numbered(key),
-        keys(values_at(key, make_column(key[0].context(), type_id::uint32, {numbered.firsts()}))) {}
+        keys(keys_at(key, make_column(key[0].context(), type_id::uint32, {numbered.firsts()}))) {}
 
   grouping numbered;
   std::vector<column> keys;
@@ -76,7 +64,7 @@ table aggregate(const table& rows, const std::vector<std::string>& by,
         "there is nothing to aggregate; give a table with columns, and a key or an aggregation");
   }
   const aggregated all = aggregate_by(rows.columns().front().context(), key, rows.size(), requests);
-  std::vector<column> columns = all.firsts ? values_at(key, *all.firsts) : key;
+  std::vector<column> columns = all.firsts ? keys_at(key, *all.firsts) : key;
   columns.insert(columns.end(), all.results.begin(), all.results.end());
   return {std::move(names), std::move(columns)};
 }

@@ -225,6 +225,15 @@ column statistic_by(const grouped_rows& rows, const request& asked) {
              : result;
 }
 
+std::vector<column> keys_at(std::span<const column> key, const column& firsts) {
+  if (std::ranges::all_of(key, &column::on_device)) {
+    return gathered(key, readable_values(firsts));
+  }
+  std::vector<column> taken = take_rows(key, firsts);
+  std::ranges::transform(taken, taken.begin(), &column::to_device);
+  return taken;
+}
+
 aggregated aggregate_by(const context& device, std::span<const column> key, std::size_t rows,
                         std::span<const request> requests) {
   const std::vector<request> checked = checked_requests(device, rows, requests);

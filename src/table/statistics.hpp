@@ -29,6 +29,9 @@ std::vector<column> statistics_by(const grouped_rows& rows, std::span<const requ
 /// The same for one, with NaN and not a null where a computed float is missing.
 column statistic_by(const grouped_rows& rows, const request& asked);
 
+/// The key's values at rows that are its own, on the device.
+std::vector<column> keys_at(std::span<const column> key, const column& firsts);
+
 struct aggregated {
   /// Each group's first row. Nothing without a key.
   std::optional<column> firsts;

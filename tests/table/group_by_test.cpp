@@ -347,6 +347,21 @@ TEST_CASE("tallies follow values that grow from piece to piece, among many group
   }
 }
 
+TEST_CASE("a group's sum of floats loses nothing to the larger floats of other groups") {
+  const context& device = test_device();
+  const scoped_tuning tuned;
+  tuned->fitted_min_queries = 0;
+  // At 35 bits below the largest, a double still fits whole.
+  const int below = GENERATE(35, 36, 900);
+  std::vector<double> values(3000, 1);
+  values[7] = std::ldexp(1 + 0x1p-52, -below);
+  values[8] = 0;
+  CHECK(group_by(device, all_rows(values.size()))
+            .sum(column(device, values))
+            .values<double>()
+            .to_vector() == values);
+}
+
 TEST_CASE("without a key there is one row, even for no rows") {
   const table given({{"x", column(test_device(), {1, 2, 4})}});
   using enum statistic;

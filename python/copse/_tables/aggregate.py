@@ -114,14 +114,14 @@ def aggregate(
     requests = [_request(read, name, one) for name, one in zip(named, asked)]
     sources = [read(name)[0] for name in key_names]
     key = [read(name)[1] for name in key_names]
-    firsts, results = _core.aggregate(frame.call.device, key, frame.size, requests)
+    stays = not isinstance(frame, Frame)
+    firsts, results = _core.aggregate(frame.call.device, key, frame.size, requests, stays)
     own = [
         None if one.column is None else kind_of_result(read(one.column)[0], one.wanted, result)
-        for one, result in zip(asked, results)
+        for one, result in zip(asked, results[len(results) - len(asked) :])
     ]
     if not isinstance(frame, Frame):
-        keys = [] if firsts is None else _core.take(key, firsts)
-        return frame.result(names, [*keys, *results], [*(one.kind for one in sources), *own])
+        return frame.result(names, results, [*(one.kind for one in sources), *own])
     # The keys are fetched where they lie, and so keep their library's layout.
     fetched = [] if firsts is None else taken(sources, Rows(firsts))
     written = [
