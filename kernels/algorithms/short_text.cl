@@ -29,10 +29,10 @@ GROUP_KERNEL measure_text(STRINGS, stretches all, global ulong2* restrict measur
   const stretch own = OWN_STRETCH(all);
   ulong sum = 0;
   ulong most = 0;
-  EACH_STEP(own) {
+  EACH_STEP {
     uint wanted[ABREAST];
-    EACH { wanted[k] = !IS_ROW(own) ? COPSE_NPOS : rows ? rows[ROW(own)] : ROW(own); }
-    EACH {
+    EACH_SINGLY { wanted[k] = !IS_ROW ? COPSE_NPOS : rows ? rows[ROW] : ROW; }
+    EACH_SINGLY {
       const ulong length = string_at(offsets, characters, size, rows, wanted[k]).y;
       sum += length;
       most = max(most, length);

@@ -20,30 +20,44 @@ APART bool enter_some(const global uint* restrict words, const global uint* rest
                       global uint* slots, direct_shape shape, global uchar* firsts,
                       global uint* restrict codes, stretch own) {
   bool claimed = false;
-  EACH_STEP(own) {
+  EACH_STEP {
     uint at[ABREAST];
     uint held[ABREAST];
-    EACH { at[k] = words[ROW(own)] - shape.least; }
+    EACH { at[k] = words[ROW] - shape.least; }
+    EACH_SINGLY { held[k] = at[k] < shape.range ? slots[at[k]] : COPSE_NPOS; }
+    uint highest = 0;
+    EACH { highest = max(highest, held[k]); }
+    if (codes) {
+      EACH {
+        if (IS_ROW) {
+          codes[(ulong)shape.base + ROW] = held[k] < shape.size ? held[k] : COPSE_NPOS;
+        }
+      }
+    }
+    if (highest < shape.size && !rows) {
+      EACH {
+        if (IS_ROW) {
+          firsts[ROW] = 0;
+        }
+      }
+      continue;
+    }
     uint own_rows[ABREAST];
-    EACH { own_rows[k] = shape.base + (rows ? rows[ROW(own)] : ROW(own)); }
-    EACH { held[k] = at[k] < shape.range ? slots[at[k]] : COPSE_NPOS; }
+    EACH_SINGLY { own_rows[k] = shape.base + (rows ? rows[ROW] : ROW); }
     // A look at a slot may be stale, and then the atomic finds that out. Of a run of equal words,
     // only the first tries.
     uint losers[ABREAST];
     EACH {
       const uint row = own_rows[k];
-      const bool tries = held[k] > row && at[k] < shape.range && IS_ROW(own) &&
-                         (ROW(own) == 0 || words[ROW(own) - 1] - shape.least != at[k]);
+      const bool tries = held[k] > row && at[k] < shape.range && IS_ROW &&
+                         (ROW == 0 || words[ROW - 1] - shape.least != at[k]);
       losers[k] = tries ? atomic_min(slots + at[k], row) : 0;
     }
     EACH {
       const uint loser = max(losers[k], own_rows[k]);
       claimed |= loser == COPSE_NPOS;
-      if (IS_ROW(own) && loser != COPSE_NPOS) {
+      if (IS_ROW && loser != COPSE_NPOS) {
         firsts[loser - shape.base] = 0;
-      }
-      if (IS_ROW(own) && codes) {
-        codes[own_rows[k]] = held[k] < shape.size ? held[k] : COPSE_NPOS;
       }
     }
   }
@@ -83,15 +97,15 @@ kernel void number_words(const global uint* restrict words, global uint* restric
 
 APART void look_up_some(const global uint* restrict words, const global uint* restrict slots,
                         direct_shape shape, uint mends, global uint* restrict codes, stretch own) {
-  EACH_STEP(own) {
+  EACH_STEP {
     bool wanted[ABREAST];
     uint found[ABREAST];
-    EACH { wanted[k] = IS_ROW(own) && (!mends || codes[ROW(own)] == COPSE_NPOS); }
-    EACH { found[k] = wanted[k] ? words[ROW(own)] - shape.least : COPSE_NPOS; }
-    EACH { found[k] = found[k] < shape.range ? slots[found[k]] : COPSE_NPOS; }
+    EACH { wanted[k] = IS_ROW && (!mends || codes[ROW] == COPSE_NPOS); }
+    EACH { found[k] = wanted[k] ? words[ROW] - shape.least : COPSE_NPOS; }
+    EACH_SINGLY { found[k] = found[k] < shape.range ? slots[found[k]] : COPSE_NPOS; }
     EACH {
       if (wanted[k]) {
-        codes[ROW(own)] = found[k];
+        codes[ROW] = found[k];
       }
     }
   }

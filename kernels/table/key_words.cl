@@ -30,6 +30,12 @@ typedef struct {
   uint widths[4];
 } string_layout;
 
+// Words of 128 bits, for the rows of a step.
+typedef struct {
+  ulong low[ABREAST];
+  ulong high[ABREAST];
+} wide_words;
+
 #define INLINED COPSE_FUNCTION __attribute__((always_inline))
 
 // As unsigned numbers of the same order. Without `numbers`, they are zero.
@@ -37,9 +43,14 @@ INLINED void load_numbers(const global void* restrict numbers, number_place from
                           uint i, private ulong* values) {
   const uint bits = bits_of(from.type);
 #define LOAD_AS(type) \
-  EACH { values[k] = ((const global type*)numbers)[ROW(own) * from.step + from.first]; }
+  EACH { values[k] = ((const global type*)numbers)[ROW]; }
   if (!numbers) {
     EACH { values[k] = 0; }
+  } else if (from.step != 1) {
+    EACH {
+      values[k] = bits == 32 ? ((const global uint*)numbers)[ROW * from.step + from.first]
+                             : ((const global ulong*)numbers)[ROW * from.step + from.first];
+    }
   } else if (bits == 32) {
     LOAD_AS(uint)
   } else if (bits == 64) {
@@ -57,13 +68,28 @@ INLINED void load_numbers(const global void* restrict numbers, number_place from
 // ends with a zero, which padded bytes would lose.
 INLINED void load_strings(const global ulong* restrict offsets,
                           const global ulong* restrict characters, stretch own, uint i,
-                          private ulong2* values) {
+                          private wide_words* values) {
   ulong starts[ABREAST];
   uint lengths[ABREAST];
   EACH {
-    starts[k] = offsets[ROW(own)];
-    lengths[k] = (uint)min(offsets[ROW(own) + 1] - starts[k], 16UL);
+    starts[k] = offsets[ROW];
+    lengths[k] = (uint)min(offsets[ROW + 1] - starts[k], 16UL);
   }
+#if ITEMS == 1
+  // A CPU reads from any address, if the later strings leave it 16 bytes to read.
+  if (offsets[min(i + ABREAST - 1, own.last)] + 16 <= offsets[own.last + 1]) {
+    EACH {
+      const global uchar* bytes = (const global uchar*)characters + starts[k];
+      const ulong length = lengths[k] != 0 && bytes[lengths[k] - 1] == 0 ? 16 : lengths[k];
+      const uchar16 places = (uchar16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+      const ulong2 kept =
+          as_ulong2(vload16(0, bytes) & as_uchar16(places < (uchar16)(length % 16)));
+      values->low[k] = kept.x;
+      values->high[k] = kept.y | length << 56;
+    }
+    return;
+  }
+#endif
   ulong words[ABREAST][3];
   EACH {
     const uint end = lengths[k] % 16 == 0 ? 0 : (uint)starts[k] % 8 + lengths[k];
@@ -79,13 +105,18 @@ INLINED void load_strings(const global ulong* restrict offsets,
     const uint unused = (0 - 8 * lengths[k]) % 64;
     const ulong top = (is_low ? low : high) << unused;
     const ulong length = lengths[k] != 0 && top >> 56 == 0 ? 16 : lengths[k];
-    values[k] = (ulong2)(is_low ? top >> unused : low, (is_low ? 0 : top >> unused) | length << 56);
+    values->low[k] = is_low ? top >> unused : low;
+    values->high[k] = (is_low ? 0 : top >> unused) | length << 56;
   }
 }
 
 INLINED void load_flags(const global uchar* restrict flags, stretch own, uint i,
                         private bool* values) {
-  EACH { values[k] = flags && flags[ROW(own)] != 0; }
+  if (flags) {
+    EACH { values[k] = flags[ROW] != 0; }
+  } else {
+    EACH { values[k] = false; }
+  }
 }
 
 // The largest number and the largest complement, or the bits of any string and of any complement.
@@ -148,24 +179,24 @@ APART void bounds_of_strings(const global ulong* restrict offsets,
                              const global ulong* restrict characters,
                              const global uchar* restrict nulls, uint leap, stretch own,
                              private ulong4* found) {
-  ulong2 any = 0;
-  ulong2 every = ULONG_MAX;
+  ulong any[2] = {0, 0};
+  ulong lacked[2] = {0, 0};
   EACH_LEAP {
-    ulong2 values[ABREAST];
+    wide_words values;
     bool null[ABREAST];
-    load_strings(offsets, characters, own, i, values);
+    load_strings(offsets, characters, own, i, &values);
     load_flags(nulls, own, i, null);
     EACH {
-      if (!null[k]) {
-        any |= values[k];
-        every &= values[k];
-      }
+      any[0] |= null[k] ? 0 : values.low[k];
+      any[1] |= null[k] ? 0 : values.high[k];
+      lacked[0] |= null[k] ? 0 : ~values.low[k];
+      lacked[1] |= null[k] ? 0 : ~values.high[k];
     }
-    if (any.y >> 60 != 0) {
+    if (any[1] >> 60 != 0) {
       break;
     }
   }
-  *found = (ulong4)(any, ~every);
+  *found = (ulong4)(any[0], any[1], lacked[0], lacked[1]);
 }
 
 GROUP_KERNEL bound_strings(const global ulong* restrict offsets,
@@ -178,9 +209,13 @@ GROUP_KERNEL bound_strings(const global ulong* restrict offsets,
   report(found, true, get_local_id(0), space, bounds + first + get_group_id(0));
 }
 
-INLINED ulong2 shifted(ulong2 value, uint bits) {
-  return bits < 64 ? (ulong2)(value.x << bits, value.y << bits | value.x >> 1 >> (63 - bits))
-                   : (ulong2)(0, value.x << (bits - 64));
+INLINED void shift_up(private wide_words* words, uint bits, stretch own, uint i) {
+  EACH {
+    const ulong low = words->low[k];
+    words->high[k] =
+        bits < 64 ? words->high[k] << bits | low >> 1 >> (63 - bits) : low << (bits - 64);
+    words->low[k] = bits < 64 ? low << bits : 0;
+  }
 }
 
 // The columns that every field has. A row that is `missed`, out of bounds, or a null that is no
@@ -192,12 +227,12 @@ INLINED ulong2 shifted(ulong2 value, uint bits) {
       global uchar *restrict strayed
 #define PASSED_ON nulls, missed, to, words, unmatched, strayed
 
-INLINED void store_fields(private ulong2* fields, private bool* outside, FIELD_COLUMNS, stretch own,
-                          uint i) {
+INLINED void store_fields(private wide_words* fields, private bool* outside, FIELD_COLUMNS,
+                          stretch own, uint i) {
   bool null[ABREAST];
   load_flags(nulls, own, i, null);
   bool strays = false;
-  EACH { strays |= outside[k] && !null[k]; }
+  EACH { strays |= outside[k] & !null[k]; }
   if (strays && strayed) {
     *strayed = 1;
   }
@@ -205,28 +240,32 @@ INLINED void store_fields(private ulong2* fields, private bool* outside, FIELD_C
     bool lost[ABREAST];
     load_flags(missed, own, i, lost);
     EACH {
-      outside[k] = null[k] ? !to.is_nullable : outside[k] || lost[k];
-      fields[k] = null[k] ? (ulong2)(to.null_field[0], to.null_field[1]) : fields[k];
+      outside[k] = null[k] ? !to.is_nullable : outside[k] | lost[k];
+      fields->low[k] = null[k] ? to.null_field[0] : fields->low[k];
+      fields->high[k] = null[k] ? to.null_field[1] : fields->high[k];
     }
   }
-#define STORE_AS(type, field)                                                                \
-  type earlier[ABREAST];                                                                     \
-  EACH { earlier[k] = to.joins && IS_ROW(own) ? ((global type*)words)[ROW(own)] : (type)0; } \
-  EACH {                                                                                     \
-    if (IS_ROW(own)) {                                                                       \
-      ((global type*)words)[ROW(own)] = outside[k] ? ~(type)0 : earlier[k] | (field);        \
-    }                                                                                        \
+#define STORE_AS(type, field)                                                      \
+  type earlier[ABREAST];                                                           \
+  EACH { earlier[k] = to.joins && IS_ROW ? ((global type*)words)[ROW] : (type)0; } \
+  EACH {                                                                           \
+    if (IS_ROW) {                                                                  \
+      ((global type*)words)[ROW] = outside[k] ? ~(type)0 : earlier[k] | (field);   \
+    }                                                                              \
   }
   if (to.word_bytes == 4) {
-    STORE_AS(uint, (uint)fields[k].x << to.shift)
+    STORE_AS(uint, (uint)fields->low[k] << to.shift)
   } else if (to.word_bytes == 8) {
-    STORE_AS(ulong, fields[k].x << to.shift)
+    STORE_AS(ulong, fields->low[k] << to.shift)
   } else {
-    STORE_AS(ulong2, shifted(fields[k], to.shift))
+    shift_up(fields, to.shift, own, i);
+    STORE_AS(ulong2, (ulong2)(fields->low[k], fields->high[k]))
   }
-  EACH {
-    if (unmatched && outside[k]) {
-      unmatched[ROW(own)] = 1;
+  if (unmatched) {
+    EACH {
+      if (outside[k]) {
+        unmatched[ROW] = 1;
+      }
     }
   }
 }
@@ -234,11 +273,11 @@ INLINED void store_fields(private ulong2* fields, private bool* outside, FIELD_C
 APART void pack_some_numbers(const global void* restrict high_numbers, number_field high,
                              const global void* restrict low_numbers, number_field low,
                              FIELD_COLUMNS, stretch own) {
-  EACH_STEP(own) {
-    ulong2 fields[ABREAST];
+  EACH_STEP {
+    wide_words fields;
     bool outside[ABREAST];
     EACH {
-      fields[k] = 0;
+      fields.low[k] = fields.high[k] = 0;
       outside[k] = false;
     }
     ROLLED for (uint turn = 0; turn < (low_numbers ? 2 : 1); ++turn) {
@@ -249,11 +288,11 @@ APART void pack_some_numbers(const global void* restrict high_numbers, number_fi
         EACH { values[k] = copse_encode_half(values[k], one.from.type); }
       }
       EACH {
-        fields[k].x = fields[k].x << one.bits % 64 | (values[k] - one.least);
+        fields.low[k] = fields.low[k] << one.bits % 64 | (values[k] - one.least);
         outside[k] |= values[k] - one.least > one.span;
       }
     }
-    store_fields(fields, outside, PASSED_ON, own, i);
+    store_fields(&fields, outside, PASSED_ON, own, i);
   }
 }
 
@@ -268,31 +307,32 @@ GROUP_KERNEL pack_numbers(const global void* restrict high_numbers, number_field
 APART void pack_some_strings(const global ulong* restrict offsets,
                              const global ulong* restrict characters, string_layout layout,
                              FIELD_COLUMNS, stretch own) {
-  EACH_STEP(own) {
-    ulong2 values[ABREAST];
-    load_strings(offsets, characters, own, i, values);
-    ulong2 fields[ABREAST];
+  EACH_STEP {
+    wide_words values;
+    load_strings(offsets, characters, own, i, &values);
+    wide_words fields;
     bool outside[ABREAST];
     EACH {
-      fields[k] = 0;
+      fields.low[k] = fields.high[k] = 0;
       outside[k] = false;
     }
     COPSE_UNROLL for (uint q = 0; q < 4; ++q) {
       uint quarters[ABREAST];
       EACH {
-        quarters[k] = (uint)((q < 2 ? values[k].x : values[k].y) >> q % 2 * 32) ^ layout.common[q];
+        quarters[k] =
+            (uint)((q < 2 ? values.low[k] : values.high[k]) >> q % 2 * 32) ^ layout.common[q];
         outside[k] |= (quarters[k] & ~layout.varying[q]) != 0;
       }
       if (layout.widths[q] != 0) {
+        shift_up(&fields, layout.widths[q] % 64, own, i);
         EACH {
-          fields[k] = shifted(fields[k], layout.widths[q] % 64);
           COPSE_UNROLL for (uint byte = 0; byte < 32; byte += 8) {
-            fields[k].x |= (quarters[k] & 0xFFU << byte) >> (layout.drops[q] >> byte);
+            fields.low[k] |= (quarters[k] & 0xFFU << byte) >> (layout.drops[q] >> byte);
           }
         }
       }
     }
-    store_fields(fields, outside, PASSED_ON, own, i);
+    store_fields(&fields, outside, PASSED_ON, own, i);
   }
 }
 
