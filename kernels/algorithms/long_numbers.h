@@ -67,7 +67,15 @@ COPSE_FUNCTION long_number long_shifted(long_number a, uint by) {
   return a;
 }
 
-COPSE_FUNCTION long_number long_product(long_number a, long_number b) {
+// PoCL's `mul_hi` takes four multiplications, where a CPU needs one.
+#if ITEMS == 1 && defined(__SIZEOF_INT128__)
+#define HIGH_PRODUCT(a, b) (ulong)((unsigned __int128)(a) * (b) >> 64)
+#else
+#define HIGH_PRODUCT mul_hi
+#endif
+
+COPSE_FUNCTION __attribute__((always_inline)) long_number long_product(long_number a,
+                                                                       long_number b) {
   long_number product = lengthened(fixed_of(0, 0));
   EACH_WORD(i) {
     ulong carry = 0;
@@ -75,7 +83,7 @@ COPSE_FUNCTION long_number long_product(long_number a, long_number b) {
       if (k >= i) {
         const ulong low = a.words[i] * b.words[k - i] + carry;
         product.words[k] += low;
-        carry = mul_hi(a.words[i], b.words[k - i]) + (low < carry) + (product.words[k] < low);
+        carry = HIGH_PRODUCT(a.words[i], b.words[k - i]) + (low < carry) + (product.words[k] < low);
       }
     }
   }

@@ -21,7 +21,7 @@ namespace {
 // Several work-groups with a window of this size fit a GPU's compute unit.
 constexpr std::size_t gpu_window_bytes = std::size_t{40} << 10;
 // One of this size fits a core's own cache.
-constexpr std::size_t cpu_window_bytes = std::size_t{320} << 10;
+constexpr std::size_t cpu_window_bytes = std::size_t{640} << 10;
 // With a copy of the window for each member of a warp, none waits for another.
 constexpr std::uint32_t most_spread = 5;
 // Among far more groups than slots, a GPU's window need only catch the frequent ones.
