@@ -135,7 +135,39 @@ RARE ulong2 divided_integers(ulong a, ulong b, uint step, bool signs) {
              : (ulong2)(floored, a_negative && b_negative && (long)floored < 0);
 }
 
-// Likewise. If it `watches`, a signed result that has wrapped is a fault.
+// A CPU divides vectors of doubles far sooner than integers one by one, and a quotient of numbers
+// of 52 bits never rounds to an integer that it is not. Tells whether it has divided the whole
+// share.
+COPSE_FUNCTION bool divide_as_doubles(private ulong* a, const private ulong* b, uint step,
+                                      uint type, row_tile tile) {
+#if ITEMS == 1 && defined(HAS_DOUBLES)
+  const ulong bias = is_signed(type) ? 1UL << 51 : 0;
+  ulong unfit = 0;
+  EACH { unfit |= ((a[k] + bias) | (b[k] + bias)) >> 52 | (~b[k] & (b[k] - 1)) >> 63; }
+  if (unfit == 0) {
+    const ulong floors = step == COPSE_DIVIDE ? 0 : 1;
+    const ulong gives_quotient = step <= COPSE_FLOOR_DIVIDE ? ULONG_MAX : 0;
+    const ulong gives_rest = step == COPSE_REMAINDER ? ULONG_MAX : 0;
+    EACH {
+      const ulong cut = (ulong)(long)((double)(long)a[k] / (double)(long)b[k]);
+      const ulong rest = a[k] - cut * b[k];
+      const ulong quotient = cut - (((rest | -rest) & (rest ^ b[k])) >> 63 & floors);
+      const ulong multiple = quotient * b[k];
+      a[k] = bitselect(bitselect(multiple, a[k] - multiple, gives_rest), quotient, gives_quotient);
+    }
+  }
+  return unfit == 0;
+#else
+  return false;
+#endif
+}
+
+COPSE_FUNCTION ulong bitwise(ulong a, ulong b, uint step) {
+  return (step == COPSE_EXCLUSIVE_OR ? 0 : a & b) | (step == COPSE_AND ? 0 : a ^ b);
+}
+
+// The results replace `a`. Gives the faults. If it `watches`, a signed result that has wrapped is a
+// fault.
 APART uint compute_integers(private ulong* a, const private ulong* b, uint step, uint type,
                             bool watches, row_tile tile) {
   ulong wrapped = 0;
@@ -163,15 +195,15 @@ APART uint compute_integers(private ulong* a, const private ulong* b, uint step,
     }
     EACH { a[k] *= b[k]; }
   } else if (step <= COPSE_ROUND_DOWN) {
-    EACH {
-      const ulong2 both = divided_integers(a[k], b[k], step, is_signed(type));
-      a[k] = both.x;
-      faults |= (uint)both.y;
+    if (!divide_as_doubles(a, b, step, type, tile)) {
+      EACH {
+        const ulong2 both = divided_integers(a[k], b[k], step, is_signed(type));
+        a[k] = both.x;
+        faults |= (uint)both.y;
+      }
     }
   } else if (step <= COPSE_EXCLUSIVE_OR) {
-    const ulong common = step == COPSE_EXCLUSIVE_OR ? 0 : ULONG_MAX;
-    const ulong differing = step == COPSE_AND ? 0 : ULONG_MAX;
-    EACH { a[k] = (a[k] & b[k] & common) | ((a[k] ^ b[k]) & differing); }
+    EACH { a[k] = bitwise(a[k], b[k], step); }
   } else if (step == COPSE_ABSOLUTE) {
     EACH {
       a[k] = (long)a[k] < 0 ? -a[k] : a[k];
@@ -245,11 +277,8 @@ GROUP_KERNEL combine(const global void* restrict left, operand_form left_form,
     return;
   }
   const row_tile tile = OWN_TILE(count);
-  const uint found =
-      combine_share(left, left_form, right, right_form, mask, how, faults != 0, tile, results);
-  if (faults && found != 0 && (found & ~*faults) != 0) {
-    atomic_or(faults, found);
-  }
+  report(faults,
+         combine_share(left, left_form, right, right_form, mask, how, faults != 0, tile, results));
 }
 
 // A 1 in each byte that is not zero, in that word of the flags; or `every`, if there are none.
@@ -260,26 +289,22 @@ COPSE_FUNCTION ulong truths_of(const global ulong* flags, ulong word, ulong ever
 }
 
 // Logic on eight flags at a time. A known operand that decides the result alone makes it no null.
-kernel void combine_flags(const global ulong* left, ulong every_left,
-                          const global ulong* left_nulls, const global ulong* right,
-                          ulong every_right, const global ulong* right_nulls, ulong words,
-                          uint step, global ulong* restrict results, global ulong* restrict nulls) {
-  const ulong i = COPSE_ITEM;
-  if (i >= words) {
-    return;
-  }
-  const ulong a = truths_of(left, i, every_left);
-  const ulong b = truths_of(right, i, every_right);
-  results[i] = step == COPSE_AND            ? a & b
-               : step == COPSE_OR           ? a | b
-               : step == COPSE_EXCLUSIVE_OR ? a ^ b
-                                            : a & ~b;
-  if (nulls) {
-    const ulong a_null = truths_of(left_nulls, i, 0);
-    const ulong b_null = truths_of(right_nulls, i, 0);
-    const ulong flip = step == COPSE_AND ? ULONG_MAX : 0;
-    const ulong decided =
-        step == COPSE_EXCLUSIVE_OR ? 0 : ((a ^ flip) & ~a_null) | ((b ^ flip) & ~b_null);
-    nulls[i] = (a_null | b_null) & ~decided;
+GROUP_KERNEL combine_flags(const global ulong* left, ulong every_left,
+                           const global ulong* left_nulls, const global ulong* right,
+                           ulong every_right, const global ulong* right_nulls, ulong words,
+                           uint step, global ulong* restrict results,
+                           global ulong* restrict nulls) {
+  const ulong first = COPSE_ITEM * LONG_SHARE;
+  EACH_LONG_ROW(i, first, words) {
+    const ulong a = truths_of(left, i, every_left);
+    const ulong b = truths_of(right, i, every_right);
+    results[i] = step == COPSE_AND_NOT ? a & ~b : bitwise(a, b, step);
+    if (nulls) {
+      const ulong a_null = truths_of(left_nulls, i, 0);
+      const ulong b_null = truths_of(right_nulls, i, 0);
+      const ulong flip = step == COPSE_AND ? ULONG_MAX : 0;
+      const ulong decided = ((a ^ flip) & ~a_null) | ((b ^ flip) & ~b_null);
+      nulls[i] = (a_null | b_null) & (step == COPSE_EXCLUSIVE_OR ? ULONG_MAX : ~decided);
+    }
   }
 }

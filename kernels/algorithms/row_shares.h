@@ -11,6 +11,7 @@
 #endif
 
 #define SHARE COPSE_ROW_SHARE(ITEMS)
+#define LONG_SHARE COPSE_LONG_ROW_SHARE(ITEMS)
 
 typedef struct {
   ulong first;
@@ -34,6 +35,22 @@ typedef struct {
 #define EACH COPSE_UNROLL for (uint k = 0; k < SHARE; ++k)
 #define ROW (tile.first + min(k * ITEMS + tile.item, tile.filled - 1))
 #endif
+
+// Loops `row` over a work-item's own of `count` long rows, which start at `first`.
+#if ITEMS == 1
+#define EACH_LONG_ROW(row, first, count)                        \
+  _Pragma("clang loop unroll(disable)") for (ulong row = first; \
+                                             row < min(first + LONG_SHARE, count); ++row)
+#else
+#define EACH_LONG_ROW(row, first, count) for (ulong row = first, once = row < count; once; once = 0)
+#endif
+
+// Adds a work-item's faults to those of the launch, if those are wanted.
+COPSE_FUNCTION void report(volatile global uint* faults, uint found) {
+  if (faults && found != 0 && (found & ~*faults) != 0) {
+    atomic_or(faults, found);
+  }
+}
 
 // Whether a comparison with these outcomes holds.
 COPSE_FUNCTION ulong holds(ulong outcomes, bool less, bool equal) {

@@ -6,7 +6,9 @@
 
 // The rows of a work-item. On a CPU, so many make each loop worth its start, and stay in the first
 // cache. On a GPU, so many loads in flight keep its memory busy.
-#define COPSE_ROW_SHARE(items) ((items) == 1 ? 256U : 4U)
+#define COPSE_ROW_SHARE(items) ((items) == 1 ? 512U : 4U)
+// The same for kernels whose row alone keeps a GPU's work-item busy.
+#define COPSE_LONG_ROW_SHARE(items) ((items) == 1 ? 512U : 1U)
 
 // What is done with a row's left and right operand.
 enum copse_step {

@@ -98,10 +98,10 @@ RARE double quotient_of(fixed size, double power) {
 }
 #endif
 
-APART uint combine_wide_row(const global void* left, operand_form left_form,
-                            const global void* right, operand_form right_form,
-                            const global uchar* mask, step_form how, ulong row,
-                            global void* results) {
+COPSE_FUNCTION __attribute__((always_inline)) uint combine_wide_row(
+    const global void* left, operand_form left_form, const global void* right,
+    operand_form right_form, const global uchar* mask, step_form how, ulong row,
+    global void* results) {
   const fixed left_bits = load_wide(left, left_form, row);
   const fixed right_bits = load_wide(right, right_form, row);
   if (how.step == COPSE_COMPARE) {
@@ -167,17 +167,24 @@ APART uint combine_wide_row(const global void* left, operand_form left_form,
   return faults | copse_less_128(limit, a.size);
 }
 
-// As `combine`, with a work-item for each row.
-kernel void combine_wide(const global void* restrict left, operand_form left_form,
-                         const global void* restrict right, operand_form right_form,
-                         const global uchar* restrict mask, ulong count, step_form how,
-                         global void* restrict results, volatile global uint* faults) {
-  const ulong row = COPSE_ITEM;
-  if (row >= count) {
-    return;
+APART uint combine_wide_share(const global void* left, operand_form left_form,
+                              const global void* right, operand_form right_form,
+                              const global uchar* mask, ulong first, ulong count, step_form how,
+                              global void* results) {
+  uint faults = 0;
+  EACH_LONG_ROW(row, first, count) {
+    const uint found =
+        combine_wide_row(left, left_form, right, right_form, mask, how, row, results);
+    faults |= found != 0 && mask && mask[row] != 0 ? 0 : found;
   }
-  const uint found = combine_wide_row(left, left_form, right, right_form, mask, how, row, results);
-  if (faults && found != 0 && !(mask && mask[row] != 0) && (found & ~*faults) != 0) {
-    atomic_or(faults, found);
-  }
+  return faults;
+}
+
+// As `combine`.
+GROUP_KERNEL combine_wide(const global void* restrict left, operand_form left_form,
+                          const global void* restrict right, operand_form right_form,
+                          const global uchar* restrict mask, ulong count, step_form how,
+                          global void* restrict results, volatile global uint* faults) {
+  report(faults, combine_wide_share(left, left_form, right, right_form, mask,
+                                    COPSE_ITEM * LONG_SHARE, count, how, results));
 }

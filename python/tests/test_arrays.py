@@ -210,7 +210,9 @@ def test_times_meet_the_scalars_of_each_library():
     assert (dt.timedelta(hours=1) + days).tolist()[0] == dt.datetime(1998, 9, 1, 1)
     assert (days - dt.date(1998, 1, 1)).dtype == "m8[D]"
     assert days.fill_null(dt.date(2000, 1, 1)).tolist()[2] == dt.date(2000, 1, 1)
-    assert (days == pd.NaT).tolist() == [None] * 3
+    for unknown in (days == pd.NaT, days + pd.NaT, days - None):
+        assert unknown.tolist() == [None] * 3
+    assert Array([None]).fill_null(dt.date(2000, 1, 1)).tolist() == [dt.date(2000, 1, 1)]
     assert (Array([dt.time(9), dt.time(17)]) > dt.time(12)).tolist() == [False, True]
 
     series = pd.Series(
@@ -289,6 +291,7 @@ def test_selections_are_those_of_a_list(make):
         expected = list(itertools.compress(plain, mask.to_pylist()))
         assert ours[mask].tolist() == ours[Array(mask)].tolist() == expected
     assert ours[[9, None, 0, 9]].tolist() == [plain[9], None, plain[0], plain[9]]
+    assert ours[np.array([len(plain) - 1, 0], "u8")].tolist() == [plain[-1], plain[0]]
     assert ours[[]].tolist() == []
     assert pa.array(ours[::2]).type == pa.array(ours).type
 
@@ -307,6 +310,7 @@ def test_reductions_skip_nulls():
     for flags in ([], [None], [True, None], [False, None], [False, True], [0.0, 2.0]):
         known = [one for one in flags if one is not None]
         assert (Array(flags).any(), Array(flags).all()) == (any(known), all(known))
+    assert Array([1e308, None, 1e308]).mean() == 1e308
     nothing = Array([1, None])[1:]
     assert (nothing.sum(), nothing.min(), np.isnan(nothing.mean())) == (0, None, True)
 

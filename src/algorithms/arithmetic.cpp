@@ -180,7 +180,13 @@ step_options opposite_options(const data_type& type) {
 column operate(binary_operator wanted, const operand& left, const operand& right) {
   const row_steps rows = row_steps::of({&left, &right});
   const data_type left_type = operand_type(left, right);
-  if (left_type == type_id::null) {
+  // A null that is added to an instant stands for a duration.
+  const auto is_bare_null = [](const operand& one) {
+    return single_value_of(one) != nullptr && single_value_of(one)->type == type_id::null;
+  };
+  if (left_type == type_id::null ||
+      (wanted == binary_operator::add && family_of(left_type) == type_family::instant &&
+       (is_bare_null(left) || is_bare_null(right)))) {
     return rows.nulls(left_type);
   }
   const operator_types types = types_of(wanted, left_type, operand_type(right, left));

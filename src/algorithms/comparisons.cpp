@@ -117,7 +117,7 @@ column compared_text(std::uint32_t outcomes, const column& left, const operand& 
   const text_operand a(left, padded);
   const text_operand b(other, padded);
   const shared_column flags = new_column(rows.device(), rows.size(), mask_type);
-  rows["compare_text"](at_least(rows.size()), a.strings.characters, a.strings.elements, a.codes,
+  rows["compare_text"](rows.long_shares(), a.strings.characters, a.strings.elements, a.codes,
                        a.strings.size, b.strings.characters, b.strings.elements, b.codes,
                        b.strings.size, rows.size(), outcomes, flags.memory(rows.device()));
   return make_column(rows.device(), type_id::boolean, {flags, rows.united(a.nulls, b.nulls)});

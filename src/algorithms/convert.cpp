@@ -7,7 +7,7 @@
 #include "column/checks.hpp"
 #include "column/device_column.hpp"
 #include "launch/library_program.hpp"
-#include "types/rules.hpp"
+#include "types/promotion.hpp"
 
 namespace copse::detail {
 namespace {
@@ -57,11 +57,7 @@ conversion rule_for(const data_type& from, const data_type& to) {
 
 /// Above zero, or below it.
 std::array<std::uint64_t, 2> largest_magnitude(const data_type& type, bool negative) {
-  const std::size_t bits = type.id() == type_id::boolean ? 1 : 8 * bytes_of(stored(type).first);
-  const bool is_unsigned = bits == 1 || sum_type(type).id() == type_id::uint64;
-  const uint128 most = type.id() == type_id::decimal ? power_of_ten(type.precision()) - 1
-                       : is_unsigned                 ? (negative ? 0 : (uint128{1} << bits) - 1)
-                                     : (uint128{1} << (bits - 1)) - (negative ? 0 : 1);
+  const int128 most = negative ? -limits_of(type).least : limits_of(type).most;
   return {static_cast<std::uint64_t>(most), static_cast<std::uint64_t>(most >> 64)};
 }
 

@@ -45,6 +45,25 @@ column compacted(const row_steps& rows, const selection& kept, const column& val
   return column_like(values, results);
 }
 
+/// As `row`s, in one pass, if they are integers that all columns have, and none is null. Blocks.
+std::optional<shared_column> present_rows(std::span<const column> columns, const column& rows) {
+  std::size_t size = npos;
+  for (const column& one : columns) {
+    require_same_context(rows.context(), one.context());
+    check_row_count(one.size());
+    size = std::min(size, one.size());
+  }
+  if (size == 0 || !is_integer(rows.type()) || may_have_nulls(rows)) {
+    return std::nullopt;
+  }
+  try {
+    return row_steps(rows).run(COPSE_ADD, term_of(rows), integer_term(0), type_id::uint32,
+                               {.limits = count_limits{0, size - 1}});
+  } catch (const overflow_error&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
 std::vector<column> filter_rows(std::span<const column> columns, const column& mask) {
@@ -107,6 +126,9 @@ std::vector<column> select_rows(std::span<const column> columns, const column& m
     return filter_rows(columns, mask_or_rows);
   }
   const column rows = decoded(mask_or_rows).to_device();
+  if (const std::optional<shared_column> present = present_rows(columns, rows)) {
+    return all_on_device(gathered(columns, *present));
+  }
   if (is_integer(rows.type()) && limits_of(rows.type()).least < 0 && any_true(rows < 0)) {
     throw row_error(
         "one of these rows is negative; to get a null for -1, as joins and searches give it, use "

@@ -10,7 +10,6 @@
 #include "column/device_column.hpp"
 #include "column/moves.hpp"
 #include "column/output_place.hpp"
-#include "runtime/arithmetic.hpp"
 #include "runtime/key_type.hpp"
 
 namespace copse::detail {
@@ -19,16 +18,10 @@ namespace {
 void reduce_by_tiles(const context& device, const typed_column& values, operation wanted,
                      void* result) {
   const scalar type = result_of(values.type.first, wanted);
-  const std::size_t tile = reduction_tile(device.device());
-  const auto room_for = [&](std::size_t count) {
-    return region::scratch(device, divide_up(count, tile), bytes_of(type));
-  };
-  const auto reduced = [&](number_column numbers) {
-    do {
-      const region results = room_for(numbers.count);
-      numbers = {results, reduce_tiles(numbers, wanted, results), type};
-    } while (numbers.count > 1);
-    return numbers.elements;
+  const auto reduced = [&](const number_column& numbers) {
+    region one = region::scratch(device, 1, bytes_of(type));
+    reduce_to_one(numbers, wanted, one);
+    return one;
   };
 
   if (values.device != nullptr || values.size == 0) {

@@ -1,5 +1,6 @@
 #include "algorithms/row_steps.hpp"
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -34,6 +35,10 @@ void require_doubles(const context& device) {
         "this computes in float64, which {} lacks; give it float32 values, or use another device",
         device.device().name));
   }
+}
+
+kernel wide_kernel(const context& device) {
+  return library_program(device, {"algorithms/wide_arithmetic.cl"})["combine_wide"];
 }
 
 void set_halves(copse_u64* halves, int128 number) {
@@ -92,7 +97,14 @@ row_steps row_steps::of(std::initializer_list<const operand*> operands) {
     throw usage_error("all operands are single values; give at least one column");
   }
   check_columns(columns.front().context(), columns);
-  return row_steps(columns.front());
+  row_steps rows(columns.front());
+  if (std::ranges::any_of(columns,
+                          [](const column& one) { return is_decimal(one.type().values()); })) {
+    // Decimals take either program, by their digits. Building both spares a later step the wait.
+    static_cast<void>(wide_kernel(rows.device()));
+    static_cast<void>(rows["combine"]);
+  }
+  return rows;
 }
 
 term row_steps::term_in(const operand& given, const data_type& type) const {
@@ -132,8 +144,8 @@ shared_column row_steps::run(copse_step step, const term& left, const term& righ
       checks ? region::zeroed(device_, 1, sizeof(std::uint32_t)) : region(device_);
   const region mask =
       checks || step == COPSE_CHOOSE ? memory_or_null(device_, options.mask) : region(device_);
-  (*this)[wide ? "combine_wide" : "combine"](
-      wide ? at_least(size_) : shares(), whole_buffer_of(device_, left), operand_form_of(left),
+  (wide ? wide_kernel(device_) : (*this)["combine"])(
+      wide ? long_shares() : shares(), whole_buffer_of(device_, left), operand_form_of(left),
       whole_buffer_of(device_, right), operand_form_of(right), mask, size_, how,
       results.memory(device_), faults);
   if (checks) {
@@ -149,11 +161,11 @@ column_parts row_steps::logic(copse_step step, const term& left, const term& rig
   }
   const auto every = [](const term& flags) { return flags.every != 0 ? UINT64_MAX : 0; };
   const std::size_t words = divide_up(size_, sizeof(std::uint64_t));
-  (*this)["combine_flags"](at_least(words), memory_or_null(device_, left.elements), every(left),
-                           memory_or_null(device_, left.nulls),
-                           memory_or_null(device_, right.elements), every(right),
-                           memory_or_null(device_, right.nulls), words, std::uint32_t{step},
-                           results.values.memory(device_), memory_or_null(device_, results.nulls));
+  (*this)["combine_flags"](
+      row_steps(device_, words).long_shares(), memory_or_null(device_, left.elements), every(left),
+      memory_or_null(device_, left.nulls), memory_or_null(device_, right.elements), every(right),
+      memory_or_null(device_, right.nulls), words, std::uint32_t{step},
+      results.values.memory(device_), memory_or_null(device_, results.nulls));
   return results;
 }
 
@@ -193,9 +205,13 @@ ndrange row_steps::shares() const {
   return at_least(divide_up(size_, items * COPSE_ROW_SHARE(items)) * items);
 }
 
+ndrange row_steps::long_shares() const {
+  return at_least(divide_up(size_, COPSE_LONG_ROW_SHARE(group_items(device_.device()))));
+}
+
 kernel row_steps::operator[](std::string_view name) const {
-  return library_program(device_, {"algorithms/arithmetic.cl", "algorithms/wide_arithmetic.cl",
-                                   "algorithms/compare_text.cl", "algorithms/filter.cl"})[name];
+  return library_program(device_, {"algorithms/arithmetic.cl", "algorithms/compare_text.cl",
+                                   "algorithms/filter.cl"})[name];
 }
 
 data_type operand_type(const operand& given, const operand& other) {
@@ -206,7 +222,11 @@ data_type operand_type(const operand& given, const operand& other) {
   if (const single_value* value = single_value_of(given)) {
     return type_beside(*value, own_type(other));
   }
-  return own_type(own_type(given) == type_id::null ? other : given);
+  const bool adapts =
+      own_type(given) == type_id::null ||
+      (!are_comparable(own_type(given), own_type(other)) &&
+       own_type(other).id() != type_id::duration && is_untyped(std::get<column>(given)));
+  return own_type(adapts ? other : given);
 }
 
 column shown_text(const context& device, const single_value& value) {

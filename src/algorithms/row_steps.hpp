@@ -1,7 +1,7 @@
 #pragma once
 
-// Runs the kernels that work row by row. They are one program, and take their types and their step
-// as arguments, so no new expression has to compile.
+// Runs the kernels that work row by row. They take their types and their step as arguments, so a
+// new expression on the same types compiles nothing.
 
 #include <cstddef>
 #include <initializer_list>
@@ -77,8 +77,9 @@ class row_steps {
   [[nodiscard]] column repeated(const single_value& value, const data_type& type) const;
   [[nodiscard]] column nulls(const data_type& type) const;
 
-  /// Work-items for a kernel that takes its rows in shares.
+  /// Work-items for a kernel that takes its rows in the shares of kernels/algorithms/row_steps.h.
   [[nodiscard]] ndrange shares() const;
+  [[nodiscard]] ndrange long_shares() const;
   [[nodiscard]] kernel operator[](std::string_view name) const;
 
  private:

@@ -45,6 +45,17 @@ std::size_t reduce_tiles(const number_column& numbers, operation wanted, const r
   return tiles;
 }
 
+void reduce_to_one(number_column numbers, operation wanted, const region& result) {
+  const scalar type = result_of(numbers.type, wanted);
+  const std::size_t tile = reduction_tile(result.owner().device());
+  while (numbers.count > tile) {
+    const region results =
+        region::scratch(result.owner(), divide_up(numbers.count, tile), bytes_of(type));
+    numbers = {results, reduce_tiles(numbers, wanted, results), type};
+  }
+  reduce_tiles(numbers, wanted, result);
+}
+
 void exclusive_scan(const number_column& numbers, const region& sums, std::size_t length,
                     const overflow_check* check) {
   const context& device = sums.owner();

@@ -57,4 +57,7 @@ inline constexpr std::int64_t doubtful_sum = INT64_MIN;
 /// Gives how many it wrote. Only enqueues.
 std::size_t reduce_tiles(const number_column& numbers, operation wanted, const region& results);
 
+/// The same again and again, until it writes one result. Only enqueues.
+void reduce_to_one(number_column numbers, operation wanted, const region& result);
+
 }  // namespace copse::detail

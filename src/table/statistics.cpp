@@ -13,6 +13,7 @@
 #include "algorithms/entries.hpp"
 #include "algorithms/masks.hpp"
 #include "algorithms/take.hpp"
+#include "algorithms/whole_reductions.hpp"
 #include "column/checks.hpp"
 #include "column/moves.hpp"
 #include "column/naming.hpp"
@@ -259,6 +260,11 @@ column column_statistic(const context& device, const std::optional<column>& code
                         std::size_t groups, const column& values, statistic wanted) {
   if (codes) {
     check_columns(device, std::array{*codes, values});
+  } else {
+    check_columns(device, {&values, 1});
+    if (const std::optional<column> whole = reduced_by_tiles(values, wanted)) {
+      return *whole;
+    }
   }
   return statistic_by({device, codes, values.size(), groups, !codes && !values.empty()},
                       {wanted, values});

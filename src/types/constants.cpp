@@ -104,8 +104,11 @@ nearby_element float_near_value(const single_value& value) {
 data_type type_beside(const single_value& value, const data_type& other) {
   const data_type& own = value.type;
   const int128 count = joined_halves(value.count);
+  if (own == type_id::null) {
+    return other;
+  }
   if (!value.weak) {
-    return own == type_id::null ? other : is_decimal(own) ? decimal_for(count, own.scale()) : own;
+    return is_decimal(own) ? decimal_for(count, own.scale()) : own;
   }
   if (is_time(own)) {
     const bool may_adapt = are_comparable(own, other) ||

@@ -228,6 +228,15 @@ void visit_tables(const context& device, const typed_column& words) {
   }
 }
 
+/// No step here computes a double, which some devices lack.
+void visit_arithmetic(const context& device, const typed_column& words) {
+  const column numbers = arange(device, tour_rows);
+  const column mask = (numbers > 9) & (borrowed(device, words) != "");
+  const column kept = filter(cast(numbers, data_type::decimal(most_digits, 2)), mask);
+  static_cast<void>(running_sums(kept));
+  static_cast<void>(reduce(device, numbers, maximum));
+}
+
 void visit_all(const context& device) {
   using enum scalar;
   const tour_column words = random_column(device, {text});
@@ -235,6 +244,7 @@ void visit_all(const context& device) {
   static_cast<void>(sort_strings(device, words.all(), order::ascending));
   visit_columns(device, words.all());
   visit_tables(device, words.all());
+  visit_arithmetic(device, words.all());
   for (const scalar type : {i32, i64, f32, f64}) {
     const tour_column numbers = random_column(device, {type});
     visit_keyed_calls(device, {numbers.all()});

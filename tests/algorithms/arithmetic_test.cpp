@@ -179,9 +179,9 @@ TEST_CASE("integers and decimals give exact results, or fail", "[arithmetic]") {
       {'/', [](const column& a, const column& b) { return floor_divide(a, b); }}};
   generator random(3);
   for (const data_type& type : counted_number_types()) {
-    const plain_column left = any_column(type, awkward_samples(type), 270, random);
+    const plain_column left = any_column(type, awkward_samples(type), 530, random);
     for (const data_type& other : {type, one_of(counted_number_types(), random)}) {
-      const nullable_samples right = any_column(other, awkward_samples(other), 270, random).plain;
+      const nullable_samples right = any_column(other, awkward_samples(other), 530, random).plain;
       const bool of_decimals = type.id() == type_id::decimal || other.id() == type_id::decimal;
       const bool signs_clash = (type == type_id::uint64 && counting(other).least < 0) ||
                                (other == type_id::uint64 && counting(type).least < 0);
@@ -193,6 +193,21 @@ TEST_CASE("integers and decimals give exact results, or fail", "[arithmetic]") {
         }
       }
     }
+  }
+}
+
+TEST_CASE("quotients next to an integer are exact at every size", "[arithmetic]") {
+  for (const int bits : {30, 50, 51, 52, 53, 62}) {
+    std::vector<std::int64_t> dividends;
+    std::vector<std::int64_t> quotients;
+    const std::int64_t whole = ((std::int64_t{1} << bits) - 2) / 7;
+    for (const std::int64_t quotient : {whole, -whole}) {
+      dividends.insert(dividends.end(), {7 * quotient - 1, 7 * quotient, 7 * quotient + 1});
+      quotients.insert(quotients.end(), {quotient - 1, quotient, quotient});
+    }
+    const column given(test_device(), dividends);
+    CHECK(floor_divide(given, 7).values<std::int64_t>().to_vector() == quotients);
+    CHECK((given % -7).values<int>().to_vector() == std::vector{-1, 0, -6, -1, 0, -6});
   }
 }
 
@@ -416,6 +431,25 @@ TEST_CASE("long columns are filtered and summed across their tiles", "[arithmeti
     }
   }
   CHECK(running_sums(kept).values<std::int64_t>().to_vector() == sums);
+}
+
+TEST_CASE("a sum of floats has the same bits wherever its column lies", "[arithmetic]") {
+  generator random(8);
+  std::vector<std::optional<double>> gapped(20'000);
+  std::vector<double> plain(gapped.size());
+  long double exact = 0;
+  for (std::size_t i = 0; i < plain.size(); i += 1 + random() % 2) {
+    exact += plain[i] = gapped[i].emplace(std::uniform_real_distribution()(random));
+  }
+  const auto total = [](const column& values) {
+    return reduce(test_device(), values, sum).values<double>().to_vector().front();
+  };
+  const column whole(test_device(), plain);
+  CHECK(std::fabs(total(whole) / exact - 1) < 1e-14);
+  const scoped_tuning tuned;
+  tuned->column_piece_bytes = 100'000;
+  CHECK(total(detail::to_host(whole)) == total(whole));
+  CHECK(total(column(test_device(), gapped)) == total(whole));
 }
 
 TEST_CASE("a new expression on the same types compiles nothing", "[arithmetic]") {

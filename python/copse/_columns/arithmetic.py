@@ -195,11 +195,11 @@ class Arithmetic(OnDevice):
 
     def any(self, **numpy_options: Any) -> Any:
         """Whether any value is true or other than zero. Nulls are skipped."""
-        return self._summary("any", numpy_options, _core.any_true)
+        return self._summary("any", numpy_options, lambda values: np.bool_(_core.any_true(values)))
 
     def all(self, **numpy_options: Any) -> Any:
         """Whether every value is true or other than zero. Nulls are skipped."""
-        return self._summary("all", numpy_options, _core.all_true)
+        return self._summary("all", numpy_options, lambda values: np.bool_(_core.all_true(values)))
 
     def cumsum(self, **numpy_options: Any) -> Any:
         """For each row, the sum up to and with it. A null adds nothing, and stays a null.
