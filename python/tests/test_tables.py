@@ -228,6 +228,8 @@ def test_pandas_rows_keep_their_labels_and_columns_of_any_type():
     expected = frame.sort_values("x", ascending=False, kind="stable")
     pd.testing.assert_frame_equal(copse.sort(frame, "x", descending=True), expected)
     pd.testing.assert_frame_equal(copse.drop_duplicates(frame, "x"), frame.drop_duplicates("x"))
+    indexed = frame[["x"]].set_index("x", drop=False)
+    pd.testing.assert_frame_equal(copse.drop_duplicates(indexed), indexed.drop_duplicates())
 
 
 def test_argsort_takes_a_direction_for_each_column_and_for_each_line():

@@ -19,6 +19,8 @@ namespace {
 // If at most one in so many rows is kept, most of a column's sectors are not needed, and fetching
 // by a list of rows reads less than a pass over all.
 constexpr std::size_t sparse_filter_ratio = 12;
+// For so few rows the launches cost most, and one launch fetches several columns by a list of rows.
+constexpr std::size_t most_launch_bound_rows = std::size_t{1} << 16;
 
 std::vector<column> all_on_device(std::vector<column> columns) {
   for (column& one : columns) {
@@ -81,8 +83,10 @@ std::vector<column> filter_rows(std::span<const column> columns, const column& m
   if (kept.size() == mask.size()) {
     return results;
   }
+  const bool spares_launches = columns.size() > 2 && mask.size() <= most_launch_bound_rows;
   const auto goes_by_rows = [&](const column& one) {
-    return is_text(stored(one.type())) || kept.size() <= mask.size() / sparse_filter_ratio;
+    return is_text(stored(one.type())) || spares_launches ||
+           kept.size() <= mask.size() / sparse_filter_ratio;
   };
   std::vector<column> fetched;
   std::ranges::copy_if(results, std::back_inserter(fetched), goes_by_rows);

@@ -1,5 +1,8 @@
 #include "algorithms/masks.hpp"
 
+#include <algorithm>
+#include <vector>
+
 #include "algorithms/transfer.hpp"
 #include "column/checks.hpp"
 #include "column/device_column.hpp"
@@ -10,6 +13,19 @@
 
 namespace copse::detail {
 namespace {
+
+// Fetching so many takes no longer than fetching one, and spares a fill and a launch.
+constexpr std::size_t most_fetched_rows = 2048;
+
+template <class Number>
+Number largest_on_host(const context& device, const typed_column& numbers) {
+  if (numbers.size == 0) {
+    return 0;
+  }
+  std::vector<Number> fetched(numbers.size);
+  on_device(device, numbers).elements.download(fetched.data(), fetched.size() * sizeof(Number));
+  return std::ranges::max(fetched);
+}
 
 kernel masker(const context& device, std::string_view name) {
   return library_program(device, {"algorithms/masks.cl"})[name];
@@ -40,6 +56,10 @@ shared_column flag_nans(const context& device, const typed_column& floats) {
 std::uint32_t largest(const context& device, const typed_column& mask_or_rows) {
   const bool wide = mask_or_rows.type != mask_type;
   check_column(mask_or_rows, wide ? row_type : mask_type, "numbers");
+  if (mask_or_rows.device != nullptr && mask_or_rows.size <= most_fetched_rows) {
+    return wide ? largest_on_host<row>(device, mask_or_rows)
+                : largest_on_host<std::uint8_t>(device, mask_or_rows);
+  }
   const std::size_t items = group_items(device.device());
   // Enough that the atomics at the end cost little.
   const std::uint32_t share = items == 1 ? 16384 : 32;

@@ -58,9 +58,10 @@ class Frame(ABC):
         return self.key(name).source
 
     def key_columns(self, names: Sequence[Hashable]) -> list[Column]:
-        sources = [(name, self.source(name)) for name in names]
+        """Without names, all its columns."""
+        sources = map(self.source, names) if names else map(self.call.source, self.columns)
         columns = []
-        for name, source in sources:
+        for name, source in zip(names or self.names, sources):
             with naming(f"column {name!r}"):
                 columns.append(source.key_column)
         return columns

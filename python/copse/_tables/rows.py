@@ -93,5 +93,5 @@ def drop_duplicates(
         return table._like(_core.drop_duplicates(table._inner, key, Keep[keep]))
     if not frame.names:
         return frame.assemble([], frame.index)
-    rows = _core.distinct_rows(frame.key_columns(names or frame.names), Keep[keep])
+    rows = _core.distinct_rows(frame.key_columns(names), Keep[keep])
     return Side(frame, rows, gaps=False).whole_table()
