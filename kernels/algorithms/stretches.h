@@ -36,7 +36,9 @@ typedef struct {
 #define ROW (i + k)
 #define IS_ROW true
 #else
+#ifndef ABREAST
 #define ABREAST 4
+#endif
 #define EACH COPSE_UNROLL for (uint k = 0; k < ABREAST; ++k)
 #define EACH_SINGLY EACH
 // Past the end, a work-item loads the last row again, and must store nothing.

@@ -85,12 +85,14 @@ APART uint slot_for(SIDE(own), SIDE(given), const global uchar* missed, uint row
 
 #define EACH_ROW(count) ROLLED for (uint row = item; row < (count); row += ITEMS)
 
-// The last launch turns the leaders into codes, and writes each code's first row and their number.
-// `places` has room for the rows of both sides.
+// The last launch turns the leaders into codes, and writes each code's first row; and as `totals`,
+// how many rows that were asked for have a code, and how many codes there are. `places` has room
+// for the rows of both sides.
 GROUP_KERNEL number_few(SIDE(own), SIDE(asked), const global uchar* missed, few_plan plan,
                         local uint* slots, global uint* places, global uint* firsts,
-                        global uint* size) {
+                        global uint* totals) {
   local sum_space space;
+  local uint matched;
   const uint item = get_local_id(0);
   const uint count = plan.counts[0];
   const uint both = count + plan.counts[1];
@@ -124,11 +126,20 @@ GROUP_KERNEL number_few(SIDE(own), SIDE(asked), const global uchar* missed, few_
     }
   }
   if (item == ITEMS - 1) {
-    *size = code;
+    totals[1] = code;
+    matched = 0;
   }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  uint found = 0;
   EACH_ROW(both) {
+    const uint place = places[row];
     *(row < count ? own_leaders + row : asked_leaders + (row - count)) =
-        places[row] == COPSE_NPOS ? COPSE_NPOS : slots[places[row]];
+        place == COPSE_NPOS ? COPSE_NPOS : slots[place];
+    found += row >= count && place != COPSE_NPOS;
+  }
+  atomic_add(&matched, found);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (item == 0) {
+    totals[0] = matched;
   }
 }

@@ -51,7 +51,7 @@ direct_table::direct_table(const context& device, std::size_t range)
 std::size_t direct_table::enter(const batch& given, std::size_t count, bool in_parts,
                                 const region& codes, buffer* firsts) {
   const context& device = slots_.owner();
-  const library_program kernels = key_kernels(device);
+  const library_program kernels = key_kernels(device, given.size);
   const direct_shape shape{given.least, range_, size_, given.base};
   const region none(device);
   const region flags = region::scratch(device, round_up(count + 1, 4), 1);
@@ -86,9 +86,9 @@ std::size_t direct_table::enter(const batch& given, std::size_t count, bool in_p
 void direct_table::look_up(const batch& given, bool mends, const region& codes) const {
   const context& device = slots_.owner();
   const stretches all(device, given.size);
-  key_kernels(device)["look_up_words"](all.range(device), given.words, slots_,
-                                       direct_shape{given.least, range_, size_, given.base},
-                                       std::uint32_t{mends}, codes, all);
+  key_kernels(device, given.size)["look_up_words"](
+      all.range(device), given.words, slots_, direct_shape{given.least, range_, size_, given.base},
+      std::uint32_t{mends}, codes, all);
 }
 
 void direct_table::insert(const shared_column& words, std::uint32_t least, buffer* codes,

@@ -62,9 +62,9 @@ std::optional<few_codes> number_few(std::span<const column> key, null_keys nulls
 
   const kernel number = library_program(device, {"table/few_keys.cl"})["number_few"];
   few_codes result{new_column(device, count, row_type), new_column(device, count, row_type),
-                   asked.empty() ? shared_column() : new_column(device, asked_count, row_type)};
+                   asked.empty() ? shared_column() : new_column(device, asked_count, row_type), 0,
+                   region::scratch(device, 2, sizeof(std::uint32_t))};
   const region places = region::scratch(device, count + asked_count, sizeof(row));
-  const region size = region::scratch(device, 1, sizeof(std::uint32_t));
   for (std::size_t i = 0; i < key.size(); ++i) {
     const data_type& type = key[i].type().values();
     const few_cells own(key[i], type);
@@ -81,9 +81,11 @@ std::optional<few_codes> number_few(std::span<const column> key, null_keys nulls
     number(ndrange{group_items(device.device())}, own.elements, own.text, own.nulls,
            result.codes.memory(device), other.elements, other.text, other.nulls,
            asked.empty() ? region(device) : result.found.memory(device), other.missed, plan,
-           local<row>(slots), places, result.firsts.memory(device), size);
+           local<row>(slots), places, result.firsts.memory(device), result.matched_there);
   }
-  result.firsts = result.firsts.slice(0, size.element<std::uint32_t>());
+  const auto [matched, size] = result.matched_there.element<std::array<std::uint32_t, 2>>();
+  result.matched = matched;
+  result.firsts = result.firsts.slice(0, size);
   return result;
 }
 

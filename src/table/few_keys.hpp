@@ -15,6 +15,9 @@ struct few_codes {
   shared_column firsts;
   /// What `find` would give.
   shared_column found;
+  /// How many of those are not `npos`, and that number on the device.
+  std::size_t matched;
+  region matched_there;
 };
 
 /// Nothing if the rows are too many, or a column of the key has no type. The columns that are

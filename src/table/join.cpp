@@ -55,6 +55,17 @@ joined_rows rows_in(pair_buffers pairs, bool keeps_left = false) {
   return {{std::move(pairs.left), type}, {std::move(pairs.right), type}, keeps_left};
 }
 
+library_program partner_kernels(const context& device) { return {device, {"table/partners.cl"}}; }
+
+partner_counts count_partners(const context& device, const shared_column& codes) {
+  const stretches cut(device, codes.size);
+  const region counts = region::scratch(device, cut.groups(), sizeof(std::uint32_t));
+  partner_kernels(device)["count_partners"](cut.range(device), codes.memory(device), cut, counts);
+  std::vector<std::uint32_t> each(cut.groups());
+  counts.download(each.data(), each.size() * sizeof(std::uint32_t));
+  return {std::reduce(each.begin(), each.end()), cut, counts};
+}
+
 /// How many of the rows have each code.
 region rows_by_code(const context& device, const shared_column& codes, std::size_t groups) {
   buffer counts(device, sizeof(std::uint64_t), 0);
@@ -114,29 +125,23 @@ const partner_lists::grouped_rows& partner_lists::grouped() const {
   return grouped_.emplace(grouped_rows{starts, rows.rows});
 }
 
-joined_rows partner_lists::pair_distinct(const shared_column& left_codes, bool keeps_unmatched,
+joined_rows partner_lists::pair_distinct(const coded_left& left, bool keeps_unmatched,
                                          std::size_t more, const wide_room& wide) const {
-  const std::size_t size = left_codes.size;
-  const stretches all(device_, size);
+  const std::size_t size = left.codes.size;
   // A left row's code is its partner's place among the right rows that have one.
   if (!keeps_unmatched) {
-    const library_program kernels(device_, {"table/partners.cl"});
-    const region codes = left_codes.memory(device_);
-    const region counts = region::scratch(device_, all.groups(), sizeof(std::uint32_t));
-    kernels["count_partners"](all.range(device_), codes, all, counts);
-    std::vector<std::uint32_t> each(all.groups());
-    counts.download(each.data(), each.size() * sizeof(std::uint32_t));
-    const std::size_t matched = std::reduce(each.begin(), each.end());
+    const auto [matched, cut, each] =
+        left.counts ? *left.counts : count_partners(device_, left.codes);
     if (matched != size || wide) {
       pair_buffers pairs = room_for_pairs(device_, matched, wide);
-      kernels["list_partners"](all.range(device_), codes, all, counts, memory_of(device_, present_),
-                               wide ? 1U : 0U, region(pairs.left.memory()),
-                               region(pairs.right.memory()));
+      partner_kernels(device_)["list_partners"](
+          cut.range(device_), left.codes.memory(device_), cut, each, memory_of(device_, present_),
+          wide ? 1U : 0U, region(pairs.left.memory()), region(pairs.right.memory()));
       return rows_in(std::move(pairs), matched == size);
     }
   }
   const shared_column partners =
-      present_ ? gathered(device_, *present_, left_codes, npos) : left_codes;
+      present_ ? gathered(device_, *present_, left.codes, npos) : left.codes;
   buffer rows = room_for_side(device_, size + more, more == 0 ? 1 : 2);
   count_up(region(rows.memory()), size);
   if (more == 0) {
@@ -163,24 +168,24 @@ joined_rows partner_lists::pair_groups(const shared_column& left_codes, bool kee
   return rows_in(std::move(pairs), keeps_unmatched && total + more == rows);
 }
 
-joined_rows partner_lists::pair_with(const shared_column& left_codes, how kind, bool left_has_all,
+joined_rows partner_lists::pair_with(const coded_left& left, how kind,
                                      const wide_room& wide) const {
   if (kind == how::semi || kind == how::anti) {
     const selection kept =
-        partnered(device_, left_codes, codes_, groups_, has_all_, kind == how::semi);
+        partnered(device_, left.codes, codes_, groups_, has_all_, kind == how::semi);
     pair_buffers pairs{{device_, sizeof(row), kept.size()}, {device_, sizeof(row), 0}};
     kept.list(region(pairs.left.memory()));
-    return rows_in(std::move(pairs), kept.size() == left_codes.size);
+    return rows_in(std::move(pairs), kept.size() == left.codes.size);
   }
 
   std::optional<selection> lonely;
   if (kind == how::outer) {
-    lonely = partnered(device_, codes_, left_codes, groups_, left_has_all, false);
+    lonely = partnered(device_, codes_, left.codes, groups_, left.has_all, false);
   }
   const std::size_t more = lonely ? lonely->size() : 0;
   const bool distinct = has_all_ && groups_ == (present_ ? present_->size : codes_.size);
-  joined_rows pairs = distinct ? pair_distinct(left_codes, kind != how::inner, more, wide)
-                               : pair_groups(left_codes, kind != how::inner, more);
+  joined_rows pairs = distinct ? pair_distinct(left, kind != how::inner, more, wide)
+                               : pair_groups(left.codes, kind != how::inner, more);
   if (more != 0) {
     const std::size_t end = (pairs.left.size - more) * sizeof(row);
     const region rows = region::scratch(device_, more, sizeof(row));
@@ -197,7 +202,7 @@ join_index::join_index(std::span<const column> right, null_keys nulls, std::size
 
 joined_rows join_index::probe(std::span<const column> left, how kind, const wide_room& wide) const {
   check_row_count(left.front().size());
-  return partners_.pair_with(table_.find(left), kind, false, wide);
+  return partners_.pair_with({table_.find(left)}, kind, wide);
 }
 
 joined_rows join_columns(std::span<const column> left, std::span<const column> right, how kind,
@@ -206,10 +211,14 @@ joined_rows join_columns(std::span<const column> left, std::span<const column> r
   check_row_count(left.front().size());
   check_row_count(right.front().size());
   if (const std::optional<few_codes> few = number_few(rights, nulls, left)) {
-    const kept_rows present(rights.front().context(),
+    const context& device = left.front().context();
+    stretches whole(device, few->found.size);
+    whole.per_group = std::max(whole.count, 1U);
+    const kept_rows present(device,
                             nulls == null_keys::skipped ? nulls_of_any(rights) : row_mask());
     return partner_lists(few->codes, few->firsts.size, &present)
-        .pair_with(few->found, kind, false, wide);
+        .pair_with({few->found, false, partner_counts{few->matched, whole, few->matched_there}},
+                   kind, wide);
   }
   // Distinct right keys are their own codes, which spares a join the grouping of its rows.
   if (2 * left.front().size() >= right.front().size()) {
@@ -218,7 +227,7 @@ joined_rows join_columns(std::span<const column> left, std::span<const column> r
   }
   const key_table table(padded_like(left, right), nulls, {.codes = true});
   return partner_lists(table.find(rights), table.size(), nullptr)
-      .pair_with(table.codes(), kind, true);
+      .pair_with({table.codes(), true}, kind);
 }
 
 traced_pairs trace_pairs(const context& device, const joined_rows& pairs, row left_size) {

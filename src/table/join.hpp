@@ -8,6 +8,7 @@
 
 #include <copse/join.hpp>
 
+#include "launch/stretches.hpp"
 #include "table/key_table.hpp"
 
 namespace copse::detail {
@@ -24,6 +25,22 @@ struct joined_rows {
 /// write them at once then gives `i64`.
 using wide_room = std::function<buffer(std::size_t count)>;
 
+/// How many left rows have a code, in all and in each stretch of them.
+struct partner_counts {
+  std::size_t total;
+  stretches cut;
+  region each;
+};
+
+/// The left rows of a join by their codes.
+struct coded_left {
+  shared_column codes;
+  /// Whether each code is among them.
+  bool has_all = false;
+  /// If that is known already.
+  std::optional<partner_counts> counts{};
+};
+
 /// The right rows of a join by their codes, from which it lists the partners of left rows.
 class partner_lists {
  public:
@@ -31,8 +48,7 @@ class partner_lists {
   /// has those that got one.
   partner_lists(const shared_column& codes, std::size_t groups, const kept_rows* numbered);
 
-  /// `left_has_all` tells that each code is among the left ones.
-  [[nodiscard]] joined_rows pair_with(const shared_column& left_codes, how kind, bool left_has_all,
+  [[nodiscard]] joined_rows pair_with(const coded_left& left, how kind,
                                       const wide_room& wide = {}) const;
 
  private:
@@ -45,7 +61,7 @@ class partner_lists {
   /// Made on first use, since only some joins need them.
   [[nodiscard]] const grouped_rows& grouped() const;
   /// These two leave room for `more`.
-  [[nodiscard]] joined_rows pair_distinct(const shared_column& left_codes, bool keeps_unmatched,
+  [[nodiscard]] joined_rows pair_distinct(const coded_left& left, bool keeps_unmatched,
                                           std::size_t more, const wide_room& wide) const;
   [[nodiscard]] joined_rows pair_groups(const shared_column& left_codes, bool keeps_unmatched,
                                         std::size_t more) const;

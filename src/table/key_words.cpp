@@ -9,6 +9,7 @@
 #include "column/number_place.hpp"
 #include "launch/stretches.hpp"
 #include "memory/staging.hpp"
+#include "runtime/tuning.hpp"
 
 namespace copse::detail {
 namespace {
@@ -90,7 +91,7 @@ key_type word_type(unsigned bits) {
 void widen_bounds(std::span<const column> piece, std::uint32_t leap,
                   std::span<value_bounds> bounds) {
   const context& device = piece.front().context();
-  const library_program kernels = key_kernels(device);
+  const library_program kernels = key_kernels(device, piece.front().size());
   const stretches all(device, piece.front().size());
   std::size_t places = 0;
   for (const column& one : piece) {
@@ -148,8 +149,12 @@ void add_margin(value_bounds& bounds, key_type type) {
 
 }  // namespace
 
-library_program key_kernels(const context& device) {
-  return {device, {"table/key_words.cl", "table/direct_table.cl"}};
+library_program key_kernels(const context& device, std::size_t rows) {
+  std::vector<library_program::number> defines;
+  if (rows < tuning_of(device).brief_max_rows && group_items(device.device()) != 1) {
+    defines.push_back({"ABREAST", 1});
+  }
+  return {device, {"table/key_words.cl", "table/direct_table.cl"}, defines};
 }
 
 value_bounds value_bounds::of_type(key_type type) {
@@ -222,7 +227,7 @@ class word_layout::writer {
   writer(const context& device, std::span<const converted_key> columns, std::size_t size,
          packing purpose)
       : device_(device),
-        kernels_(key_kernels(device)),
+        kernels_(key_kernels(device, size)),
         columns_(columns),
         all_(device, size),
         purpose_(purpose),

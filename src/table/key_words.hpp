@@ -14,8 +14,8 @@
 
 namespace copse::detail {
 
-/// The program that packs words, and numbers those of a small range.
-library_program key_kernels(const context& device);
+/// The program that packs words, and numbers those of a small range, for so many rows.
+library_program key_kernels(const context& device, std::size_t rows);
 
 /// What the values of a column have in common, apart from its nulls. As it is made, it has none.
 struct value_bounds {

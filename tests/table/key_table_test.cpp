@@ -45,7 +45,10 @@ void check_numbering(const plain_key& key, const plain_key& asked, null_keys nul
   }
 
   CAPTURE(described(key), described(asked), nulls);
+  const scoped_tuning tuned;
   for (const bool searched : {false, true}) {
+    // On a GPU, long keys have kernels of their own.
+    tuned->brief_max_rows = searched == (firsts.size() % 2 == 0) ? 0 : SIZE_MAX;
     const key_table table(columns_in(key), nulls,
                           {.codes = true, .firsts = true, .searched = searched});
     CHECK(table.size() == firsts.size());
