@@ -110,8 +110,8 @@ void direct_table::insert(const shared_column& words, std::uint32_t least, buffe
   const std::size_t known = size_;
   const bool is_full = known == range_;
   const std::size_t added = is_full ? 0 : enter(given, words.size, in_parts, out, firsts);
-  // Entering in order has written the codes that it knew.
-  const bool mends = known != 0 && !is_full && !in_parts;
+  // Entering in order has written the codes that it knew, which helps if those are most.
+  const bool mends = added < known && !is_full && !in_parts;
   if (codes != nullptr && size_ != rows_ && (!mends || added != 0)) {
     look_up(given, mends, out);
   }
