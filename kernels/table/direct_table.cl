@@ -24,6 +24,10 @@ APART bool enter_some(const global uint* restrict words, const global uint* rest
     uint at[ABREAST];
     uint held[ABREAST];
     EACH { at[k] = words[ROW] - shape.least; }
+    uint own_rows[ABREAST];
+    if (rows) {
+      EACH { own_rows[k] = rows[ROW]; }
+    }
     EACH_SINGLY { held[k] = at[k] < shape.range ? slots[at[k]] : COPSE_NPOS; }
     uint highest = 0;
     EACH { highest = max(highest, held[k]); }
@@ -42,8 +46,7 @@ APART bool enter_some(const global uint* restrict words, const global uint* rest
       }
       continue;
     }
-    uint own_rows[ABREAST];
-    EACH_SINGLY { own_rows[k] = shape.base + (rows ? rows[ROW] : ROW); }
+    EACH { own_rows[k] = shape.base + (rows ? own_rows[k] : (uint)ROW); }
     // A look at a slot may be stale, and then the atomic finds that out. Of a run of equal words,
     // only the first tries.
     uint losers[ABREAST];
