@@ -267,6 +267,7 @@ def test_bytes_and_ordered_categories_keep_their_rules():
         _ = Array(sizes) > others.cat.reorder_categories(["large", "medium", "small"])
 
 
+@pytest.mark.posed
 @pytest.mark.parametrize(
     "make",
     [
@@ -341,6 +342,7 @@ def test_host_columns_and_numpys_functions_work_with_an_array():
     assert host.tolist() == [11, 22, 33]
 
 
+@pytest.mark.posed
 def test_a_kernel_changes_only_the_array_that_it_is_given():
     clear = copse.Program("kernel void clear(global long* a) { a[get_global_id(0)] = 0; }").clear
     for derive in (

@@ -330,6 +330,17 @@ def test_an_array_has_what_a_consumer_writes_until_a_kernel_takes_it(card):
     assert_array_equal([fetched(card, values), card.get(tensor)], [2 * MANY, MANY])
 
 
+def test_what_a_consumer_writes_reaches_only_the_array_that_it_took(card):
+    # This answer lies in memory that is lent without a copy.
+    answer = copse.searchsorted(np.arange(60), card.put(MANY))
+    twin, part = answer[:], answer[5:]
+    assert_array_equal(fetched(card, answer[7:]), MANY[7:])
+    tensor, source = card.take(answer), card.put(MANY + 1)
+    card.copy_slowly(tensor, source)
+    assert_array_equal(fetched(card, answer - twin), np.ones_like(MANY))
+    assert_array_equal(part, MANY[5:])
+
+
 def test_an_answer_outlives_its_context(card):
     with copse.Context() as context:
         first, second = copse.join(card.put(KEYS), card.put(QUERIES), context=context)

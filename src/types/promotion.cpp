@@ -32,7 +32,7 @@ data_type promoted_number(const data_type& one, const data_type& other) {
                ? float64
                : aligned_decimal(as_decimal_type(one), as_decimal_type(other), 0);
   }
-  for (const data_type type :
+  for (const type_id type :
        {boolean, int8, uint8, int16, uint16, int32, uint32, int64, uint64, float32}) {
     if (holds_all(type, one) && holds_all(type, other)) {
       return type;

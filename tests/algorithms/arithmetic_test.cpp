@@ -119,8 +119,11 @@ struct exact_operator {
   /// Nothing for a division by zero, or past 128 bits. Unsigned products wrap there.
   [[nodiscard]] std::optional<int128> plain(int128 a, int128 b, bool wraps) const {
     if (symbol == '/' || symbol == '%') {
-      const int128 quotient = b == 0 ? 0 : a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
-      return b == 0 ? std::nullopt : std::optional(symbol == '/' ? quotient : a - quotient * b);
+      if (b == 0) {
+        return std::nullopt;
+      }
+      const bool crosses = a % b != 0 && (a < 0) != (b < 0);
+      return symbol == '/' ? a / b - (crosses ? 1 : 0) : a % b + (crosses ? b : 0);
     }
     int128 result = 0;
     const bool wrapped = symbol == '+'   ? __builtin_add_overflow(a, b, &result)
