@@ -39,14 +39,14 @@ COPSE_FUNCTION ulong sum_of(ulong a, ulong b, uint type) {
 // A number of the type's width that is greater for the better of two minima or maxima. A NaN
 // beats all, and zero stands for the operation's identity.
 COPSE_FUNCTION ulong merit_of(ulong number, uint type, uint operation) {
-  const ulong ones = 2 * sign_bit(type) - 1;
-  if (is_float(type) && is_nan(number, type)) {
-    return ones;
-  }
-  const ulong ordered = is_float(type)    ? copse_encode_half(number, type)
-                        : is_signed(type) ? number ^ sign_bit(type)
-                                          : number;
-  return (operation == MINIMUM ? ~ordered : ordered) & ones;
+  // Without branches, so that a CPU takes whole vectors, whatever the type is.
+  const ulong sign = sign_bit(type);
+  const ulong ones = 2 * sign - 1;
+  const ulong size = number & (sign - 1);
+  const ulong below_zero = (is_float(type) & (size != 0) & ((number & sign) != 0)) ? ULONG_MAX : 0;
+  const ulong ordered = (number ^ (is_signed(type) ? sign : 0)) | (is_float(type) ? sign : 0);
+  const ulong nan = size > (is_float(type) ? infinity_of(type) : ULONG_MAX) ? ULONG_MAX : 0;
+  return ((ordered ^ below_zero ^ (operation == MINIMUM ? ULONG_MAX : 0)) | nan) & ones;
 }
 
 // Only the type's own bits of the result are right.

@@ -75,8 +75,10 @@ GROUP_KERNEL reduce_tiles(const global void* restrict numbers, ulong count, uint
   const uint filled = (uint)min((ulong)TILE, sub_sat(count, first));
   ulong own[PER_ITEM];
   load_share(numbers, first, filled, TYPE, own);
-  SHARE_UNROLL for (uint k = 0; OPERATION != SUM && k < PER_ITEM; ++k) {
-    own[k] = k * ITEMS + item < filled ? merit_of(own[k], TYPE, OPERATION) : 0;
+  if (OPERATION != SUM) {
+    SHARE_UNROLL for (uint k = 0; k < PER_ITEM; ++k) {
+      own[k] = merit_of(own[k], TYPE, OPERATION) & (k * ITEMS + item < filled ? ULONG_MAX : 0);
+    }
   }
   const ulong magnitudes = may_doubt(TYPE, OPERATION) ? magnitudes_of(own, COPSE_I64) : 0;
   SHARE_UNROLL for (uint step = PER_ITEM / 2; step != 0; step /= 2) {
