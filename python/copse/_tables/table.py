@@ -249,7 +249,11 @@ class Table(OpenedOnUse):
         # Only the columns' way back needs the libraries whose dtypes these name.
         kinds = self._given_kinds
         if not isinstance(kinds, bytes):
-            kinds = pickle.dumps({name: tuple(one) for name, one in kinds.items() if name in self})
+            # Polars' dtypes tell only the pool of a Categorical, which belongs to this process.
+            kept = [
+                name for name in kinds if name in self and kinds[name].module != "polars_series"
+            ]
+            kinds = pickle.dumps({name: tuple(kinds[name]) for name in kept})
         return {**(self._pickled or {"file": saved_by(self.save)}), "kinds": kinds}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
