@@ -15,6 +15,7 @@
 #include <copse/detail/any_dictionary.hpp>
 #include <copse/detail/first_run.hpp>
 #include <copse/gather.hpp>
+#include <copse/group_by.hpp>
 #include <copse/hash_table.hpp>
 #include <copse/interval_index.hpp>
 #include <copse/join.hpp>
@@ -226,6 +227,9 @@ void visit_tables(const context& device, const typed_column& words) {
     static_cast<void>(copse::sort(drop_duplicates(merged, {"code_y"}, keep::last), {"number"},
                                   order::descending));
   }
+  // Many groups, whose rows lie scattered.
+  static_cast<void>(aggregate(whole.assign({{"code", numbers * 7919 % 100'000}}), {"code"},
+                              {{"total", "number", statistic::sum}}));
 }
 
 /// No step here computes a double, which some devices lack.
