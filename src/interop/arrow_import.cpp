@@ -1,8 +1,10 @@
 #include "interop/arrow_import.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <cstring>
 #include <map>
+#include <new>
 #include <system_error>
 #include <tuple>
 
@@ -299,6 +301,9 @@ arrow_owner<Struct> next_from(ArrowArrayStream& stream, int (*get)(ArrowArrayStr
   if (const int code = get(&stream, &given); code != 0) {
     const char* const cause =
         stream.get_last_error != nullptr ? stream.get_last_error(&stream) : nullptr;
+    if (code == ENOMEM && cause == nullptr) {
+      throw std::bad_alloc();
+    }
     throw usage_error(
         fmt::format("the Arrow stream failed: {}",
                     cause != nullptr ? cause : std::generic_category().message(code)));
