@@ -54,8 +54,9 @@ bool hashing_pays(const context& device, std::span<const shared_column> words, s
              tuning_of<search_tuning>(device).cache_bytes;
 }
 
-/// The column where kernels can read it twice for the price of once, unless that takes more than
-/// the bytes that are left of the `room`.
+/// The column where kernels can read it twice, for its bounds and for its words, with one upload at
+/// most. Nothing if that takes more than the bytes that are left of the `room`, or if it is known
+/// to have strings that fit no word.
 std::optional<column> within_reach(const column& values, std::size_t& room) {
   const column_state& own = state_of(values);
   if (!own.host) {
@@ -67,7 +68,7 @@ std::optional<column> within_reach(const column& values, std::size_t& room) {
     return values;
   }
   const std::size_t bytes = bytes_to_upload(own, 0, own.size);
-  if (bytes > room) {
+  if (bytes > room || own.host->lengths().bound() > most_word_string_bytes) {
     return std::nullopt;
   }
   room -= bytes;

@@ -36,8 +36,9 @@ struct numbered_parts {
   std::size_t searches = 0;
 };
 
-/// The distinct rows of a key of any columns, numbered by first appearance. Host columns stream,
-/// and the table keeps no column. Its const calls are safe from many threads.
+/// The distinct rows of a key of any columns, numbered by first appearance. Host columns stream if
+/// they take more than a sixteenth of the device's memory, and the table keeps no column. Its const
+/// calls are safe from many threads.
 class key_table {
  public:
   key_table(std::span<const column> key, null_keys nulls, numbered_parts kept = {});

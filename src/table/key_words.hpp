@@ -17,13 +17,15 @@ namespace copse::detail {
 /// The program that packs words, and numbers those of a small range, for so many rows.
 library_program key_kernels(const context& device, std::size_t rows);
 
+inline constexpr std::size_t most_word_string_bytes = 15;
+
 /// What the values of a column have in common, apart from its nulls. As it is made, it has none.
 struct value_bounds {
   /// Of all that a number or a pair of this type can be.
   static value_bounds of_type(key_type type);
   static value_bounds of_codes(std::size_t count);
 
-  /// Whether strings all fit a word: they have up to 15 bytes, of which the last is not zero.
+  /// Whether strings all fit a word: they have up to so many bytes, of which the last is not zero.
   [[nodiscard]] bool are_short() const { return most[1] >> 60 == 0; }
 
   /// For each half of a pair, the largest as an unsigned number of the same order. For strings, the
