@@ -71,7 +71,7 @@ struct number_span {
   std::uint64_t span;
 };
 
-std::size_t halves_of(key_type type) { return type.second == scalar::none ? 1 : 2; }
+std::size_t half_count(key_type type) { return type.second == scalar::none ? 1 : 2; }
 
 bool overlap_on_host(const typed_column& one, const typed_column& other) {
   const auto starts_before_end = [](const typed_column& a, const typed_column& b) {
@@ -95,7 +95,7 @@ void widen_bounds(std::span<const column> piece, std::uint32_t leap,
   const stretches all(device, piece.front().size());
   std::size_t places = 0;
   for (const column& one : piece) {
-    places += halves_of(stored(one.type())) * all.groups();
+    places += half_count(stored(one.type())) * all.groups();
   }
   const region reports = region::scratch(device, places, sizeof(value_bounds));
   std::uint32_t first = 0;
@@ -103,7 +103,7 @@ void widen_bounds(std::span<const column> piece, std::uint32_t leap,
     const column_parts given = readable_parts(one);
     const key_type type = given.values.type;
     const region nulls = memory_of(device, given.nulls);
-    for (std::size_t half = 0; half < halves_of(type); ++half) {
+    for (std::size_t half = 0; half < half_count(type); ++half) {
       if (is_text(type)) {
         const device_column text = on_device(device, given.values);
         kernels["bound_strings"](all.range(device), text.elements, text.characters, nulls, leap,
@@ -122,7 +122,7 @@ void widen_bounds(std::span<const column> piece, std::uint32_t leap,
   auto next = found.begin();
   for (std::size_t i = 0; i < piece.size(); ++i) {
     const key_type type = stored(piece[i].type());
-    for (std::size_t place = 0; place < halves_of(type) * all.groups(); ++place, ++next) {
+    for (std::size_t place = 0; place < half_count(type) * all.groups(); ++place, ++next) {
       for (const auto side : {&value_bounds::most, &value_bounds::most_inverted}) {
         std::array<std::uint64_t, 2>& own = bounds[i].*side;
         const std::array<std::uint64_t, 2>& more = (*next).*side;
@@ -139,7 +139,7 @@ void widen_bounds(std::span<const column> piece, std::uint32_t leap,
 
 void add_margin(value_bounds& bounds, key_type type) {
   const value_bounds limits = value_bounds::of_type(type);
-  for (std::size_t half = 0; half < halves_of(type); ++half) {
+  for (std::size_t half = 0; half < half_count(type); ++half) {
     const number_span seen(bounds, half == 1);
     const std::uint64_t margin = seen.span / guessing_margin;
     bounds.most.at(half) += std::min(margin, limits.most.at(half) - bounds.most.at(half));
@@ -186,7 +186,7 @@ std::vector<value_bounds> bounds_of(std::span<const column> columns, bool guesse
 word_layout::word_layout(std::span<const part> parts, std::size_t most_range) : words_(1) {
   for (std::size_t i = 0; i < parts.size(); ++i) {
     const key_type type = parts[i].type.value_or(mask_type);
-    for (std::size_t half = 0; half < halves_of(type); ++half) {
+    for (std::size_t half = 0; half < half_count(type); ++half) {
       const value_bounds& bounds = parts[i].bounds;
       const field own{i, parts[i], half == 1,
                       is_text(type) ? string_layout(bounds).bits()
