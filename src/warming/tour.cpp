@@ -228,7 +228,8 @@ void visit_tables(const context& device, const typed_column& words) {
                                   order::descending));
   }
   // Many groups, whose rows lie scattered.
-  static_cast<void>(aggregate(whole.assign({{"code", numbers * 7919 % 100'000}}), {"code"},
+  const column scattered = numbers * numbers % 1'000'003 % 50'000;
+  static_cast<void>(aggregate(whole.assign({{"code", scattered}}), {"code"},
                               {{"total", "number", statistic::sum}}));
 }
 
