@@ -131,6 +131,13 @@ class host_data {
   /// first call that succeeds reads the rows, on all threads. Reading strings needs it first.
   void check(const context& device) const;
 
+  /// Strings without offsets are measured in blocks of so many. A thread passes over half a block
+  /// to find its start, and then copies thousands of strings.
+  static constexpr std::size_t measured_rows = 256;
+  /// In place of the check, for a caller that has read all such strings and found them sound. It
+  /// gives the bytes before each block, and then all.
+  void accept_measures(std::vector<std::uint64_t> starts, string_lengths seen) const;
+
   /// The elements themselves, if those rows lie as the device stores them; or else null.
   [[nodiscard]] const std::byte* plain_elements(std::size_t first, std::size_t count) const;
   /// As `stored(type())`. Those of nulls are unspecified.

@@ -13,8 +13,7 @@
 namespace copse::detail {
 namespace {
 
-// A thread passes over half a block to find its start, and then copies thousands of strings.
-constexpr std::size_t block_rows = 256;
+constexpr std::size_t block_rows = host_data::measured_rows;
 constexpr std::size_t blocks_per_share = 64;
 // So many cover the wait for a string that lies elsewhere.
 constexpr std::size_t views_fetched_ahead = 16;
@@ -198,6 +197,16 @@ void host_data::measure_strings(const context& device) const {
     string_starts_.push_back(offset_at(chunks_[i], chunks_[i].size) - offset_at(chunks_[i], 0));
   }
   std::partial_sum(string_starts_.begin(), string_starts_.end(), string_starts_.begin());
+}
+
+void host_data::accept_measures(std::vector<std::uint64_t> starts, string_lengths seen) const {
+  const std::lock_guard lock(checking_);
+  if (!checked_) {
+    string_starts_ = std::move(starts);
+    any_length_ = seen.any;
+    all_lengths_ = seen.all;
+    checked_ = true;
+  }
 }
 
 std::uint64_t host_data::bytes_before(std::size_t position) const noexcept {

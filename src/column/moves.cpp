@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "column/narrow_uploads.hpp"
 #include "column/offsets.hpp"
 #include "column/piece_cutter.hpp"
 #include "column/shared_views.hpp"
@@ -80,8 +81,13 @@ made_elements characters_of(const column_state& own) {
 shared_column uploaded(const column_state& own) {
   const context& device = own.device;
   const key_type type = stored(own.type);
+  if (const std::optional<shared_column> text = packed_views(own)) {
+    return *text;
+  }
+  own.host->check(device);
   if (!is_text(type)) {
-    return {elements_of(own).on_device(device), type};
+    const std::optional<shared_column> integers = narrowed_integers(own);
+    return integers ? *integers : shared_column(elements_of(own).on_device(device), type);
   }
   const made_elements characters = characters_of(own);
   const string_lengths lengths = own.host->lengths();
@@ -203,9 +209,13 @@ column_parts readable_parts(const column& values) {
   return {readable_values(values), device_nulls(values)};
 }
 
+shared_column device_values(const column& values) {
+  const column_state& own = state_of(values);
+  return own.host ? uploaded(own) : own.on_device.values;
+}
+
 column_parts device_parts(const column& values) {
-  const column_state& own = checked(values);
-  return {own.host ? uploaded(own) : own.on_device.values, device_nulls(values)};
+  return {device_values(values), device_nulls(values)};
 }
 
 shared_column host_values(const column& values) { return values_on_host(checked(values)); }

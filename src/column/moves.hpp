@@ -20,6 +20,7 @@ column_parts readable_parts(const column& values);
 
 /// One part of those.
 shared_column readable_values(const column& values);
+shared_column device_values(const column& values);
 row_mask device_nulls(const column& values);
 
 /// Both parts in host memory, as the device stores them, and shared with the column if they lie so

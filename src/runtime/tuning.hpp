@@ -28,7 +28,9 @@ struct tuning {
   std::size_t fill_reach_bytes = std::size_t{1} << 31;
   /// What a call that streams host columns holds of them on the device. Its waits for each piece
   /// then cost little.
-  std::size_t column_piece_bytes = std::size_t{256} << 20;
+  std::size_t column_piece_bytes = std::size_t{search_host_memory ? 256U : 1024U} << 20;
+  /// From so many rows on, a host column that can cross the bus in a narrow form does.
+  std::size_t narrowed_min_rows = std::size_t{1} << 22;
 
   /// Fewer rows are sorted and joined by kernels that are quick to compile, and about as fast
   /// there.

@@ -11,6 +11,7 @@
 #include "algorithms/column_rows.hpp"
 #include "algorithms/transfer.hpp"
 #include "column/moves.hpp"
+#include "column/narrow_uploads.hpp"
 #include "column/piece_cutter.hpp"
 #include "index/dictionary/held_keys.hpp"
 #include "index/search_tuning.hpp"
@@ -61,6 +62,11 @@ std::optional<column> within_reach(const column& values, std::size_t& room) {
   const column_state& own = state_of(values);
   if (!own.host) {
     return values;
+  }
+  if (const std::optional<shared_column> text =
+          own.size * packed_view_bytes <= room ? packed_views(own) : std::nullopt) {
+    room -= own.size * packed_view_bytes;
+    return column_like(values, {*text, device_nulls(values)});
   }
   own.host->check(own.device);
   if (tuning_of(own.device).search_host_memory &&

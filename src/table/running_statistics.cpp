@@ -13,6 +13,7 @@
 #include "algorithms/transfer.hpp"
 #include "column/checks.hpp"
 #include "column/moves.hpp"
+#include "runtime/tuning.hpp"
 #include "table/grouping.hpp"
 
 namespace copse::detail {
@@ -97,7 +98,8 @@ class running_statistics::piece_reader {
           own.ranks ? readable_values(own.ranks->ranks(slice))
           : own.categories
               ? gathered(device_, readable_values(*own.categories), readable_values(slice))
-              : readable_values(slice);
+          : tuning_of(device_).search_host_memory ? readable_values(slice)
+                                                  : device_values(slice);
       values_.emplace(number, piece_.arranged({device_, elements, own.alone}));
     }
     return values_.at(number);

@@ -212,6 +212,7 @@ void visit_columns(const context& device, const typed_column& words) {
                                        .elements = reinterpret_cast<const std::byte*>(&shared),
                                        .characters = {held}}})
                         .to_device());
+  static_cast<void>(to_host(numbers).to_device());
   exactly(to_host(borrowed(device, words)), type_id::padded_bytes);
 }
 
@@ -270,6 +271,7 @@ void warm_caches(const device_info& device) {
   const context own(device);
   visit_all(own);
   tuning_of(own).brief_max_rows = 0;
+  tuning_of(own).narrowed_min_rows = 0;
   tuning_of<gather_tuning>(own).least_packed_rows = 0;
   visit_all(own);
   own.wait();

@@ -160,6 +160,75 @@ TEST_CASE(
   CHECK(difference(cells_of(values.slice(1, views.size() - 1).to_device()), expected).empty());
 }
 
+TEST_CASE("short views reach the device whole, also if one that no sample sees is longer") {
+  const scoped_tuning tuned;
+  tuned->search_host_memory = false;
+  tuned->narrowed_min_rows = 0;
+  tuned->staging_bytes = 4000;
+  const std::uint32_t longest = GENERATE(0U, 3U, 7U, 12U);
+  const bool has_stray = GENERATE(false, true);
+  CAPTURE(longest, has_stray);
+  generator random(longest);
+  const std::string buffer = noise(13, random);
+  constexpr std::size_t size = 20'001;
+  std::vector<detail::string_view_16> views;
+  std::vector<std::uint8_t> nulls;
+  cells expected;
+  for (std::size_t i = 0; i < size; ++i) {
+    const auto length =
+        static_cast<std::uint32_t>(has_stray && i == 10 ? longest + 1 : random() % (longest + 1));
+    detail::string_view_16 view{length, 0, 0, 0};
+    const std::string text = length > 12 ? buffer : noise(length, random);
+    text.copy(reinterpret_cast<char*>(&view) + 4, length > 12 ? 4 : 12);
+    nulls.push_back(i % 9 == 0 ? 1 : 0);
+    views.push_back(i % 9 == 0 ? detail::string_view_16{~0U, 0, ~0U, ~0U} : view);
+    expected.push_back(i % 9 == 0 ? cell() : text);
+  }
+  const auto chunk = [&](std::size_t first, std::size_t count) {
+    return detail::host_chunk{count, reinterpret_cast<const std::byte*>(&views[first]),
+                              16,    &nulls[first],
+                              0,     {std::as_bytes(std::span(buffer))}};
+  };
+  const column values = detail::make_host_column(test_device(), type_id::bytes,
+                                                 {detail::element_form::views, {}, 16, true},
+                                                 {chunk(0, 777), chunk(777, size - 777)});
+  CHECK(difference(cells_of(values.to_device()), expected).empty());
+  // The host now reads them by what that pass has measured.
+  expected.erase(expected.begin(), expected.begin() + 300);
+  CHECK(difference(cells_of(values.slice(300, size - 300)), expected).empty());
+  CHECK(difference(cells_of(values.slice(300, size - 300).to_device()), expected).empty());
+}
+
+TEMPLATE_TEST_CASE("integers of a small range reach the device whole, with any outliers", "",
+                   std::int32_t, std::uint32_t, std::int64_t, std::uint64_t) {
+  const scoped_tuning tuned;
+  tuned->search_host_memory = false;
+  tuned->narrowed_min_rows = 0;
+  tuned->staging_bytes = 4000;
+  using limits = std::numeric_limits<TestType>;
+  generator random(6);
+  for (const std::uint32_t range : {1U, 200U, 50'000U, 2'000'000'000U}) {
+    for (const TestType least :
+         {limits::min(), TestType{5},
+          static_cast<TestType>(limits::max() - static_cast<TestType>(range))}) {
+      std::vector<TestType> numbers(20'001);
+      std::ranges::generate(numbers,
+                            [&] { return least + static_cast<TestType>(random() % range); });
+      numbers[10] = limits::min();
+      numbers[11] = limits::max();
+      const column on_host = detail::to_host(column(test_device(), numbers));
+      CHECK(on_host.to_device().values<TestType>().to_vector() == numbers);
+    }
+  }
+  // The sample takes rows 0, 3, 4, 7 and so on, and so misses more outliers than have room.
+  std::vector<TestType> numbers(2048);
+  for (std::size_t i = 5; i < 2040; i += 4) {
+    numbers[i] = limits::max() / 2;
+  }
+  const column on_host = detail::to_host(column(test_device(), numbers));
+  CHECK(on_host.to_device().values<TestType>().to_vector() == numbers);
+}
+
 TEST_CASE("one Arrow array comes back in its own format and memory, and so does a slice of it") {
   generator random(4);
   for (producer& source : all_producers(random)) {
