@@ -11,9 +11,8 @@
 //   sum:               `int64` for signed integers and `bool`, `uint64` for unsigned ones, and 38
 //                      digits for decimals; floats and durations keep their type. Any but one of
 //                      floats is exact, or an `overflow_error`. Zero for no values.
-//   mean:              of numbers, rounded once to `float64`, or to `float32` for those, and NaN
-//   for
-//                      no values. Times other than dates keep their type, and are null for none.
+//   mean:              of numbers, as `float64`, or `float32` for those; NaN for no values. Times
+//                      other than dates keep their type, and are null for no values.
 //   median, quantile:  likewise; on the line between the two nearest values.
 //   var, std:          likewise, of numbers; NaN unless there are more values than `ddof`.
 //   corr:              Pearson's, as `float64`, over the rows that have both values.

@@ -367,18 +367,19 @@ TEST_CASE("times are exported in a unit of Arrow's that holds them exactly, or r
 }
 
 TEST_CASE("a type that no column has is refused by its name") {
-  const auto [text, name] = GENERATE(table<const char*, const char*>({{"+l", "list"},
-                                                                      {"+L", "large list"},
-                                                                      {"+w:3", "fixed-size list"},
-                                                                      {"+s", "struct"},
-                                                                      {"+m", "map"},
-                                                                      {"+ud:0,1", "union"},
-                                                                      {"+r", "run-end"},
-                                                                      {"tiM", "interval"},
-                                                                      {"tsx:", "unknown"},
-                                                                      {"", "unknown"},
-                                                                      {"d:39,0,256", "39 digits"},
-                                                                      {"d:5,-2", "scale -2"}}));
+  const auto [text, name] =
+      GENERATE(Catch::Generators::table<const char*, const char*>({{"+l", "list"},
+                                                                   {"+L", "large list"},
+                                                                   {"+w:3", "fixed-size list"},
+                                                                   {"+s", "struct"},
+                                                                   {"+m", "map"},
+                                                                   {"+ud:0,1", "union"},
+                                                                   {"+r", "run-end"},
+                                                                   {"tiM", "interval"},
+                                                                   {"tsx:", "unknown"},
+                                                                   {"", "unknown"},
+                                                                   {"d:39,0,256", "39 digits"},
+                                                                   {"d:5,-2", "scale -2"}}));
   generator random(9);
   producer source(random, "i");
   ArrowArray& given = source.add(3, false);
