@@ -3,7 +3,7 @@
 //
 // A work-group orders a tile in local memory, so that it writes runs. It notes where each row comes
 // from and goes to, and then any number of columns can follow.
-#include <algorithms/work_group.h>
+#include <launch/work_group.h>
 
 #if ITEMS == 1
 #define NEXT_OF(counter) (*(counter))++

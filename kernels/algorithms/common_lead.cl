@@ -1,6 +1,6 @@
 // One lead for all groups, where that loses no bit of any float.
 #include <algorithms/fixed_point.h>
-#include <algorithms/work_group.h>
+#include <launch/work_group.h>
 
 // Raises `bounds` to the largest lead, and to the complement of the least that is not a zero's.
 GROUP_KERNEL bound_leads(const global void* numbers, ulong first, const global uchar* nulls,

@@ -1,6 +1,6 @@
 // Makes and applies masks, which have a byte for each row.
-#include <algorithms/work_group.h>
 #include <column/numbers.h>
+#include <launch/work_group.h>
 
 // Flags the numbers that are `wanted`, or the others unless `equal`.
 kernel void flag_equal(const global void* numbers, ulong count, uint type, ulong wanted, uint equal,

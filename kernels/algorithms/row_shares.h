@@ -4,7 +4,7 @@
 #define COPSE_ROW_SHARES_H
 
 #include <algorithms/row_steps.h>
-#include <algorithms/work_group.h>
+#include <launch/work_group.h>
 
 #if defined(cl_khr_fp64) || defined(__opencl_c_fp64)
 #define HAS_DOUBLES

@@ -4,7 +4,7 @@
 #include <launch/shares.h>
 
 #define GROUP_SUM sum_of
-#include <algorithms/work_group.h>
+#include <launch/work_group.h>
 
 // The library's own scans are all of 64-bit integers, which is all that a program without ANY_SCAN
 // takes.

@@ -1,8 +1,8 @@
 // A stable radix sort of words with rows. A pass counts the digits in each tile, scans the counts,
 // and moves the tiles; the file after this one does the last in the way that suits the device.
 // Keys are encoded as they are read, and null `rows` mean that each row is its position.
-#include <algorithms/work_group.h>
 #include <copse/codec.h>
+#include <launch/work_group.h>
 
 #define DIGITS 256
 #define PARTS (COPSE_BITS / 32)

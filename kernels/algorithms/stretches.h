@@ -3,7 +3,7 @@
 #ifndef COPSE_STRETCHES_H
 #define COPSE_STRETCHES_H
 
-#include <algorithms/work_group.h>
+#include <launch/work_group.h>
 
 typedef struct {
   uint count;

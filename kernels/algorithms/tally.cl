@@ -5,7 +5,7 @@
 // window has slots, the window is a cache: a frequent group is likely to get a slot, so the
 // work-items do not queue up for its one tally in global memory.
 #include <algorithms/tallies.h>
-#include <algorithms/work_group.h>
+#include <launch/work_group.h>
 
 // As in group_tally.cpp.
 typedef struct {

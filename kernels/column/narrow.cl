@@ -1,6 +1,6 @@
 // Makes whole the columns that have crossed the bus in a narrow form.
-#include <algorithms/work_group.h>
 #include <column/numbers.h>
+#include <launch/work_group.h>
 
 kernel void widen_distances(const global void* distances, ulong count, uint narrow_type, ulong base,
                             uint type, global void* numbers) {

@@ -1,11 +1,11 @@
 // Numbers a key of few rows in one work-group, with a launch for each column. After each, a row has
 // a leader: the first row that agrees with it in the columns so far, or `npos` if it is skipped.
 // The rows that are asked for get a leader among the others likewise.
-#include <algorithms/work_group.h>
 #include <column/number_place.h>
 #include <column/numbers.h>
 #include <column/text.h>
 #include <copse/query.h>
+#include <launch/work_group.h>
 
 // As in few_keys.cpp.
 typedef struct {

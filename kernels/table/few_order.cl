@@ -1,9 +1,9 @@
 // Orders few rows by counting, for each, those that come before it. A launch takes one column, from
 // a key's last to its first, and breaks ties by the ranks that the launch before has left.
-#include <algorithms/work_group.h>
 #include <column/number_place.h>
 #include <column/numbers.h>
 #include <column/text.h>
+#include <launch/work_group.h>
 
 // As in few_order.cpp.
 typedef struct {

@@ -4,8 +4,8 @@
 //
 // A number below `size` is a code. During an insert, `size + i` stands for row i of the batch, and
 // the least row with each key wins its slot. The winners then get the next codes in order.
-#include <algorithms/work_group.h>
 #include <index/dictionary/keys.h>
+#include <launch/work_group.h>
 
 // A table of so many stays near a core, with its keys.
 #define CACHED_SLOTS 16384

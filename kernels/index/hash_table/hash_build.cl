@@ -3,9 +3,9 @@
 //
 // The file after this one has `fill_pieces`, in which a work-group writes one piece. Of equal keys,
 // it keeps the first. Up to MARGIN keys that run past the end of their piece are added afterwards.
-#include <algorithms/work_group.h>
 #include <copse/codec.h>
 #include <index/hash_table/hash_slots.h>
+#include <launch/work_group.h>
 
 #define KEY(i) COPSE_ENCODE(keys[i], codec)
 #define ROW(i) (rows ? rows[i] : (i))
