@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <variant>
 
 #include <copse/column.hpp>
@@ -42,7 +43,7 @@ class constant {
       const bool high = number > 0 && static_cast<std::uint64_t>(number) > INT64_MAX;
       inner_ = {.type = high ? type_id::uint64 : type_id::int64,
                 .weak = true,
-                .count = {number > 0 || number == 0 ? 0 : -1, static_cast<std::uint64_t>(number)}};
+                .count = {std::cmp_less(+number, 0) ? -1 : 0, static_cast<std::uint64_t>(number)}};
     }
   }
   /// It meets strings and bytes alike.

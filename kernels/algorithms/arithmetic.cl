@@ -52,7 +52,9 @@ APART void store_results(const private ulong* own, uint type, row_tile tile, glo
   }
 }
 
-APART void to_reals(const private ulong* own, uint type, row_tile tile, private real* reals) {
+// An integer that becomes a `single` float is rounded only once.
+APART void to_reals(const private ulong* own, uint type, bool single, row_tile tile,
+                    private real* reals) {
   if (type == COPSE_F32) {
     EACH { reals[k] = as_float((uint)own[k]); }
 #ifdef HAS_DOUBLES
@@ -60,9 +62,9 @@ APART void to_reals(const private ulong* own, uint type, row_tile tile, private 
     EACH { reals[k] = as_double(own[k]); }
 #endif
   } else if (type == COPSE_U64) {
-    EACH { reals[k] = (real)own[k]; }
+    EACH { reals[k] = single ? (float)own[k] : (real)own[k]; }
   } else {
-    EACH { reals[k] = (real)(long)own[k]; }
+    EACH { reals[k] = single ? (float)(long)own[k] : (real)(long)own[k]; }
   }
 }
 
@@ -81,7 +83,7 @@ APART uint compute_reals(private ulong* a, uint a_type, const private ulong* b, 
                          uint step, uint type, row_tile tile) {
   real x[SHARE];
   real y[SHARE];
-  to_reals(a, a_type, tile, x);
+  to_reals(a, a_type, type == COPSE_F32, tile, x);
   if (step == COPSE_TRUNCATE) {
     uint wrong = 0;
     EACH {
@@ -94,7 +96,7 @@ APART uint compute_reals(private ulong* a, uint a_type, const private ulong* b, 
     }
     return wrong;
   }
-  to_reals(b, b_type, tile, y);
+  to_reals(b, b_type, type == COPSE_F32, tile, y);
   if (step == COPSE_ADD) {
     EACH { x[k] += y[k]; }
   } else if (step == COPSE_SUBTRACT) {

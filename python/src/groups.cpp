@@ -11,7 +11,7 @@ using held_groups = const guarded<grouping>&;
 using optional_column = std::optional<guarded_column>;
 
 guarded_column as_rows(const owner_pointer& owner, const shared_column& rows) {
-  return {owner, answer_column(owner->device, rows, destination::device)};
+  return {owner, rows_column(owner->device, rows)};
 }
 
 void bind_requests(nb::module_& core) {

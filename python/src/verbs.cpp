@@ -13,10 +13,6 @@ namespace {
 
 using namespace detail;
 
-column rows_column(const context& device, const shared_column& rows) {
-  return answer_column(device, rows, destination::device);
-}
-
 void bind_searches(nb::module_& core) {
   core.def("isin", [](const column_list& asked, const column_list& known, bool finds_nulls,
                       bool finds_nans, bool invert, const place& where) {

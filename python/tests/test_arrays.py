@@ -4,6 +4,7 @@ import copy
 import datetime as dt
 import itertools
 import operator as op
+import pickle
 import uuid
 from decimal import Decimal, localcontext
 from zoneinfo import ZoneInfo
@@ -250,6 +251,27 @@ def test_strings_and_categories_are_pythons(coded):
             None if m is None else y if m else x for m, x, y in zip(mask, a, others)
         ]
     assert pa.types.is_dictionary(pa.array(left.fill_null("new")).type) == coded[0]
+
+
+def test_ordered_categories_in_chunks_compare_by_their_one_order():
+    def chunks(*lists):
+        return copse.Array(
+            pa.chunked_array(
+                pa.DictionaryArray.from_arrays(range(len(one)), one, ordered=True) for one in lists
+            )
+        )
+
+    levels = chunks(["lo", "hi"], ["lo", "hi", "top"])
+    assert (levels <= "hi").tolist() == [True, True, True, True, False]
+    assert (levels[:2] < levels[2:4]).tolist() == [False, False]
+    apart = chunks(["a", "b"], ["c", "d"])
+    for call in (lambda: apart < "c", lambda: pickle.dumps(copse.Table({"k": apart}))):
+        with pytest.raises(TypeError, match="no one order"):
+            call()
+
+
+def test_a_long_integer_is_rounded_once_to_a_short_float():
+    assert copse.Array([2**60 + 2**36 + 1]).astype("float32").tolist() == [2**60 + 2**37]
 
 
 def test_bytes_and_ordered_categories_keep_their_rules():

@@ -217,6 +217,13 @@ def test_what_goes_by_value_refuses_categories_in_another_order():
     )
 
 
+def test_few_rows_of_long_categories_stay_coded():
+    """Written out, these strings would be 40 GB."""
+    column = pa.DictionaryArray.from_arrays([0, 1] * 2000, [one * 10**7 for one in "ab"])
+    assert listed(copse.group_by(column).count()) == [2000, 2000]
+    assert len(copse.join(column, column[:1])[0]) == 2000
+
+
 def test_categories_stay_coded():
     """Written out, these strings would be 400 GB."""
     texts = [letter * 10**6 for letter in "abc"]

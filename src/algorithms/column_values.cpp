@@ -139,7 +139,8 @@ detail::column_buffers column::elements_as(const data_type& wanted,
   }
   if (fallback == nullptr && null_count() != 0) {
     throw usage_error(
-        fmt::format("the column has {} nulls, which an array cannot hold; give a fallback for them",
+        fmt::format("the column has {} nulls, which an array cannot hold; give a fallback for "
+                    "them, as in values<T>(0)",
                     null_count()));
   }
   const std::optional<column> exact =

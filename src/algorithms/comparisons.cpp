@@ -34,8 +34,6 @@ relation mirrored(relation wanted) {
                       holds_if(wanted, if_less));
 }
 
-bool is_about_order(relation wanted) { return wanted != mirrored(wanted); }
-
 column compared_terms(const row_steps& rows, relation wanted, const term& left, const term& right) {
   return make_column(rows.device(), type_id::boolean,
                      {rows.run(COPSE_COMPARE, left, right, type_id::boolean, {.outcomes = wanted}),
@@ -176,10 +174,12 @@ column compared_codes(relation wanted, const column& left, const operand& right)
 
 }  // namespace
 
-column operate(relation wanted, const operand& left, const operand& right) {
+bool is_about_order(relation wanted) { return wanted != mirrored(wanted); }
+
+column compared(relation wanted, const operand& left, const operand& right) {
   const row_steps rows = row_steps::of({&left, &right});
   if (single_value_of(left) != nullptr) {
-    return operate(mirrored(wanted), right, left);
+    return compared(mirrored(wanted), right, left);
   }
   const auto& values = std::get<column>(left);
   if (meets_only_nulls(values, right)) {

@@ -2,10 +2,17 @@
 
 #include <optional>
 
+#include <copse/arithmetic.hpp>
 #include <copse/constant.hpp>
 #include <copse/key.hpp>
 
 namespace copse::detail {
+
+/// Whether it tells less from greater.
+bool is_about_order(relation wanted);
+
+/// If it is about order, an ordered category must have each of its categories once.
+column compared(relation wanted, const operand& left, const operand& right);
 
 /// Whether two columns of categories have the same ones in the same order, so that their codes mean
 /// the same. It may block.

@@ -8,6 +8,7 @@
 
 #include "algorithms/cast.hpp"
 #include "algorithms/column_rows.hpp"
+#include "column/device_column.hpp"
 #include "column/host_numbers.hpp"
 #include "column/moves.hpp"
 #include "launch/library_program.hpp"
@@ -59,10 +60,6 @@ operand_form operand_form_of(const term& given) {
 /// From its start, so that a slice needs no copy.
 region whole_buffer_of(const context& device, const term& given) {
   return given.elements ? region(given.elements->device->memory()) : region(device);
-}
-
-region memory_or_null(const context& device, const std::optional<shared_column>& elements) {
-  return elements ? elements->memory(device) : region(device);
 }
 
 void throw_faults(std::uint32_t faults, const data_type& result) {
@@ -143,7 +140,7 @@ shared_column row_steps::run(copse_step step, const term& left, const term& righ
   const region faults =
       checks ? region::zeroed(device_, 1, sizeof(std::uint32_t)) : region(device_);
   const region mask =
-      checks || step == COPSE_CHOOSE ? memory_or_null(device_, options.mask) : region(device_);
+      checks || step == COPSE_CHOOSE ? memory_of(device_, options.mask) : region(device_);
   (wide ? wide_kernel(device_) : (*this)["combine"])(
       wide ? long_shares() : shares(), whole_buffer_of(device_, left), operand_form_of(left),
       whole_buffer_of(device_, right), operand_form_of(right), mask, size_, how,
@@ -162,10 +159,10 @@ column_parts row_steps::logic(copse_step step, const term& left, const term& rig
   const auto every = [](const term& flags) { return flags.every != 0 ? UINT64_MAX : 0; };
   const std::size_t words = divide_up(size_, sizeof(std::uint64_t));
   (*this)["combine_flags"](
-      row_steps(device_, words).long_shares(), memory_or_null(device_, left.elements), every(left),
-      memory_or_null(device_, left.nulls), memory_or_null(device_, right.elements), every(right),
-      memory_or_null(device_, right.nulls), words, std::uint32_t{step},
-      results.values.memory(device_), memory_or_null(device_, results.nulls));
+      row_steps(device_, words).long_shares(), memory_of(device_, left.elements), every(left),
+      memory_of(device_, left.nulls), memory_of(device_, right.elements), every(right),
+      memory_of(device_, right.nulls), words, std::uint32_t{step}, results.values.memory(device_),
+      memory_of(device_, results.nulls));
   return results;
 }
 

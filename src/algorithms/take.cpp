@@ -175,8 +175,7 @@ std::vector<column> take_rows(std::span<const column> columns, const column& row
       return on_host;
     }
     if (!for_device) {
-      for_device = {device_parts(make_column(device, type_id::uint32, {checked.rows})).values,
-                    checked.missing};
+      for_device = {device_parts(rows_column(device, checked.rows)).values, checked.missing};
     }
   }
   resident = gathered(resident, for_device->rows, for_device->missing);

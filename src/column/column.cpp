@@ -96,6 +96,10 @@ column make_host_column(const context& device, data_type type, host_layout layou
   return column_of(std::move(state));
 }
 
+column rows_column(const context& device, const shared_column& rows) {
+  return make_column(device, type_id::uint32, {rows});
+}
+
 column column_like(const column& model, column_parts parts) {
   return make_column(model.context(), model.type(), std::move(parts), state_of(model).categories);
 }

@@ -55,6 +55,9 @@ column make_host_column(const context& device, data_type type, host_layout layou
                         std::vector<host_chunk> chunks,
                         std::optional<column> categories = std::nullopt);
 
+/// Rows or codes, as `uint32`.
+column rows_column(const context& device, const shared_column& rows);
+
 /// Of other parts, with the same type and categories.
 column column_like(const column& model, column_parts parts);
 

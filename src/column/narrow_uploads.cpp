@@ -22,7 +22,7 @@ constexpr std::size_t sampled_rows = 1024;
 // Room for eight times the outliers that the sample is likely to miss.
 constexpr std::size_t rows_per_outlier = 128;
 // They stay in a core's first cache.
-constexpr std::size_t rows_per_narrowing = 2048;
+constexpr std::size_t rows_per_distances = 2048;
 
 bool is_worth_narrowing(const column_state& own) {
   const tuning& tuned = tuning_of(own.device);
@@ -57,7 +57,7 @@ std::optional<shared_column> send_distances(const column_state& own, Whole base)
   const auto outliers = std::make_unique_for_overwrite<outlier[]>(room);
   std::atomic<std::size_t> found = 0;
   const auto narrow = [&](std::size_t first, std::size_t count, Narrow* out) {
-    std::array<Whole, rows_per_narrowing> copies;
+    std::array<Whole, rows_per_distances> copies;
     const std::byte* given = own.host->plain_elements(own.first + first, count);
     if (given == nullptr) {
       own.host->read_elements(own.first + first, count,
@@ -84,8 +84,8 @@ std::optional<shared_column> send_distances(const column_state& own, Whole base)
   distances.upload(
       [&](std::byte* out, std::size_t first, std::size_t bytes) {
         const std::size_t count = bytes / sizeof(Narrow);
-        for (std::size_t done = 0; done < count && found <= room; done += rows_per_narrowing) {
-          narrow(first / sizeof(Narrow) + done, std::min(rows_per_narrowing, count - done),
+        for (std::size_t done = 0; done < count && found <= room; done += rows_per_distances) {
+          narrow(first / sizeof(Narrow) + done, std::min(rows_per_distances, count - done),
                  reinterpret_cast<Narrow*>(out) + done);
         }
       },

@@ -134,7 +134,7 @@ std::vector<column> key_types::entries(const any_index& index) const {
   for (std::size_t i = 0; i < types_.size(); ++i) {
     columns.push_back(without_loss(make_column(device, widened_[i], {parts.at(i)}), types_[i]));
   }
-  columns.push_back(make_column(device, type_id::uint32, {{std::move(listed.rows), row_type}}));
+  columns.push_back(rows_column(device, {std::move(listed.rows), row_type}));
   return columns;
 }
 

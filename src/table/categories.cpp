@@ -44,12 +44,13 @@ column with_distinct_categories(const column& values) {
   }
   const column& categories = values.categories();
   const grouping distinct({&categories, 1}, {.nulls = null_keys::skipped});
-  if (distinct.size() == categories.size()) {
-    return values.to_device();
-  }
-  if (values.type().ordered()) {
+  const bool repeats = distinct.size() != categories.size();
+  if (values.type().ordered() && (repeats || !state_of(categories).later_lists.empty())) {
     // It checks that they have one order.
     std::ignore = category_ranks(values);
+  }
+  if (!repeats) {
+    return values.to_device();
   }
   return recoded(values, distinct.codes(), gathered(categories, distinct.firsts()),
                  values.type().ordered());

@@ -31,8 +31,7 @@ template <class Number>
 shared_column by_distinct_rows(std::span<const column> key, Number number) {
   const context& device = key.front().context();
   const grouping groups(key, {.nulls = null_keys::skipped});
-  std::vector<column> distinct =
-      take_rows(key, make_column(device, type_id::uint32, {groups.firsts()}));
+  std::vector<column> distinct = take_rows(key, rows_column(device, groups.firsts()));
   std::ranges::transform(distinct, distinct.begin(), decoded);
   return gathered(device, number(distinct), groups.codes(), npos);
 }

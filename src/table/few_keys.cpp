@@ -6,12 +6,16 @@
 
 #include "algorithms/cast.hpp"
 #include "column/device_column.hpp"
+#include "column/moves.hpp"
 #include "column/number_place.hpp"
 #include "launch/work_group.hpp"
 #include "table/key_tuning.hpp"
 
 namespace copse::detail {
 namespace {
+
+// One work-group reads them all.
+constexpr std::size_t most_few_bytes = std::size_t{2} << 20;
 
 /// As in kernels/table/few_keys.cl.
 struct few_plan {
@@ -43,6 +47,21 @@ struct few_cells {
   region missed;
 };
 
+/// At most the bytes of its strings, with those of categories written out.
+std::size_t text_bytes(const column& values) {
+  const column_state& own = state_of(values);
+  if (own.categories) {
+    return own.size * text_bytes(*own.categories);
+  }
+  if (!own.host || !is_text(stored(own.type))) {
+    return own.on_device.values.characters.size;
+  }
+  own.host->check(own.device);
+  return bytes_to_upload(own, 0, own.size);
+}
+
+bool has_much_text(const column& values) { return text_bytes(values) > most_few_bytes; }
+
 }  // namespace
 
 std::optional<few_codes> number_few(std::span<const column> key, null_keys nulls,
@@ -54,7 +73,8 @@ std::optional<few_codes> number_few(std::span<const column> key, null_keys nulls
   // The kernel's sums and the driver need some local memory too.
   const std::size_t local_bytes = slots * sizeof(row) + 4096;
   if (count == 0 || std::max(count, asked_count) > tuning_of<key_tuning>(device).most_few_rows ||
-      local_bytes > device.device().local_memory || std::ranges::any_of(key, is_untyped)) {
+      local_bytes > device.device().local_memory || std::ranges::any_of(key, is_untyped) ||
+      std::ranges::any_of(key, has_much_text) || std::ranges::any_of(asked, has_much_text)) {
     return std::nullopt;
   }
   check_columns(device, key);

@@ -12,8 +12,7 @@ using namespace detail;
 
 struct groups::state {
   explicit state(std::span<const column> key)
-      : numbered(key),
-        keys(keys_at(key, make_column(key[0].context(), type_id::uint32, {numbered.firsts()}))) {}
+      : numbered(key), keys(keys_at(key, rows_column(key[0].context(), numbered.firsts()))) {}
 
   grouping numbered;
   std::vector<column> keys;
@@ -38,8 +37,7 @@ column groups::of(statistic wanted, const column& values, std::optional<double> 
 }
 
 column groups::head(std::size_t k, const std::vector<column>& by, order wanted) const {
-  return make_column(keys().front().context(), type_id::uint32,
-                     {heads_of(inner_->numbered, k, by, wanted)});
+  return rows_column(keys().front().context(), heads_of(inner_->numbered, k, by, wanted));
 }
 
 table aggregate(const table& rows, const std::vector<std::string>& by,

@@ -35,14 +35,10 @@ std::vector<column> with_missing_apart(std::span<const column> key) {
   }
   if (missing) {
     const shared_column rows(first_rows(device, missing->size), row_type);
-    columns.push_back(make_column(device, type_id::uint32,
-                                  {filled(device, rows, flag_equal(device, *missing, 0), npos)}));
+    columns.push_back(
+        rows_column(device, filled(device, rows, flag_equal(device, *missing, 0), npos)));
   }
   return columns;
-}
-
-column as_rows(const context& device, const shared_column& rows) {
-  return make_column(device, type_id::uint32, {rows});
 }
 
 /// Whether a hash table would leave nearly all of the rows to be sorted.
@@ -107,16 +103,16 @@ grouping::grouping(std::span<const column> key, const grouping_options& options)
 void grouping::sort(std::span<const column> key, bool with_codes) {
   const shared_column order =
       sorted_rows(size() == key.front().size() ? std::vector(key.begin(), key.end())
-                                               : take_rows(key, as_rows(device_, firsts_)));
+                                               : take_rows(key, rows_column(device_, firsts_)));
   firsts_ = gathered(device_, firsts_, order);
   if (with_codes) {
-    const column places = as_rows(device_, order);
+    const column places = rows_column(device_, order);
     codes_ = gathered(device_, sorted_rows({&places, 1}), codes_, npos);
   }
 }
 
 grouped_rows grouping::rows() const {
-  return {device_, as_rows(device_, codes_), codes_.size, size(), true};
+  return {device_, rows_column(device_, codes_), codes_.size, size(), true};
 }
 
 }  // namespace copse::detail

@@ -193,6 +193,7 @@ class merge_builder {
     if (sides_[0].missing == gaps::none) {
       return fetched({&key_.left[number], 1}, sides_[0])[0];
     }
+    check_row_count(left_.size() + right_.size());
     const column both = naming_column(
         key_.names[number], [&] { return end_to_end(key_.left[number], key_.right[number]); });
     return gathered(both, traced().either);

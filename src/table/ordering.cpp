@@ -128,7 +128,7 @@ shared_column sorted_lines(std::span<const column> key, std::span<const order> w
                                         std::array{axis{lines, line_step}, axis{length, step}}),
                          row_type);
   };
-  std::vector<column> columns{make_column(device, type_id::uint32, {along(1, 0)})};
+  std::vector<column> columns{rows_column(device, along(1, 0))};
   columns.insert(columns.end(), key.begin(), key.end());
   std::vector directions{order::ascending};
   std::ranges::copy(wanted, std::back_inserter(directions));

@@ -53,9 +53,8 @@ column best_in_order(const std::optional<column>& earlier, std::optional<shared_
   const context device = values.context();
   if (earlier && codes) {
     const shared_column own(first_rows(device, earlier->size()), row_type);
-    codes =
-        readable_values(concatenated(std::array{make_column(device, type_id::uint32, {own}),
-                                                make_column(device, type_id::uint32, {*codes})}));
+    codes = readable_values(
+        concatenated(std::array{rows_column(device, own), rows_column(device, *codes)}));
   }
   values = earlier ? concatenated(std::array{*earlier, values}) : values.to_device();
   const grouping distinct({&values, 1}, {.nulls = null_keys::skipped, .sorted = true});

@@ -82,8 +82,7 @@ column_pair joint_ranks(std::span<const column> one, std::span<const column> oth
   for (std::size_t i = 0; i < one.size(); ++i) {
     both.push_back(concatenated(in_one_type(one[i], other[i])));
   }
-  const column ranks =
-      make_column(both[0].context(), type_id::uint32, {grouping(both, {.sorted = true}).codes()});
+  const column ranks = rows_column(both[0].context(), grouping(both, {.sorted = true}).codes());
   return {ranks.slice(0, one[0].size()), ranks.slice(one[0].size(), other[0].size())};
 }
 

@@ -185,8 +185,8 @@ aggregated aggregate_in_batches(const context& device, std::span<const column> g
       parts.clear();
     }
     const grouping numbered(key);
-    running.add(make_column(device, type_id::uint32, {numbered.codes().slice(groups, count)}), done,
-                count, numbered.size());
+    running.add(rows_column(device, numbered.codes().slice(groups, count)), done, count,
+                numbered.size());
     for (std::size_t i = 0; i < key.size(); ++i) {
       batch[i].push_back(gathered(key[i], numbered.firsts()));
     }
@@ -252,8 +252,7 @@ aggregated aggregate_by(const context& device, std::span<const column> key, std:
   }
   const grouping groups =
       with_all_values(streams ? &*needy : nullptr, [&] { return grouping(key); });
-  return {make_column(device, type_id::uint32, {groups.firsts()}),
-          of_checked(groups.rows(), checked)};
+  return {rows_column(device, groups.firsts()), of_checked(groups.rows(), checked)};
 }
 
 column column_statistic(const context& device, const std::optional<column>& codes,

@@ -21,10 +21,6 @@ namespace {
 // Each may take two words and a flag, and a dictionary has at most 16 columns.
 constexpr std::size_t columns_per_grouping = 6;
 
-column uint32_column(const context& device, const shared_column& numbers) {
-  return make_column(device, type_id::uint32, {numbers});
-}
-
 /// A wide key is numbered a few columns at a time, each time beside the codes so far.
 grouping groups_of_any_width(std::span<const column> key, bool with_codes) {
   std::vector<column> part;
@@ -37,7 +33,7 @@ grouping groups_of_any_width(std::span<const column> key, bool with_codes) {
     if (end == key.size() || groups.size() == key.front().size()) {
       return groups;
     }
-    part = {uint32_column(key.front().context(), groups.codes())};
+    part = {rows_column(key.front().context(), groups.codes())};
   }
 }
 
@@ -55,7 +51,7 @@ std::vector<column> columns_named(const table& whole, std::span<const std::strin
 std::vector<column> at_rows(std::span<const column> columns, const shared_column& rows,
                             gaps missing) {
   if (!std::ranges::all_of(columns, &column::on_device)) {
-    return take_rows(columns, uint32_column(columns.front().context(), rows));
+    return take_rows(columns, rows_column(columns.front().context(), rows));
   }
   return gathered(columns, rows, missing);
 }
@@ -67,9 +63,9 @@ shared_column distinct_rows(std::span<const column> key, keep wanted) {
   if (wanted == keep::first || groups.size() == size) {
     return groups.firsts();
   }
-  const column lasts = statistic_by(
-      groups.rows(),
-      {statistic::maximum, uint32_column(device, {first_rows(device, size), row_type})});
+  const column lasts =
+      statistic_by(groups.rows(),
+                   {statistic::maximum, rows_column(device, {first_rows(device, size), row_type})});
   return device_parts(
              sort_column(device, column_like(lasts, {readable_values(lasts)}), order::ascending))
       .values;

@@ -199,8 +199,7 @@ void visit_columns(const context& device, const typed_column& words) {
   const column keys = borrowed(device, rows);
   join_columns({&keys, 1}, {&numbers, 1}, how::inner, null_keys::skipped);
   const column strings = borrowed(device, words);
-  take_rows(std::array{numbers, strings},
-            make_column(device, type_id::uint32, {sorted_rows({&strings, 1})}));
+  take_rows(std::array{numbers, strings}, rows_column(device, sorted_rows({&strings, 1})));
   gather_strings(device, words, rows, "none");
   const column letters(device, std::vector<std::string>(tour_rows, "a"));
   static_cast<void>(grouping({&letters, 1}));

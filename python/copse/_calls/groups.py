@@ -235,7 +235,7 @@ class Groups:
         return self._reduce(Statistic.mean, values)
 
     def var(self, values: Values, ddof: int = 1) -> Answer:
-        """The variance, divided by the number of values less `ddof`; NaN unless that is positive."""
+        """The variance, whose divisor is the number of values less `ddof`; NaN if that is 0."""
         return self._reduce(Statistic.var, values, number=number_for("ddof", ddof))
 
     def std(self, values: Values, ddof: int = 1) -> Answer:
