@@ -73,7 +73,7 @@ COPSE_COLUMN_OPERATOR(operator>=, relation::greater_equal)
 [[nodiscard]] column absolute(const column& values);
 
 /// In another type. Floats and decimals round to the nearest, integers towards zero, and times
-/// down. A value beyond the type is an `overflow_error`.
+/// down. A value beyond the type is an `overflow_error`, unless that has infinities.
 [[nodiscard]] column cast(const column& values, const data_type& type);
 
 /// `chosen` where the mask is true, `other` where it is false, and a null where it is null; in the
@@ -83,7 +83,7 @@ COPSE_COLUMN_OPERATOR(operator>=, relation::greater_equal)
 [[nodiscard]] column fill_null(const column& values, const operand& filler);
 
 /// Each time, rounded down to a multiple of a positive duration from the start of 1970. For times
-/// with a zone, that must divide 15 minutes, as the offsets of zones are multiples of those.
+/// with a zone other than UTC, that must divide 15 minutes, which divide every zone's offset.
 [[nodiscard]] column floor_to(const column& times, const constant& duration);
 
 /// Whether each string starts with the prefix.

@@ -45,16 +45,21 @@ COPSE_FUNCTION fixed load_wide(const global void* numbers, operand_form form, ul
   return fixed_of(number, form.type == COPSE_U64 ? 0 : (ulong)((long)number >> 63));
 }
 
+COPSE_FUNCTION fixed factor_of(operand_form form) {
+  return fixed_of(form.factor[0], form.factor[1]);
+}
+
 COPSE_FUNCTION sized scaled_operand(fixed given, operand_form form, uint* faults) {
   sized own = sized_of(given);
   if (form.factor[0] != 1) {
-    own.size = times(own.size, fixed_of(form.factor[0], form.factor[1]), faults);
+    own.size = times(own.size, factor_of(form), faults);
   }
   return own;
 }
 
-// The size of the result, for a divisor that is not zero.
-RARE fixed divided_sizes(fixed rest, fixed divisor, uint step, bool signs_differ) {
+// The size of the result, for a divisor that is not zero. The dividend is `rest` times `factor`,
+// which may pass 128 bits if the divisor has only 127. A quotient that passes them wraps.
+RARE fixed divided_sizes(fixed rest, fixed factor, fixed divisor, uint step, bool signs_differ) {
   fixed quotient = fixed_of(0, 0);
   if ((rest.high | divisor.high) == 0) {
     quotient.low = rest.low / divisor.low;
@@ -66,6 +71,18 @@ RARE fixed divided_sizes(fixed rest, fixed divisor, uint step, bool signs_differ
       const bool fits = !copse_less_128(rest, part);
       rest = fits ? copse_minus_128(rest, part) : rest;
       quotient = copse_plus_128(plus(quotient, quotient), fits);
+    }
+  }
+  const fixed first_quotient = quotient;
+  const fixed first_rest = rest;
+  // Each further bit of the factor doubles both, and then a set one adds the first ones.
+  ROLLED for (int turn = 2 * (int)copse_width_128(factor) - 3; turn >= 0; --turn) {
+    const bool doubles = turn % 2 != 0;
+    if (doubles || shifted(factor, -(turn / 2)).low % 2 != 0) {
+      rest = plus(rest, doubles ? rest : first_rest);
+      const bool fits = !copse_less_128(rest, divisor);
+      rest = fits ? copse_minus_128(rest, divisor) : rest;
+      quotient = copse_plus_128(plus(quotient, doubles ? quotient : first_quotient), fits);
     }
   }
   const fixed lacking = copse_minus_128(divisor, rest);
@@ -85,16 +102,37 @@ COPSE_FUNCTION double double_of(fixed size) {
   return (double)size.high * 0x1p64 + (double)size.low;
 }
 
-// What a first division loses, also of the bits past a double's, is divided and added after it.
-RARE double quotient_of(fixed size, double power) {
+// The leading 53 bits, and the rest.
+COPSE_FUNCTION double2 parts_of(fixed size) {
   const int surplus = (int)copse_width_128(size) - 53;
   if (surplus <= 0) {
-    return (double)size.low / power;
+    return (double2)((double)size.low, 0);
   }
   const fixed lead = shifted(shifted(size, -surplus), surplus);
-  const double first = double_of(lead) / power;
-  const double lost = fma(-first, power, double_of(lead)) + double_of(copse_minus_128(size, lead));
-  return first + lost / power;
+  return (double2)(double_of(lead), double_of(copse_minus_128(size, lead)));
+}
+
+// Of an operand's size times its factor.
+RARE double2 scaled_parts(fixed given, fixed factor) {
+  const double2 a = parts_of(sized_of(given).size);
+  const double2 b = parts_of(factor);
+  const double lead = a.x * b.x;
+  return (double2)(lead, fma(a.x, b.x, -lead) + fma(a.x, b.y, a.y * b.x));
+}
+
+// What a first division loses, also of the bits past a double's, is divided and added after it.
+RARE double quotient_of(double2 a, double2 b) {
+  const double first = a.x / b.x;
+  if (b.x == 0 || (a.y == 0 && b.y == 0)) {
+    return first;
+  }
+  return first + fma(-first, b.y, fma(-first, b.x, a.x) + a.y) / b.x;
+}
+
+COPSE_FUNCTION void store_real(global void* results, ulong row, uint type, double size,
+                               bool negative) {
+  const double number = negative ? -size : size;
+  store_number(results, row, type, type == COPSE_F64 ? as_ulong(number) : as_uint((float)number));
 }
 #endif
 
@@ -112,9 +150,22 @@ COPSE_FUNCTION __attribute__((always_inline)) uint combine_wide_row(
         (uchar)holds(how.outcomes, less, copse_equal_128(left_bits, right_bits));
     return 0;
   }
-  uint faults = 0;
-  sized a = scaled_operand(left_bits, left_form, &faults);
-  const sized b = scaled_operand(right_bits, right_form, &faults);
+  uint left_faults = 0;
+  uint right_faults = 0;
+  sized a = scaled_operand(left_bits, left_form, &left_faults);
+  const sized b = scaled_operand(right_bits, right_form, &right_faults);
+  uint faults = left_faults | right_faults;
+#ifdef HAS_DOUBLES
+  if (how.real && how.step <= COPSE_FLOOR_DIVIDE) {
+    const double size = quotient_of(scaled_parts(left_bits, factor_of(left_form)),
+                                    scaled_parts(right_bits, factor_of(right_form)));
+    // A floor makes no difference to a double that is so large.
+    if (how.step == COPSE_DIVIDE || (size >= 0x1p126 && !is_zero(right_bits))) {
+      store_real(results, row, how.type, size, a.negative != b.negative);
+      return 0;
+    }
+  }
+#endif
   if (how.step == COPSE_MULTIPLY) {
     a.size = times(a.size, b.size, &faults);
     a.negative ^= b.negative;
@@ -128,20 +179,19 @@ COPSE_FUNCTION __attribute__((always_inline)) uint combine_wide_row(
       a.negative ^= turns;
     }
   } else if (how.step <= COPSE_ROUNDED_DIVIDE) {
-    if (is_zero(b.size)) {
+    if (is_zero(right_bits)) {
       return COPSE_DIVIDED_BY_ZERO;
     }
-    a.size = divided_sizes(a.size, b.size, how.step, a.negative != b.negative);
+    // All divisors beyond 128 bits give one result, or else one that overflows.
+    a.size = divided_sizes(left_faults ? sized_of(left_bits).size : a.size,
+                           left_faults ? factor_of(left_form) : fixed_of(1, 0),
+                           right_faults ? fixed_of(ULONG_MAX, ULONG_MAX) : b.size, how.step,
+                           a.negative != b.negative);
+    faults = 0;
     a.negative = how.step == COPSE_REMAINDER ? b.negative : a.negative != b.negative;
   } else if (how.step == COPSE_CHOOSE) {
     a = mask[row] != 0 ? a : b;
 #ifdef HAS_DOUBLES
-  } else if (how.step == COPSE_TO_FLOAT) {
-    const double size = quotient_of(a.size, as_double(right_bits.low));
-    const double number = a.negative ? -size : size;
-    store_number(results, row, how.type,
-                 how.type == COPSE_F64 ? as_ulong(number) : as_uint((float)number));
-    return 0;
   } else if (how.step == COPSE_FROM_FLOAT) {
     const double number =
         left_form.type == COPSE_F64 ? as_double(left_bits.low) : as_float((uint)left_bits.low);
@@ -153,9 +203,17 @@ COPSE_FUNCTION __attribute__((always_inline)) uint combine_wide_row(
     a.size = fixed_of((ulong)(size - high * 0x1p64), (ulong)high);
     a.negative = number < 0;
 #endif
-  } else {
+  } else if (how.step != COPSE_TO_FLOAT) {
     a.negative = false;
   }
+#ifdef HAS_DOUBLES
+  if (how.real && how.step != COPSE_FROM_FLOAT) {
+    const double2 power = (double2)(how.step == COPSE_TO_FLOAT ? as_double(right_bits.low) : 1, 0);
+    store_real(results, row, how.type, quotient_of(parts_of(a.size), power),
+               a.negative && !is_zero(a.size));
+    return 0;
+  }
+#endif
   const fixed limit = a.negative ? negated(fixed_of(how.least[0], how.least[1]))
                                  : fixed_of(how.most[0], how.most[1]);
   const fixed result = with_sign(a.size, a.negative);

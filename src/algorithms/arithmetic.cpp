@@ -2,7 +2,9 @@
 
 #include <copse/arithmetic.hpp>
 
+#include <algorithm>
 #include <array>
+#include <string_view>
 
 #include <fmt/core.h>
 
@@ -27,6 +29,9 @@ term constant_term(const constant& value, const data_type& type) {
 
 /// NumPy reads the least `int64` among times as NaT.
 count_limits result_limits(const data_type& type) {
+  if (type.id() == type_id::time_of_day) {
+    return {0, static_cast<int128>(tick_of(time_unit::day) / tick_of(type.unit())) - 1};
+  }
   const auto [least, most] = limits_of(type);
   return {is_time(type) ? least + 1 : least, most};
 }
@@ -130,10 +135,7 @@ bool may_fail(copse_step step, const data_type& result) {
 }
 
 /// The type in which the step leaves its results, before they are cast to that of the operator.
-data_type working_type(copse_step step, const operator_types& types) {
-  if (is_decimal(types.left)) {
-    return step == COPSE_FLOOR_DIVIDE ? data_type::decimal(most_digits, 0) : types.result;
-  }
+data_type working_type(const operator_types& types) {
   const bool scales_by_float = is_float(types.left) != is_float(types.right);
   return scales_by_float ? type_id::float64 : types.result;
 }
@@ -143,13 +145,15 @@ column_parts computed(const row_steps& rows, copse_step step, term left, term ri
   if (result == type_id::boolean && step > COPSE_MULTIPLY) {
     return rows.logic(step, left, right);
   }
-  step_options options{.real = is_float(result), .mask = rows.united(left.nulls, right.nulls)};
+  step_options options{.real = is_float(result),
+                       .wide = is_float(result) && is_decimal(types.left),
+                       .mask = rows.united(left.nulls, right.nulls)};
   if (result == type_id::boolean) {
     step = step == COPSE_ADD ? COPSE_OR : COPSE_AND;
-  } else if (!options.real && may_fail(step, result)) {
+  } else if (options.real ? options.wide && step == COPSE_FLOOR_DIVIDE : may_fail(step, result)) {
     options.limits = result_limits(result);
   }
-  if (stored(result) == wide_type && step != COPSE_MULTIPLY) {
+  if ((options.wide || stored(result) == wide_type) && step != COPSE_MULTIPLY) {
     const int scale = std::max(types.left.scale(), types.right.scale());
     left.factor = power_of_ten(scale - types.left.scale());
     right.factor = power_of_ten(scale - types.right.scale());
@@ -165,6 +169,11 @@ column signed_values(const column& values, std::string_view what) {
     throw type_error(fmt::format("there is no {} of {}", what, type.name()));
   }
   return cast(values, type == type_id::null ? type_id::float64 : type);
+}
+
+bool is_offset_from_utc(std::string_view zone) {
+  constexpr std::array<std::string_view, 6> none{"", "UTC", "Etc/UTC", "+00:00", "-00:00", "+0000"};
+  return std::ranges::find(none, zone) == none.end();
 }
 
 int128 sign_bit_of(const data_type& type) { return int128{1} << (8 * bytes_of(stored(type)) - 1); }
@@ -191,7 +200,7 @@ column operate(binary_operator wanted, const operand& left, const operand& right
   }
   const operator_types types = types_of(wanted, left_type, operand_type(right, left));
   const copse_step step = step_for(wanted);
-  const data_type working = working_type(step, types);
+  const data_type working = working_type(types);
   column results = make_column(rows.device(), working,
                                computed(rows, step, read_in(rows, left, types.left),
                                         read_in(rows, right, types.right), types, working));
@@ -267,7 +276,8 @@ column cast(const column& values, const data_type& type) {
       return cast(relabelled(values, type_id::int64), type);
     }
     if (is_integer(own) && is_time(type)) {
-      return relabelled(cast(values, type_id::int64), type);
+      return stepped(cast(values, type_id::int64), COPSE_MULTIPLY, integer_term(1), type,
+                     {.limits = result_limits(type)});
     }
     if (is_text(stored(own)) && type == type_id::bytes) {
       return relabelled(values, type);
@@ -300,11 +310,11 @@ column floor_to(const column& times, const constant& duration) {
     const uint128 tick = tick_of(length.type.unit());
     return whole % tick == 0 && whole / tick % static_cast<uint128>(count) == 0;
   };
-  if (!type.zone().empty() && !divides(15, time_unit::minute)) {
+  if (is_offset_from_utc(type.zone()) && !divides(15, time_unit::minute)) {
     throw usage_error(fmt::format(
         "times of {} are floored only to a duration that divides 15 minutes, since a longer one "
-        "depends on the zone's offset; for UTC's hours or days, drop the zone first",
-        type.name()));
+        "depends on the zone's offset; for UTC's hours or days, convert them to {} first",
+        type.name(), data_type::instant(type.unit(), "UTC").name()));
   }
   const column given = cast(times, type);
   if (divides(1, type.unit())) {

@@ -67,6 +67,11 @@ void throw_faults(std::uint32_t faults, const data_type& result) {
     throw division_error(
         "division by zero; drop those rows, or make their divisors null, or divide floats");
   }
+  if (faults != 0 && result.id() == type_id::time_of_day) {
+    throw overflow_error(fmt::format(
+        "a count does not fit {}, which holds one day from midnight; take its remainder first",
+        result.name()));
+  }
   if (faults != 0) {
     throw overflow_error(fmt::format("a result does not fit {}; convert the values to {} first",
                                      result.name(),

@@ -55,7 +55,7 @@ operator_types decimal_types(binary_operator wanted, const data_type& left,
     return {left, right,
             data_type::decimal(std::min(left.precision() + right.precision(), most_digits), scale)};
   }
-  if (wanted == floor_divide) {
+  if (wanted == divide || wanted == floor_divide) {
     return {left, right, type_id::float64};
   }
   const data_type result = aligned_decimal(left, right, wanted == remainder ? 0 : 1);
@@ -72,10 +72,11 @@ possible_types number_operator_types(binary_operator wanted, const data_type& le
   if (wanted == bit_and || wanted == bit_or || wanted == bit_xor) {
     return is_integer(type) || of_flags ? possible_types({type, type, type}) : std::nullopt;
   }
+  if (is_decimal(type)) {
+    return decimal_types(wanted, as_decimal_type(left), as_decimal_type(right));
+  }
   if (wanted == divide) {
     type = is_float(type) ? type : type_id::float64;
-  } else if (is_decimal(type)) {
-    return decimal_types(wanted, as_decimal_type(left), as_decimal_type(right));
   } else if (of_flags && wanted == subtract) {
     return std::nullopt;
   } else if (of_flags && (wanted == floor_divide || wanted == remainder)) {
