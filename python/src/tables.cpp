@@ -110,6 +110,10 @@ void bind_merges(nb::module_& core) {
       .def_rw("right_unique", &merge_options::right_unique)
       .def_rw("sorted", &merge_options::sorted)
       .def_rw("indicator", &merge_options::indicator);
+  core.def("first_mismatch", [](const column_list& left, const column_list& right) {
+    return call(*left.at(0).owner,
+                [&] { return detail::first_mismatch(columns_of(left), columns_of(right)); });
+  });
   core.def("merge_rows", [](const column_list& left, const column_list& right,
                             const merge_options& options) {
     const owner_pointer& owner = left.at(0).owner;
@@ -125,9 +129,10 @@ void bind_merges(nb::module_& core) {
     });
   });
   core.def("merge", [](held_table left, held_table right, const name_list& on,
-                       const merge_options& options) {
-    return with_origins(left.owner,
-                        [&] { return detail::merge_tables(left.inner, right.inner, on, options); });
+                       const merge_options& options, bool with_absent_side) {
+    return with_origins(left.owner, [&] {
+      return detail::merge_tables(left.inner, right.inner, on, options, with_absent_side);
+    });
   });
   core.def("merge_asof",
            [](held_table left, held_table right, const std::string& on, const std::string& right_on,

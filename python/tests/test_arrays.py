@@ -5,8 +5,10 @@ import datetime as dt
 import itertools
 import operator as op
 import pickle
+import random
 import uuid
 from decimal import Decimal, localcontext
+from fractions import Fraction
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -416,7 +418,15 @@ def zoned_day():
         (lambda: zoned_day() - far_day(), TypeError, "time zone"),
         (lambda: zoned_day().astype("M8[D]"), TypeError, "time zone"),
         (lambda: far_day().astype("M8[M]"), TypeError, "cannot have the type"),
-        (lambda: zoned_day().floor("1h"), ValueError, "divides 15 minutes"),
+        (lambda: zoned_day().astype("datetime64[s, +05:30]").floor("1h"), ValueError, r"s, UTC\]"),
+        (lambda: zoned_day().astype("datetime64[s, Mars/Base]"), ValueError, "zone 'Mars/Base'"),
+        (lambda: Array([86400]).astype("time[s]"), OverflowError, "one day"),
+        (lambda: Array([-1]).astype("time[ns]"), OverflowError, "one day"),
+        (lambda: ends().astype("M8[s]"), OverflowError, "does not fit"),
+        (lambda: decimals(["1"], 5, 2) // 0, ZeroDivisionError, "division by zero"),
+        (lambda: np.maximum(Array([1, None]), 2), TypeError, "fill_null"),
+        (lambda: np.cumsum(Array([1, None]), dtype="f8"), ValueError, "fill_null"),
+        (lambda: copse.where(True, ends(), 0), ValueError, "is one value"),
         (lambda: far_day().floor("36h"), ValueError, "no whole number"),
         (lambda: far_day().floor("0s"), ValueError, "positive"),
         (lambda: ends().startswith("a"), TypeError, "prefix"),
@@ -447,3 +457,85 @@ def test_arrays_of_two_contexts_or_a_closed_one_are_refused():
     for action in (lambda: other + 1, lambda: -other, other.sum, lambda: other[:1]):
         with pytest.raises(ValueError, match="closed"):
             action()
+
+
+def test_where_pairs_only_series_with_one_index():
+    mask, values = pd.Series([True, False]), pd.Series([1, 2])
+    assert copse.where(mask, values, 0).tolist() == [1, 0]
+    for given in [(mask, values[::-1], 0), (mask.to_numpy(), values, values[::-1])]:
+        with pytest.raises(ValueError, match="different indexes"):
+            copse.where(*given)
+
+
+def test_numpys_options_keep_the_rules_of_reductions():
+    for values in (Array([1, None, 4]), Array([1.0, None, 4.0])):
+        assert np.sum(values, axis=0) == values.sum(keepdims=False) == 5
+        assert np.sum(values, dtype="f4") == np.float32(5)
+        assert np.max(values, axis=-1, keepdims=True).tolist() == [4]
+        assert np.sum(values, where=[False, True, True], initial=10) == 14
+        assert (np.min(values, initial=2), np.mean(values, dtype="f8")) == (1, 2.5)
+        assert np.cumsum(values, axis=0).tolist() == [1, None, 5]
+    out = np.zeros(2, "i8")
+    assert np.cumsum(Array([1, 2]), out=out).tolist() == out.tolist() == [1, 3]
+    assert np.sum(Array([200, 100]), dtype="u1") == 44
+    large = Array([2**62, 2**62])
+    assert np.sum(large, where=[True, False]) == 2**62
+    for options in ({"axis": 0}, {"keepdims": True}, {"dtype": "i8"}, {"initial": 1}):
+        with pytest.raises(OverflowError):
+            np.sum(large, **options)
+    for action in (
+        lambda: large.astype("m8[s]").sum(where=[True] * 2),
+        lambda: large.cumsum(out=out),
+    ):
+        with pytest.raises(OverflowError):
+            action()
+
+
+def test_numpys_functions_give_nan_for_a_null():
+    np.testing.assert_array_equal(np.sqrt(Array([1, None, 4])), [1, np.nan, 2])
+    np.testing.assert_array_equal(np.power(Array([3, None]), 0.0), [1, np.nan])
+
+
+@pytest.mark.parametrize(
+    "types",
+    [(5, 2, 5, 2), (15, 2, 18, 9), (3, 0, 38, 38), (38, 38, 3, 0), (38, 1, 38, 30)],
+    ids=str,
+)
+def test_decimals_divide_as_fractions_do(types):
+    rng = random.Random(10)
+
+    def drawn(precision, scale):
+        sizes = [rng.randrange(1, 10 ** rng.randint(1, precision)) for _ in range(300)]
+        return [Decimal(f"{rng.choice('+-')}{size}e-{scale}") for size in sizes]
+
+    a, b = drawn(*types[:2]), drawn(*types[2:])
+    left, right = decimals(a, *types[:2]), decimals(b, *types[2:])
+    pairs = list(zip(map(Fraction, a), map(Fraction, b)))
+    assert (left / right).tolist() == [float(x / y) for x, y in pairs]
+    for ours, (x, y) in zip((left // right).tolist(), pairs):
+        assert ours == float(x // y)
+    fits = [abs(x % y) * 10 ** max(types[1::2]) < 10**38 for x, y in pairs]
+    assert (left[fits] % right[fits]).tolist() == [
+        x % y for x, y in itertools.compress(pairs, fits)
+    ]
+    if not all(fits):
+        with pytest.raises(OverflowError):
+            _ = left % right
+
+
+def test_exact_quotients_of_decimals_are_exact():
+    values = Array([Decimal("1.15"), Decimal(0), None])
+    assert (values / Decimal("0.05")).tolist() == [23, 0, None]
+    assert (23 / values).tolist() == (Array([23] * 3) / values).tolist() == [20, np.inf, None]
+
+
+def test_times_in_utc_are_floored_to_any_duration():
+    series = pd.Series(pd.date_range("2024-03-30 22:10", periods=9, freq="5h", tz="UTC"))
+    local = Array(series.dt.tz_convert("Asia/Kolkata"))
+    for times in (Array(series), local.astype("datetime64[us, UTC]")):
+        assert times.floor(dt.timedelta(1)).tolist() == series.dt.floor("D").tolist()
+
+
+def test_casts_reach_the_ends_of_their_types():
+    assert Array([0, 86399]).astype("time[s]").tolist() == [dt.time(0), dt.time(23, 59, 59)]
+    assert Array([1e300]).astype("float32").tolist() == [np.inf]

@@ -327,6 +327,9 @@ ONE = {"id": [1, 2], "name": ["a", "b"]}
         (TypeError, "'mixed'", lambda t: copse.sort(pd.DataFrame({"mixed": [1, "a"]}), "mixed")),
         (TypeError, "strings for names", lambda t: copse.Table(pd.DataFrame([[1]]))),
         (TypeError, "no table", lambda t: copse.Table([1, 2])),
+        (TypeError, "Series is no table", lambda t: copse.Table(pl.Series([0.5]))),
+        (ValueError, "surrogate", lambda t: copse.Table({"\ud800": [1]})),
+        (ValueError, "surrogate", lambda t: t["\ud800"]),
         (TypeError, "give a copse.Table", lambda t: copse.sort(ONE, "id")),
         (ValueError, "2 directions", lambda t: copse.sort(t, "id", [True, False])),
         (TypeError, "descending", lambda t: copse.sort(t, "id", "name")),
@@ -380,3 +383,55 @@ def test_a_table_may_have_thousands_of_columns(tmp_path):
     table.save(tmp_path / "wide")
     merged = copse.merge(copse.Table.load(tmp_path / "wide"), table[[2, 0]], on="column_0")
     assert copse.sort(merged, "column_0").to_pandas().shape == (2, 3999)
+
+
+def test_a_series_to_sort_by_has_the_index_of_its_frame():
+    frame = pd.DataFrame({"a": [3, 1, 2]}, index=[7, 8, 9])
+    assert copse.sort(frame, -frame["a"]).index.tolist() == [7, 9, 8]
+    for call in (copse.sort, copse.drop_duplicates):
+        with pytest.raises(ValueError, match="different indexes"):
+            call(frame, frame["a"][::-1])
+
+
+def test_a_level_is_a_key_of_a_merge_only_if_it_is_named():
+    left = pd.DataFrame({"k": [1, 2], "id": [1, 9]})
+    right = pd.DataFrame({"k": [1, 2], "z": [3, 4]}, index=pd.Index([1, 2], name="id"))
+    pd.testing.assert_frame_equal(
+        copse.merge(copse.Table(left), right).to_pandas(), left.merge(right)
+    )
+    assert copse.merge(copse.Table(left), right, on="id")["z"].tolist() == [3]
+
+
+def test_a_semi_or_anti_merge_reads_only_the_key_of_the_right():
+    left, right = copse.Table({"k": [1, 2]}), pa.table({"k": [2], "lists": [[1]]})
+    assert copse.merge(left, right, "semi")["k"].tolist() == [2]
+    assert copse.merge(left, right, "anti")["k"].tolist() == [1]
+
+
+def test_a_renamed_column_keeps_its_dtype():
+    frame = pd.DataFrame(
+        {"a": [1], "b": [0.5], "c": ["x"], "d": [uuid.UUID(int=1)], "e": [DAYS[0].date()]}
+    )
+    frame = frame.astype({"a": "Int64", "b": "Float32", "c": "string"})
+    for table in (copse.Table(frame), pickle.loads(pickle.dumps(copse.Table(frame)))):
+        for name in frame:
+            for renamed in (table.assign(z=table[name]), copse.Table({"z": table[name][:]})):
+                pd.testing.assert_series_equal(renamed.to_pandas()["z"], frame[name].rename("z"))
+
+
+def test_names_may_be_an_array_and_a_table_a_record_batch():
+    frame = pd.DataFrame({"k": [2, 1], "v": [5, 6]})
+    table = copse.Table(frame)
+    assert table[frame.columns.drop("k")].columns == table[np.array(["v"])].columns == ["v"]
+    assert table[frame.columns[:0]].columns == []
+    batch = pa.record_batch({"k": [2, 1], "v": [5, 6]})
+    assert copse.sort(batch, "k")["v"].to_pylist() == [6, 5]
+    assert copse.merge(batch, pa.table(batch)).equals(pa.table(batch))
+
+
+@pytest.mark.parametrize("kind", [copse.Table, pa.table, pd.DataFrame])
+def test_errors_name_the_one_column_and_few_others(kind):
+    with pytest.raises(TypeError, match=r"in the merge on \[?'b'\]?: "):
+        copse.merge(kind({"a": [1], "b": [1], "c": [1]}), kind({"a": [1], "b": ["x"], "c": [1]}))
+    with pytest.raises(KeyError, match="'c19'.? and 5 more"):
+        copse.sort(kind({f"c{i}": [1] for i in range(25)}), "x")

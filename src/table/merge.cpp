@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "algorithms/cast.hpp"
 #include "algorithms/masks.hpp"
 #include "algorithms/transfer.hpp"
 #include "column/naming.hpp"
@@ -27,6 +28,14 @@ bool is_one_sided(how kind) { return kind == how::semi || kind == how::anti; }
 
 gaps gaps_among(const context& device, const shared_column& rows) {
   return largest(device, rows) == npos ? gaps::possible : gaps::none;
+}
+
+merged_side absent_side(const context& device, std::size_t size) {
+  const shared_column rows = new_column(device, size, {scalar::u32});
+  if (size != 0) {
+    rows.memory(device).fill(0xFF, size * sizeof(row));
+  }
+  return {rows, size == 0 ? gaps::none : gaps::possible};
 }
 
 void check_unique(std::span<const column> key, null_keys nulls, std::string_view side) {
@@ -73,8 +82,12 @@ struct merge_key {
   /// The result of `work`, whose errors name the key.
   template <class Work>
   auto named_in_errors(Work work) const {
-    return naming([&] { return fmt::format("in the merge on '{}'", fmt::join(names, "', '")); },
-                  work);
+    const auto subject = [&] {
+      const std::optional<std::size_t> place = first_mismatch(left, right);
+      return fmt::format("in the merge on '{}'",
+                         fmt::join(place ? names.subspan(*place, 1) : names, "', '"));
+    };
+    return naming(subject, work);
   }
 
   name_span names;
@@ -233,6 +246,18 @@ class merge_builder {
 
 }  // namespace
 
+std::optional<std::size_t> first_mismatch(std::span<const column> left_key,
+                                          std::span<const column> right_key) {
+  for (std::size_t i = 0; i < std::min(left_key.size(), right_key.size()); ++i) {
+    const column& left = left_key[i];
+    const column& right = right_key[i];
+    if (!are_comparable(left.type(), right.type()) && !is_untyped(left) && !is_untyped(right)) {
+      return i;
+    }
+  }
+  return std::nullopt;
+}
+
 std::array<merged_side, 2> merge_rows(std::span<const column> left_key,
                                       std::span<const column> right_key,
                                       const merge_options& options) {
@@ -251,15 +276,19 @@ std::array<merged_side, 2> merge_rows(std::span<const column> left_key,
   const merged_side first{pairs.left,
                           options.how == how::outer ? gaps_among(device, pairs.left) : gaps::none,
                           pairs.keeps_left};
-  const merged_side second{pairs.right,
-                           keeps_lone_rows ? gaps_among(device, pairs.right) : gaps::none};
+  const merged_side second =
+      is_one_sided(options.how)
+          ? absent_side(device, pairs.left.size)
+          : merged_side{pairs.right,
+                        keeps_lone_rows ? gaps_among(device, pairs.right) : gaps::none};
   return options.by_right ? std::array{second, first} : std::array{first, second};
 }
 
 merged_table merge_tables(const table& left, const table& right, name_span on,
-                          const merge_options& options) {
+                          const merge_options& options, bool with_absent_side) {
   const merge_key key(left, on, right, right_names_of(on, options.right_on, "on"));
-  if (!options.indicator.empty() && is_one_sided(options.how)) {
+  const bool has_one_side = is_one_sided(options.how) && !with_absent_side;
+  if (!options.indicator.empty() && has_one_side) {
     throw usage_error("a semi or an anti merge has one side's columns, so it takes no indicator");
   }
   const auto every_pair = [&] {
@@ -273,7 +302,7 @@ merged_table merge_tables(const table& left, const table& right, name_span on,
     return merge_rows(key.left, key.right, options);
   }));
   const std::optional<std::size_t> only =
-      is_one_sided(options.how) ? std::optional<std::size_t>(options.by_right) : std::nullopt;
+      has_one_side ? std::optional<std::size_t>(options.by_right) : std::nullopt;
   if (options.sorted && !on.empty()) {
     builder.sort_by_key(only);
   }

@@ -22,8 +22,12 @@ struct merged_side {
   bool is_whole = false;
 };
 
+/// The first place at which the two keys have types that do not compare.
+std::optional<std::size_t> first_mismatch(std::span<const column> left_key,
+                                          std::span<const column> right_key);
+
 /// Those of the left and of the right, by all options but `sorted`. A semi or an anti merge has
-/// none for its other side.
+/// a gap in every row of its other side.
 std::array<merged_side, 2> merge_rows(std::span<const column> left_key,
                                       std::span<const column> right_key,
                                       const merge_options& options);
@@ -34,9 +38,10 @@ struct merged_table {
   std::vector<std::optional<std::size_t>> origins;
 };
 
-/// As the public `merge` and `merge_asof`.
+/// As the public `merge` and `merge_asof`. If `with_absent_side`, an anti merge also gives the
+/// other side's columns, as nulls.
 merged_table merge_tables(const table& left, const table& right, std::span<const std::string> on,
-                          const merge_options& options);
+                          const merge_options& options, bool with_absent_side = false);
 merged_table merge_tables_asof(const table& left, const table& right, const std::string& on,
                                const merge_asof_options& options);
 

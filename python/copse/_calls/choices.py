@@ -1,7 +1,7 @@
 """Each row from one of two columns."""
 
 from .. import _core
-from .._columns.arguments import Call, Values
+from .._columns.arguments import Call, Values, check_paired
 from .._columns.array import Array
 from .._columns.operands import operand_of
 from .._context import Context
@@ -30,6 +30,8 @@ def where(mask: Values, a: Values, b: Values, *, context: Context | None = None)
     """
     call = Call(context, mask, a, b)
     key = call.key(mask, "mask", any_shape=True)
-    chosen, other = (operand_of(call.context, one, key.shape) for one in (a, b))
+    indexes = key.indexes
+    chosen, other = (operand_of(call.context, one, key.shape, indexes) for one in (a, b))
+    check_paired(indexes)
     column = _core.if_else(key.only_column("mask"), chosen, other)
     return Array._of(call.context, column, key.card, key.shape)

@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 from .. import _core
 from .._core import Column, Constant, Operator, Relation, Statistic
 from .._errors import UsageError, WrongTypeError
-from . import items
+from . import items, numpy_calls
 from .arguments import OnDevice, Values
 from .durations import count_and_unit
 from .operands import Operand, operand_of, type_name
@@ -27,10 +27,6 @@ def _operator(wanted: Operator | Relation, reflected: bool = False) -> Callable[
         return self._operate(wanted, other, reflected)
 
     return method
-
-
-def _on_host(value: Any) -> Any:
-    return np.asarray(value) if isinstance(value, OnDevice) else value
 
 
 class Arithmetic(OnDevice):
@@ -84,14 +80,10 @@ class Arithmetic(OnDevice):
             reflected = inputs[0] is not self
             other = inputs[0 if reflected else 1]
             return self._operate(_OPERATORS[function.__name__], other, reflected)
-        written = inputs[:1] if method == "at" else options.get("out", ())
-        if any(isinstance(one, OnDevice) for one in written):
-            raise WrongTypeError("NumPy cannot write to an Array; take numpy.asarray of it")
-        options = {name: _on_host(value) for name, value in options.items()}
-        return getattr(function, method)(*map(_on_host, inputs), **options)
+        return numpy_calls.apply(function, method, inputs, options)
 
     def astype(self, dtype: DTypeLike) -> Self:
-        """Convert to another type. A value beyond it is an `OverflowError`.
+        """Convert to another type. A value beyond it is an `OverflowError`, or for floats infinite.
 
         Floats and decimals round to the nearest, integers towards zero, and times down.
 
@@ -133,7 +125,7 @@ class Arithmetic(OnDevice):
         Parameters
         ----------
         duration : timedelta, or text such as "5m"
-            For times with a zone, it must divide 15 minutes.
+            For times with a zone other than UTC, it must divide 15 minutes.
 
         Examples
         --------
@@ -164,12 +156,15 @@ class Arithmetic(OnDevice):
     def _summary(
         self, name: str, options: dict[str, Any], summarise: Callable[[Column], Any] | None = None
     ) -> Any:
-        """`numpy.sum` and its like call the methods with NumPy's options, which need NumPy."""
-        if any(one is not None for one in options.values()):
-            return getattr(np.asarray(self), name)(**options)
-        if summarise is not None:
-            return summarise(self._read())
-        return items.only_value(_core.reduce(self._read(), Statistic[name]))
+        """`numpy.sum` and its like call the methods with NumPy's options."""
+        values, options = self._read(), numpy_calls.effective(options, len(self._shape))
+        if options.keys() - (set() if name == "cumsum" else {"keepdims"}):
+            return numpy_calls.summary(self, name, options)
+        if summarise is None:
+            result = items.only_value(_core.reduce(values, Statistic[name]))
+        else:
+            result = summarise(values)
+        return np.full((1,) * len(self._shape), result) if options.get("keepdims") else result
 
     def sum(self, **numpy_options: Any) -> Any:
         """Add its values, without the nulls. A sum beyond its type is an `OverflowError`.

@@ -2,9 +2,8 @@
 
 import copy
 import math
-import operator
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -13,13 +12,13 @@ from numpy.typing import DTypeLike, NDArray
 from .. import _core
 from .._context import Context
 from .._core import Column
-from .._errors import ExportError, RowError, UsageError, WrongTypeError, count_of
+from .._errors import ExportError, UsageError, WrongTypeError, count_of
 from .._pickles import OpenedOnUse
 from . import items, jax_guard, numpy_arrays, tensors
 from .arguments import Call, Values
 from .arithmetic import Arithmetic
 from .operands import type_name
-from .selections import selected
+from .selections import is_one_row, selected, values_in_row
 from .source import Kind
 
 
@@ -79,6 +78,8 @@ class Array(Arithmetic, OpenedOnUse):
     #: The context's handle, through which the values can still be taken once that is closed.
     _device: _core.Context
     _column: Column | tensors.Loan
+    #: For the values of a table's column, gives the kind in which they came to that table.
+    _origin: Callable[[], Kind | None] | None = None
     _lending = threading.Lock()
     _opened_names = frozenset({"_card", "_column", "_context", "_device"})
 
@@ -213,15 +214,11 @@ class Array(Arithmetic, OpenedOnUse):
                 "dimension has rows; take numpy.asarray of it"
             )
         (size,), columns = self._shape, [self._values()]
-        if not isinstance(selection, int | np.integer) or isinstance(selection, bool):
-            (column,) = selected(self._context, columns, size, selection)
-            return self._like(column, flat=True)
-        row = operator.index(selection)
-        if not -size <= row < size:
-            raise RowError(f"row {row} asked for, but the Array has {size} rows")
-        return items.only_value(
-            *_core.stride_rows(self._context._handle, columns, row % size, 1, 1)
-        )
+        if is_one_row(selection):
+            return values_in_row(self._context, columns, size, selection, "Array")[0]
+        rows = self._like(selected(self._context, columns, size, selection)[0], flat=True)
+        rows._origin = self._origin
+        return rows
 
     def tolist(self) -> Any:
         """Copy its values to a list of Python's objects, with None for a null.

@@ -8,21 +8,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core import Column
+from .._errors import UsageError
 from . import numpy_arrays
 from .source import Kind
 
 
-def _kind_of(type_: str) -> Kind:
-    if not numpy_arrays.is_zoned(type_):
-        return Kind("objects")
+def zone_in(type_: str) -> datetime.tzinfo | None:
+    """That of a type of instants with a zone."""
     name = type_[:-1].partition(", ")[2]
     if name == "UTC":
-        return Kind("objects", zone=datetime.UTC)
-    if re.fullmatch(r"[+-]\d\d:?\d\d", name):
-        return Kind("objects", zone=datetime.datetime.strptime(name, "%z").tzinfo)
+        return datetime.UTC
     from zoneinfo import ZoneInfo
 
-    return Kind("objects", zone=ZoneInfo(name))
+    try:
+        if re.fullmatch(r"[+-]\d\d:?\d\d", name):
+            return datetime.datetime.strptime(name, "%z").tzinfo
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise UsageError(
+            f"the time zone {name!r} is unknown here; give one such as UTC, Europe/Oslo or +02:00"
+        ) from None
+
+
+def _kind_of(type_: str) -> Kind:
+    return Kind("objects", zone=zone_in(type_) if numpy_arrays.is_zoned(type_) else None)
 
 
 def _pythons_times(times: NDArray[Any]) -> NDArray[np.object_]:

@@ -3,7 +3,7 @@
 import datetime
 import re
 from contextlib import suppress
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -11,14 +11,19 @@ from numpy.typing import DTypeLike
 from .._context import Context
 from .._core import Column, Constant
 from .._errors import SumError, UsageError, WrongTypeError
-from . import numpy_arrays
+from . import items, numpy_arrays
 from .arguments import Call, OnDevice, Values
 
 Operand: TypeAlias = Column | Constant
 
 
-def operand_of(context: Context, given: Values, shape: tuple[int, ...]) -> Operand:
-    """A column of that shape, or one value. Python's own values adapt to the other operand."""
+def operand_of(
+    context: Context, given: Values, shape: tuple[int, ...], indexes: list[Any] | None = None
+) -> Operand:
+    """A column of that shape, or one value. Python's own values adapt to the other operand.
+
+    If it is a series of pandas', its index is added to `indexes`.
+    """
     kind = type(given)
     if kind is int:
         if abs(given) >= 10**38:
@@ -35,16 +40,25 @@ def operand_of(context: Context, given: Values, shape: tuple[int, ...]) -> Opera
     if not key.shape:
         is_pythons = isinstance(given, datetime.date | datetime.time | datetime.timedelta)
         return Constant.of_row(column, is_pythons)
+    if not shape:
+        raise UsageError(
+            "the mask or the Array is one value, but its operand is a column; give two columns"
+        )
     if key.shape != shape:
-        lengths = " and ".join("x".join(map(str, one)) or "none" for one in (shape, key.shape))
+        lengths = " and ".join("x".join(map(str, one)) for one in (shape, key.shape))
         raise UsageError(f"the columns have the lengths {lengths}; give them one length")
+    if indexes is not None:
+        indexes += key.indexes
     return column
 
 
 def type_name(dtype: DTypeLike) -> str:
     """The core's name for a dtype of NumPy's. Any other text is taken for such a name."""
     if isinstance(dtype, str) and re.match(r"decimal|time\[|bytes|.*,", dtype):
-        return re.sub(r",\s*", ", ", dtype)
+        name = re.sub(r",\s*", ", ", dtype)
+        if numpy_arrays.is_zoned(name):
+            items.zone_in(name)
+        return name
     if dtype is bytes:
         return "bytes"
     with suppress(TypeError):

@@ -1,12 +1,29 @@
 """What stands between the brackets of an `Array` or a `Table`."""
 
+import numbers
 from collections.abc import Sequence
+from typing import Any
 
 from .. import _core
 from .._context import Context
 from .._core import Column
-from .._errors import UsageError, WrongTypeError
+from .._errors import RowError, UsageError, WrongTypeError
+from . import items
 from .arguments import Call, Values
+
+
+def is_one_row(selection: Values) -> bool:
+    return isinstance(selection, numbers.Integral) and not isinstance(selection, bool)
+
+
+def values_in_row(
+    context: Context, columns: Sequence[Column], size: int, row: Any, holder: str
+) -> list[Any]:
+    """One for each column. A negative row counts from the end."""
+    if not -size <= int(row) < size:
+        raise RowError(f"row {row} asked for, but the {holder} has {size} rows")
+    fetched = _core.stride_rows(context._handle, columns, int(row) % size, 1, 1)
+    return list(map(items.only_value, fetched))
 
 
 def selected(

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from .. import _core
+from .._columns.arguments import Call
 from .._context import Context
 from .._errors import UsageError
+from .frames import Frame, host_frame
 from .keys import Names, check_widths, checked_suffixes, each_side, listed, one_table
 from .table import Table, checked_name
 
@@ -14,36 +16,48 @@ def has_table(left: Any, right: Any) -> bool:
     return isinstance(left, Table) or isinstance(right, Table)
 
 
+def _side(call: Call, side: str, given: Any) -> Table | Frame:
+    given = one_table(side, given)
+    return host_frame(call, side, given) or Table(given, context=call.context)
+
+
+def _on_device(side: Table | Frame, key: Sequence[str], only_key: bool = False) -> Table:
+    """As in pandas, the levels of an index are left out unless they are in the key."""
+    if isinstance(side, Table):
+        return side
+    named = side.with_labels()
+    for name in key:
+        if all(name != own for own, _ in named):
+            side.key(name)  # It raises the error for a missing name.
+    first_kept = len(named) if only_key else len(named) - len(side.names)
+    kept = [one for place, one in enumerate(named) if place >= first_kept or one[0] in key]
+    return Table._of_host(side.call, kept)
+
+
+def _result(left: Table, right: Table, inner: _core.Table, origins: Sequence[int | None]) -> Table:
+    if not (left._given_kinds or right._given_kinds):
+        return Table._of(left.context, inner, {})
+    kinds = [side._kinds.get(name) for side in (left, right) for name in side.columns]
+    own = [None if origin is None else kinds[origin] for origin in origins]
+    return Table._of(left.context, inner, {n: k for n, k in zip(inner.names, own) if k})
+
+
 class DeviceMerge:
-    """Both sides, on the device of the `Table` among them."""
+    """Both sides. One on the host goes to the device of the `Table` once the key is known."""
 
     def __init__(self, left: Any, right: Any, by_index: bool, context: Context | None) -> None:
         if by_index:
             raise UsageError("a Table has no index; name the columns of the key on both sides")
-        self.context = (left if isinstance(left, Table) else right)._call(context).context
-        self.left = Table(one_table("left", left), context=self.context)
-        self.right = Table(one_table("right", right), context=self.context)
-
-    def shared_names(self) -> list[str]:
-        return [name for name in self.left.columns if name in self.right]
-
-    def _result(self, inner: _core.Table, origins: Sequence[int | None]) -> Table:
-        if not (self.left._given_kinds or self.right._given_kinds):
-            return Table._of(self.context, inner, {})
-        kinds = [side._kinds.get(name) for side in (self.left, self.right) for name in side.columns]
-        own = [None if origin is None else kinds[origin] for origin in origins]
-        return Table._of(self.context, inner, {n: k for n, k in zip(inner.names, own) if k})
+        call = (left if isinstance(left, Table) else right)._call(context)
+        self.left, self.right = _side(call, "left", left), _side(call, "right", right)
+        sides = self.left, self.right
+        self.names = [one.columns if isinstance(one, Table) else one.names for one in sides]
 
     def merge(self, on: list[str], options: _core.MergeOptions, has_both_sides: bool) -> Table:
-        sides = [self.left._inner, self.right._inner]
-        if has_both_sides and options.how == _core.How.anti:
-            # The rows without a partner get the other side's columns from a merge with no rows.
-            indicator, options.indicator = options.indicator, ""
-            lonely = _core.merge(sides[0], sides[1], on, options)[0]
-            sides = [side[:0]._inner for side in (self.left, self.right)]
-            sides[options.by_right] = lonely
-            options.how, options.indicator = _core.How.left, indicator
-        return self._result(*_core.merge(sides[0], sides[1], on, options))
+        left = _on_device(self.left, on)
+        right = _on_device(self.right, options.right_on, only_key=not has_both_sides)
+        merged = _core.merge(left._inner, right._inner, on, options, has_both_sides)
+        return _result(left, right, *merged)
 
     def merge_asof(
         self,
@@ -52,14 +66,20 @@ class DeviceMerge:
         suffixes: Sequence[str | None],
         rules: _core.AsofRules,
     ) -> Table:
-        sides = self.left._inner, self.right._inner
+        left, right = (
+            _on_device(self.left, times[0] + by[0]),
+            _on_device(self.right, times[1] + by[1]),
+        )
         (on,), (right_on,) = times
-        return self._result(*_core.merge_asof(*sides, on, right_on, *by, texts_of(suffixes), rules))
+        merged = _core.merge_asof(
+            left._inner, right._inner, on, right_on, *by, texts_of(suffixes), rules
+        )
+        return _result(left, right, *merged)
 
 
 def texts_of(suffixes: Sequence[str | None]) -> tuple[str, str]:
     first, second = checked_suffixes(suffixes)
-    return f"{first or ''}", f"{second or ''}"
+    return checked_name(f"{first or ''}"), checked_name(f"{second or ''}")
 
 
 def key_names(word: str, both: Names, each: Sequence[Names]) -> tuple[list[str], list[str]]:

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple, TypeAlias
 
 from .. import _core
 from .._columns import arrow_arrays
-from .._columns.arguments import Call
+from .._columns.arguments import Call, check_paired
 from .._columns.source import Kind, Rows, Source, taken
 from .._core import Column
 from .._errors import MissingColumnError, UsageError, WrongTypeError, naming
 
 Named: TypeAlias = list[tuple[Hashable, Any]]
+
+_MOST_LISTED_NAMES = 20
 
 
 class Key(NamedTuple):
@@ -59,6 +61,9 @@ class Frame(ABC):
 
     def key_columns(self, names: Sequence[Hashable]) -> list[Column]:
         """Without names, all its columns."""
+        pandas_series = getattr(sys.modules.get("pandas"), "Series", ())
+        indexes = [one.index for one in names if isinstance(one, pandas_series)]
+        check_paired(indexes if self.index is None else [self.index, *indexes])
         sources = map(self.source, names) if names else map(self.call.source, self.columns)
         columns = []
         for name, source in zip(names or self.names, sources):
@@ -70,16 +75,6 @@ class Frame(ABC):
         """Its columns, after the levels of its index that have a name."""
         return list(zip(self.names, self.columns))
 
-    def result(
-        self, names: Sequence[Hashable], columns: Sequence[Column], kinds: Sequence[Kind | None]
-    ) -> Any:
-        """A table of its kind. Each column has the `kind` of one of its sources, or None."""
-        written = [
-            self.write(column, None) if kind is None else kind.write(column)
-            for column, kind in zip(columns, kinds)
-        ]
-        return self.assemble(list(zip(names, written)), None if written else range(0))
-
     def key(self, name: Any) -> Key:
         try:
             hash(name)
@@ -90,7 +85,9 @@ class Frame(ABC):
                 raise UsageError(f"{self.side} has {self.size} rows, its key {len(name)}") from None
             return Key(self.call.source(self.column_of(name)))
         if name not in self._places:
-            raise MissingColumnError(f"{self.side} has no column {name!r}; it has {self.names}")
+            listed, others = self.names[:_MOST_LISTED_NAMES], len(self.names) - _MOST_LISTED_NAMES
+            more = f" and {others} more" if others > 0 else ""
+            raise MissingColumnError(f"{self.side} has no column {name!r}; it has {listed}{more}")
         if (place := self._places[name]) is None:
             raise UsageError(f"{self.side} has more than one column {name!r}")
         return Key(self.call.source(self.column_at(place)), name, place)
@@ -207,5 +204,7 @@ def host_frame(call: Call, side: str, table: Any) -> Frame | None:
         return PandasFrame(call, side, table)
     if isinstance(table, getattr(sys.modules.get("polars"), "DataFrame", ())):
         return PolarsFrame(call, side, table)
+    if isinstance(table, getattr(sys.modules.get("pyarrow"), "RecordBatch", ())):
+        table = sys.modules["pyarrow"].Table.from_batches([table])
     is_arrows = isinstance(table, getattr(sys.modules.get("pyarrow"), "Table", ()))
     return ArrowFrame(call, side, table) if is_arrows else None

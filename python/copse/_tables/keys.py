@@ -1,11 +1,12 @@
 """Finds the tables and the keys that a merge's arguments name."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from .. import _core
 from .._columns import objects
 from .._columns.arguments import Call
 from .._columns.source import OBJECT_TYPE
@@ -63,9 +64,10 @@ def two_tables(left: Any, right: Any, context: Context | None) -> tuple[Frame, F
     )
 
 
-def shared_names(left: Frame, right: Frame) -> Names:
-    others = set(right.names)
-    return [name for name in left.names if name in others]
+def shared_names(left: Sequence[Hashable], right: Sequence[Hashable]) -> Names:
+    """The key of a merge that names none, from the names of both sides' columns."""
+    others = set(right)
+    return [name for name in left if name in others]
 
 
 def _keys_of(table: Frame, names: Names, by_index: bool) -> list[Key]:
@@ -112,5 +114,8 @@ def matching(pairs: KeyPairs) -> Iterator[tuple[list[Column], list[Column]]]:
                 side.append(column)
         yield sides
     except WrongTypeError as cause:
-        names = [*{key.name: 0 for pair in pairs for key in pair if key.name is not None}]
+        read = len(sides[1])
+        place = read if read < len(pairs) else _core.first_mismatch(*sides) if pairs else None
+        blamed = pairs if place is None else [pairs[place]]
+        names = [*{key.name: 0 for pair in blamed for key in pair if key.name is not None}]
         raise WrongTypeError(f"in the merge on {names or 'these keys'}: {cause}") from None

@@ -13,6 +13,7 @@ from .device_merges import DeviceMerge, has_table, key_names, texts_of
 from .frames import Frame
 from .keys import KeyPairs, Names, index_pairs, key_pairs, matching, shared_names, two_tables
 from .results import Result, Side
+from .table import checked_name
 
 #: The core's join for each, from the right side if its name says so.
 _JOINS = {
@@ -38,7 +39,7 @@ def _options(how: str, claim: str | None, indicator: bool | str) -> _core.MergeO
     if indicator:
         if not isinstance(indicator, bool | str):
             raise UsageError(f"indicator is {indicator!r}; give a name that no column has")
-        options.indicator = "_merge" if indicator is True else indicator
+        options.indicator = "_merge" if indicator is True else checked_name(indicator)
     return options
 
 
@@ -61,9 +62,6 @@ def _joined(tables: Sequence[Frame], pairs: KeyPairs, options: _core.MergeOption
         for table, key in zip(tables, keys) if not pairs else ():
             key.append(Column.of_nulls(device, table.size, "int8"))
         sides = [Side(one, *rows) for one, rows in zip(tables, _core.merge_rows(*keys, options))]
-    if options.how in (How.semi, How.anti):
-        size, other = len(sides[options.by_right].rows), not options.by_right
-        sides[other] = Side(tables[other], Column.of_nulls(device, size, "uint32"), size > 0)
     return Result(sides[0], sides[1], pairs)
 
 
@@ -127,18 +125,18 @@ def merge(
     is_unnamed = all(names is None for names in (on, left_on, right_on))
     if has_table(left, right):
         both = DeviceMerge(left, right, left_index or right_index, context)
-        on = both.shared_names() if is_unnamed and how != "cross" else on
+        on = shared_names(*both.names) if is_unnamed and how != "cross" else on
         names, options.right_on = key_names("on", on, (left_on, right_on))
         _check_key(how, names)
         options.suffixes, options.sorted = texts_of(suffixes), bool(sort)
-        return both.merge(names, options, has_both_sides=how != "anti")
+        return both.merge(names, options, has_both_sides=how not in ("semi", "anti"))
 
     tables = two_tables(left, right, context)
     if is_unnamed and left_index and right_index:
         pairs = index_pairs(*tables)
     else:
         if is_unnamed and not (left_index or right_index or how == "cross"):
-            on = shared_names(*tables)
+            on = shared_names(tables[0].names, tables[1].names)
         pairs = key_pairs(tables, "on", on, (left_on, right_on), (left_index, right_index))
     _check_key(how, pairs)
     result = _joined(tables, pairs, options)
@@ -209,13 +207,15 @@ def merge_asof(
     is_unnamed = all(names is None for names in (on, left_on, right_on))
     if has_table(left, right):
         both = DeviceMerge(left, right, left_index or right_index, context)
-        names = key_names("on", both.shared_names() if is_unnamed else on, (left_on, right_on))
+        names = key_names(
+            "on", shared_names(*both.names) if is_unnamed else on, (left_on, right_on)
+        )
         _check_times(names[0])
         return both.merge_asof(names, key_names("by", by, (left_by, right_by)), suffixes, rules)
 
     first, second = tables = two_tables(left, right, context)
     if is_unnamed and not (left_index or right_index):
-        on = shared_names(*tables)
+        on = shared_names(first.names, second.names)
     times = key_pairs(tables, "on", on, (left_on, right_on), (left_index, right_index))
     _check_times(times)
     pairs = key_pairs(tables, "by", by, (left_by, right_by))

@@ -1,8 +1,8 @@
 """Tables that stay on the device."""
 
-import numbers
 import pickle
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import partial
 from typing import Any, NoReturn, Self, overload
 
 import numpy as np
@@ -11,11 +11,11 @@ from .. import _context, _core
 from .._columns import arrow_arrays
 from .._columns.arguments import Call, DeviceSource, Values, check_paired
 from .._columns.array import Array
-from .._columns.selections import selected
+from .._columns.selections import is_one_row, selected, values_in_row
 from .._columns.source import Kind, Source
 from .._context import Context
 from .._core import Column
-from .._errors import RowError, UsageError, WrongTypeError, naming
+from .._errors import UsageError, WrongTypeError, naming
 from .._files import Path, as_file, path_of, saved_by
 from .._pickles import OpenedOnUse
 from .display import SHOWN_ROWS, shown
@@ -24,10 +24,42 @@ from .frames import Frame, host_frame
 Kinds = Mapping[str, Kind]
 
 
+def _is_text(name: str) -> bool:
+    return name.isascii() or not any("\ud800" <= letter <= "\udfff" for letter in name)
+
+
 def checked_name(name: object) -> str:
     if not isinstance(name, str):
         raise WrongTypeError(f"a Table's columns have strings for names, and not {name!r}")
+    if not _is_text(name):
+        raise UsageError(f"the name {name!r} has a lone surrogate, which is no text; rename it")
     return name
+
+
+def _names_in(selection: Values) -> list[str] | None:
+    """If it is a list, an array or an index of them, and so selects no rows."""
+    if isinstance(selection, list | tuple):
+        has_names = bool(selection) and isinstance(selection[0], str)
+    else:
+        kind = getattr(getattr(selection, "dtype", None), "kind", None)
+        has_text = kind in ("O", "U", "T") and getattr(selection, "ndim", None) == 1
+        has_names = has_text and isinstance(next(iter(selection), ""), str)
+    return list(map(checked_name, selection)) if has_names else None
+
+
+def _opened(kinds: Kinds | bytes) -> Kinds:
+    if not isinstance(kinds, bytes):
+        return kinds
+    # Without the library that a column came from, it cannot go back there either.
+    try:
+        fields = pickle.loads(kinds) if kinds else {}
+    except ImportError:
+        return {}
+    return {name: Kind(*one) for name, one in fields.items()}
+
+
+def _kind_in(kinds: Kinds | bytes, name: str) -> Kind | None:
+    return _opened(kinds).get(name)
 
 
 def _uploaded(
@@ -39,6 +71,8 @@ def _uploaded(
         names.append(checked_name(name))
         if isinstance(values, Array) and values._context is call.context and len(values.shape) == 1:
             columns.append(values._values())
+            if kind := values._origin and values._origin():
+                kinds[name] = kind
             continue
         with naming(f"column {name!r}"):
             key = call.kept_key(values, "it", any_shape=size is not None)
@@ -54,6 +88,12 @@ def _uploaded(
         indexes += key.indexes
     check_paired(indexes)
     return _core.Table.of(call.device, names, columns).to_device(), kinds
+
+
+def _is_one_column(data: Any) -> bool:
+    """Series and chunked arrays have Arrow's streams too, but only one of structs is a table."""
+    type_ = getattr(data, "dtype", getattr(data, "type", None))
+    return type_ is not None and not str(type_).lower().startswith("struct")
 
 
 class Table(OpenedOnUse):
@@ -94,7 +134,7 @@ class Table(OpenedOnUse):
             self._adopt(call.context, *_uploaded(call, list(data.items())))
         elif frame := host_frame(call, "data", data):
             self._adopt(call.context, *_uploaded(call, frame.with_labels()))
-        elif hasattr(data, "__arrow_c_stream__"):
+        elif hasattr(data, "__arrow_c_stream__") and not _is_one_column(data):
             read = _core.Table.of_arrow_stream(call.device, data.__arrow_c_stream__())
             self._adopt(call.context, read.to_device(), {})
         else:
@@ -111,6 +151,10 @@ class Table(OpenedOnUse):
     def _of(cls, context: Context, inner: _core.Table, kinds: Kinds | bytes) -> Self:
         return cls.__new__(cls)._adopt(context, inner, kinds)
 
+    @classmethod
+    def _of_host(cls, call: Call, named: Sequence[tuple[Any, Values]]) -> Self:
+        return cls._of(call.context, *_uploaded(call, named))
+
     def _like(self, inner: _core.Table) -> "Table":
         """Each of its columns has the type of this one's with the same name."""
         return Table._of(self._context, inner, self._given_kinds)
@@ -126,14 +170,8 @@ class Table(OpenedOnUse):
 
     @property
     def _kinds(self) -> Kinds:
-        kinds = self._given_kinds
-        if isinstance(kinds, bytes):
-            # Without the library that a column came from, it cannot go back there either.
-            try:
-                fields = pickle.loads(kinds) if kinds else {}
-            except ImportError:
-                return {}
-            kinds = self._given_kinds = {name: Kind(*one) for name, one in fields.items()}
+        kinds = _opened(self._given_kinds)
+        self._given_kinds = kinds or self._given_kinds
         return kinds
 
     @property
@@ -149,7 +187,7 @@ class Table(OpenedOnUse):
         return len(self._inner)
 
     def __contains__(self, name: object) -> bool:
-        return isinstance(name, str) and name in self._inner
+        return isinstance(name, str) and _is_text(name) and name in self._inner
 
     def __iter__(self) -> NoReturn:
         raise WrongTypeError("a Table cannot be iterated; take its columns, or to_pandas() of it")
@@ -165,13 +203,14 @@ class Table(OpenedOnUse):
     def __getitem__(self, selection: Values) -> Any:
         inner = self._inner
         if isinstance(selection, str):
-            return Array._of(self._context, inner[selection])
-        if isinstance(selection, list | tuple) and selection and isinstance(selection[0], str):
-            return self._like(inner.select(list(map(checked_name, selection))))
-        if isinstance(selection, numbers.Integral) and not isinstance(selection, bool):
-            if not -len(inner) <= int(selection) < len(inner):
-                raise RowError(f"row {selection} asked for, but the table has {len(inner)} rows")
-            return {name: self[name][int(selection)] for name in inner.names}
+            column = Array._of(self._context, inner[checked_name(selection)])
+            column._origin = partial(_kind_in, self._given_kinds, selection)
+            return column
+        if (names := _names_in(selection)) is not None:
+            return self._like(inner.select(names))
+        if is_one_row(selection):
+            values = values_in_row(self._context, inner.columns, len(inner), selection, "table")
+            return dict(zip(inner.names, values))
         return self._with_columns(selected(self._context, inner.columns, len(inner), selection))
 
     def __setitem__(self, name: object, values: object) -> NoReturn:
@@ -299,7 +338,7 @@ class TableSource(Source):
 
 
 class DeviceFrame:
-    """A `Table` as one call sees it, with those members of a `Frame` that go by names."""
+    """A `Table` as one call sees it, with those members of a `Frame` that read by names."""
 
     def __init__(self, call: Call, table: Table) -> None:
         self.call, self.table, self.size = call, table, len(table)
@@ -323,7 +362,7 @@ class DeviceFrame:
 def frame_of(table: Any, context: Context | None, side: str = "the table") -> Frame | DeviceFrame:
     """Any kind of table, for a call that reads some columns and gives a table of the same kind.
 
-    ``source(name)`` has a column's ``key_column`` for the core, and the ``kind`` for ``result``.
+    ``source(name)`` has a column's ``key_column`` for the core, and the ``kind`` of its values.
     """
     if isinstance(table, Table):
         return DeviceFrame(table._call(context), table)
