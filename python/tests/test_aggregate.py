@@ -115,9 +115,15 @@ def test_a_frame_of_pandas_comes_back_with_its_dtypes():
         index=[9, 8, 7, 6],
     )
     named = {"id": ("id", "max"), "time": ("time", "mean"), "name": ("name", "last")}
-    named |= {"price": ("price", "median"), "n": ("price", "count")}
+    named |= {"price": ("price", "median"), "n": pd.NamedAgg("price", "count")}
     expected = frame.groupby("bin", observed=True, as_index=False).agg(**named)
     pd.testing.assert_frame_equal(copse.aggregate(frame, "bin", **named), expected)
+
+
+def test_each_column_of_a_wide_table_gets_its_own_answer():
+    table = pa.table({f"c{number}": [number, 0.5] for number in range(600)})
+    found = copse.aggregate(table, **{name: (name, "sum") for name in table.column_names})
+    assert [column[0].as_py() for column in found.columns] == [n + 0.5 for n in range(600)]
 
 
 def test_decimals_sum_exactly_and_durations_keep_their_type():

@@ -85,6 +85,16 @@ class running_statistics::piece_reader {
             nulls(own.skipped), whole_.tally(own.leads), whole_.tally(own.other_leads)};
   }
 
+  /// Frees the inputs that no later measure reads, so that a wide table's are not all held at once.
+  void release_after(std::size_t measured) {
+    const measure& own = whole_.measures_[measured];
+    for (const std::size_t number : {own.numbers, own.others}) {
+      if (number != none && whole_.inputs_[number].last_measure == measured) {
+        values_.erase(number);
+      }
+    }
+  }
+
  private:
   placed_elements values(std::size_t number) {
     if (number == none || piece_.size() == 0) {
@@ -163,6 +173,11 @@ std::size_t running_statistics::measure_for(tallied kind, null_sources skipped, 
   };
   const std::size_t leads = prepared(numbers);
   const std::size_t other_leads = prepared(others);
+  for (const std::size_t number : {numbers, others}) {
+    if (number != none) {
+      inputs_[number].last_measure = measures_.size();
+    }
+  }
   measures_.push_back(
       {group_tally(device_, kind, rows_, elements_of(numbers),
                    others == none ? std::nullopt : std::optional(elements_of(others))),
@@ -242,8 +257,9 @@ void running_statistics::add(const std::optional<column>& codes, std::size_t fir
         codes ? std::optional(as_codes(slices.back())) : std::nullopt;
     const coded_piece piece({device_, own_codes}, size, groups, visits, first + start);
     piece_reader reader(*this, piece, slices);
-    for (measure& one : measures_) {
-      one.tally.add(piece, reader.values_for(one));
+    for (std::size_t i = 0; i < measures_.size(); ++i) {
+      measures_[i].tally.add(piece, reader.values_for(measures_[i]));
+      reader.release_after(i);
     }
     for (plan& one : plans_) {
       if (one.best) {

@@ -49,6 +49,7 @@ class running_statistics {
     std::optional<column> categories{};
     /// Whether no kernel reads it beside another input.
     bool alone = true;
+    std::size_t last_measure = none;
   };
   struct measure {
     group_tally tally;

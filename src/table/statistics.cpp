@@ -29,6 +29,8 @@ namespace {
 constexpr std::size_t most_pieces_of_codes = 16;
 // For a row of a piece of the key: its copies, its words, its code, and its share of the table.
 constexpr std::size_t key_bytes_per_column = 64;
+// A wide table then reuses the memory of its tallies. PoCL slows down with each that is alive.
+constexpr std::size_t most_requests_at_once = 256;
 
 template <class Work>
 auto labelled(const request& asked, Work work) {
@@ -133,7 +135,8 @@ auto with_all_values(const request* needy, Work work) {
   }
 }
 
-std::vector<column> of_checked(const grouped_rows& rows, std::span<const request> requests) {
+void add_results(const grouped_rows& rows, std::span<const request> requests,
+                 std::vector<column>& results) {
   running_statistics running(rows.device, rows.size, rows.all_have_rows);
   std::vector<std::size_t> numbers;
   for (const request& asked : requests) {
@@ -142,12 +145,20 @@ std::vector<column> of_checked(const grouped_rows& rows, std::span<const request
   }
   running.add(rows.codes, 0, rows.size, rows.groups);
   whole_statistics whole(rows);
-  std::vector<column> results;
   for (std::size_t i = 0; i < requests.size(); ++i) {
     const request& asked = requests[i];
     results.push_back(needs_all_values(asked.wanted)
                           ? with_all_values(&asked, [&] { return whole.of(asked); })
                           : labelled(asked, [&] { return running.result(numbers[i]); }));
+  }
+}
+
+std::vector<column> of_checked(const grouped_rows& rows, std::span<const request> requests) {
+  std::vector<column> results;
+  for (std::size_t first = 0; first < requests.size(); first += most_requests_at_once) {
+    add_results(rows,
+                requests.subspan(first, std::min(most_requests_at_once, requests.size() - first)),
+                results);
   }
   return results;
 }

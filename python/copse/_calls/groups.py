@@ -1,9 +1,8 @@
 """The calls that find a column's distinct values."""
 
 import math
-import operator
 from functools import cached_property
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -281,7 +280,9 @@ class Groups:
         >>> copse.group_by(["a", "b", "a", "a"]).head(2, by=[5, 1, 9, 7], descending=True)
         array([2, 3, 1])
         """
-        if operator.index(k) < 0:
+        if not isinstance(k, Integral):
+            raise WrongTypeError(f"k is {k!r}, but must be a whole number of rows")
+        if k < 0:
             raise UsageError(f"k is {k}, but must be a number of rows")
         if not isinstance(descending, bool | np.bool_):
             raise WrongTypeError("descending is True or False, for all the columns of by")
@@ -290,7 +291,7 @@ class Groups:
             order = Call(self._key.context).key(by, "by")
             check_paired(self._indexes + order.indexes)
             check_order(columns := order.columns)
-        count = min(operator.index(k), self._key.shape[0])
+        count = min(int(k), self._key.shape[0])
         return give_rows(self._key, self._open.head(count, columns, bool(descending)))
 
 

@@ -11,6 +11,7 @@ from .._context import Context
 from .._core import Column, Statistic
 from .._errors import UsageError, WrongTypeError
 from .frames import Frame
+from .keys import listed
 from .table import DeviceFrame, frame_of
 
 _OPERATIONS = dict(Statistic.__members__)
@@ -32,6 +33,8 @@ def _hashable(name: Any) -> Hashable:
 
 def _parsed(name: str, given: Any) -> _Asked:
     given = (None, given) if isinstance(given, str) and given == "count" else given
+    if hasattr(given, "aggfunc"):
+        given = given.column, given.aggfunc
     if not isinstance(given, tuple | list) or len(given) not in (2, 3):
         raise UsageError(f"{name} is {given!r}; give (column, operation), such as ('price', 'sum')")
     column, operation, argument = (*given, None)[:3]
@@ -99,8 +102,7 @@ def aggregate(
     (['Oslo', 'Lima'], [5.5, 9.0], [2, 1])
     """
     frame = frame_of(table, context)
-    is_one = not isinstance(by, list | tuple) or (isinstance(by, tuple) and by in frame.names)
-    key_names = [] if by is None else [by] if is_one else list(by)
+    key_names = [by] if isinstance(by, tuple) and by in frame.names else listed(by)
     names = [*key_names, *named]
     if not names:
         raise UsageError("there is nothing to aggregate; give by, or name=(column, operation)")
