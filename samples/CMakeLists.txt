@@ -27,6 +27,7 @@ endfunction()
 add_subdirectory(support)
 
 copse_add_sample(bst_search bst_search.cpp)
+copse_add_sample(point_search point_search.cpp)
 copse_add_sample(copse-devices copse_devices.cpp)
 copse_add_sample(sales_query sales_query.cpp TEST --customers 10000)
 

@@ -69,6 +69,7 @@ def calls(rows: int) -> dict[str, Call]:
     sales = pd.DataFrame({"shop": ids // 2, "quantity": keys % 50, "price": prices})
     sales["discount"] = keys % 11 / 100
     cities = pd.DataFrame({"shop": shops["id"], "city": names[shops["id"] % len(names)]})
+    places = random.random((rows, 3), np.float32)
     return {
         "SortedIndex": Call(lambda: len(index()), lambda: rows),
         "lower_bound": Call(
@@ -92,6 +93,10 @@ def calls(rows: int) -> dict[str, Call]:
         "isin": Call(lambda: copse.isin(ids, keys % rows), lambda: np.isin(ids, keys % rows)),
         "a query on tables": Call(
             lambda: best_cities(sales, cities), lambda: best_cities_in_pandas(sales, cities)
+        ),
+        "nearest points": Call(
+            lambda: copse.PointIndex(places).nearest(places[::-1])[0].ravel(),
+            lambda: np.arange(rows)[::-1],
         ),
     }
 

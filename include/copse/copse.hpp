@@ -26,6 +26,8 @@
 #include <copse/map.hpp>
 #include <copse/merge.hpp>
 #include <copse/ndrange.hpp>
+#include <copse/point_index.hpp>
+#include <copse/point_reference.hpp>
 #include <copse/program.hpp>
 #include <copse/reduce.hpp>
 #include <copse/reference.hpp>

@@ -16,6 +16,13 @@
 //                    key_at(index, rank), row_at(index, rank)
 //   interval_index   only size(index), count_overlaps(index, low, high), innermost(index, point)
 //
+// A point_index is copse_point_index_<f32 or f64>_<dimensions>, and a query is a private array:
+//
+//   size(index), count_within(index, query, radius)
+//   nearest(index, query, max_distance, &distance)   its row, or COPSE_NPOS
+//   <type>_walk walk = <type>_within(index, query, radius);
+//   while (<type>_next(&walk, &row, &distance)) ...   each point within the radius, in no order
+//
 // key_at and row_at give the entry at a position in key order; past the end, zero and COPSE_NPOS.
 // The rest answer as the members of the same names do on the host. Other names that start with
 // copse_ or COPSE_ are internal.

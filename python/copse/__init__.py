@@ -9,6 +9,7 @@ array([ 2, -1])
 """
 
 from . import _core
+from . import spatial as spatial
 from ._calls.choices import where
 from ._calls.groups import factorize, group_by, unique
 from ._calls.joins import AsofJoiner, Joiner, asof_join, join
@@ -17,6 +18,7 @@ from ._columns.array import Array
 from ._containers.dictionary import Dictionary
 from ._containers.indexes import BST, BTree, HashTable, SortedIndex
 from ._containers.intervals import IntervalIndex
+from ._containers.points import PointIndex
 from ._context import Context, devices
 from ._errors import Error
 from ._program import Program
@@ -39,6 +41,7 @@ __all__ = [
     "HashTable",
     "IntervalIndex",
     "Joiner",
+    "PointIndex",
     "Program",
     "SortedIndex",
     "Table",

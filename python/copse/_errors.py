@@ -80,6 +80,7 @@ _PYTHON_NAMES = {
     "btree": "BTree",
     "bst": "BST",
     "interval_index": "IntervalIndex",
+    "point_index": "PointIndex",
     "with a dictionary": "with a Dictionary",
     "this dictionary": "this Dictionary",
     "must be a duration": 'must be a timedelta, or text such as "1s"',

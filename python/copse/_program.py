@@ -9,10 +9,12 @@ from . import _context, _core
 from ._columns import numpy_arrays
 from ._columns.array import Array
 from ._containers.indexes import Searchable
+from ._containers.points import PointIndex
 from ._context import Context
 from ._errors import MissingKernelError, UsageError, WrongTypeError, count_of
 
 Size: TypeAlias = int | Sequence[int]
+_Index: TypeAlias = Searchable | PointIndex
 
 _DTYPES = {
     **dict(zip(["char", "short", "int", "long"], ["i1", "i2", "i4", "i8"])),
@@ -33,12 +35,12 @@ class Kernel:
         self._context, self._name, self._inner = context, name, inner
         self._parameters = inner.parameters()
 
-    def _argument(self, position: int, given: Any) -> _core.Column | _core.Index:
+    def _argument(self, position: int, given: Any) -> _core.Column | _core.Index | _core.Points:
         name, type_name = self._parameters[position]
         where = f"kernel '{self._name}', argument {position} ('{name}')"
-        if isinstance(given, Array | Searchable) and given._context is not self._context:
+        if isinstance(given, Array | _Index) and given._context is not self._context:
             raise UsageError(f"{where}: it belongs to another Context")
-        if isinstance(given, Searchable):
+        if isinstance(given, _Index):
             return given._open
         if isinstance(given, Array):
             column = given._own_values()

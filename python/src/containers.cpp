@@ -13,6 +13,7 @@
 #include "index/descriptor.hpp"
 #include "io/entry_file.hpp"
 #include "io/type_notes.hpp"
+#include "points.hpp"
 #include "table/dictionary_types.hpp"
 
 namespace copse::python {
@@ -219,6 +220,7 @@ void bind_files(nb::module_& core) {
       .value("dictionary", saved_container::dictionary)
       .value("closed_intervals", saved_container::closed_intervals)
       .value("half_open_intervals", saved_container::half_open_intervals)
+      .value("points", saved_container::points)
       .value("entries", saved_container::entries)
       .value("table", saved_container::table);
   nb::class_<saved_file>(core, "File")
@@ -231,6 +233,12 @@ void bind_files(nb::module_& core) {
                     return file;
                   })
       .def_prop_ro("container", [](const saved_file& self) { return self.content->container; })
+      .def("points",
+           [](const saved_file& self, const owner_pointer& owner,
+              const std::filesystem::path& path) {
+             return guarded_call(
+                 owner, [&] { return any_points::restore(owner->device, *self.content, path); });
+           })
       .def("columns", [](const saved_file& self, const owner_pointer& owner) {
         return call(*owner, [&] {
           std::vector<column_list> all;

@@ -13,6 +13,7 @@
 
 #include "columns.hpp"
 #include "memory/cuda_exchange.hpp"
+#include "points.hpp"
 #include "runtime/discovery.hpp"
 
 namespace copse::python {
@@ -127,6 +128,7 @@ NB_MODULE(_core, core) {  // NOLINT(performance-unnecessary-value-param)
   bind_joins(core);
   bind_tables(core);
   bind_containers(core);
+  bind_points(core);
   bind_tensors(core);
   bind_programs(core);
 }

@@ -13,6 +13,7 @@
 #include "columns.hpp"
 #include "containers.hpp"
 #include "launch/built_program.hpp"
+#include "points.hpp"
 #include "runtime/key_type.hpp"
 
 namespace copse::python {
@@ -21,11 +22,15 @@ namespace {
 using namespace detail;
 
 /// A column on the host stands for its one value.
-using given_argument = std::variant<const guarded_column*, const guarded_index*>;
+using given_argument =
+    std::variant<const guarded_column*, const guarded_index*, const guarded_points*>;
 
 argument argument_for(const given_argument& given, std::deque<shared_column>& kept) {
   if (const auto* const* index = std::get_if<const guarded_index*>(&given)) {
     return (*index)->inner.index.as_argument();
+  }
+  if (const auto* const* points = std::get_if<const guarded_points*>(&given)) {
+    return (*points)->inner.as_argument();
   }
   const column& values = std::get<const guarded_column*>(given)->inner;
   const shared_column& view =

@@ -15,28 +15,11 @@
 #include "launch/work_group.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/context_state.hpp"
+#include "runtime/doubles.hpp"
 
 namespace copse {
 namespace detail {
 namespace {
-
-struct double_support {
-  explicit double_support(const context_state& state) {
-    check(clGetDeviceInfo(state.device().native, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof(abilities),
-                          &abilities, nullptr),
-          "clGetDeviceInfo");
-  }
-
-  cl_device_fp_config abilities = 0;
-};
-
-void require_doubles(const context& device) {
-  if (state_of(device).part<double_support>().abilities == 0) {
-    throw no_device(fmt::format(
-        "this computes in float64, which {} lacks; give it float32 values, or use another device",
-        device.device().name));
-  }
-}
 
 kernel wide_kernel(const context& device) {
   return library_program(device, {"algorithms/wide_arithmetic.cl"})["combine_wide"];

@@ -94,7 +94,7 @@ bool is_of_container(const file_reader& file, saved_container container) {
 saved_columns read_columns(file_reader& file) {
   const auto details = std::bit_cast<column_details>(file.header().details);
   if (details.container < saved_container::dictionary ||
-      details.container > saved_container::table) {
+      details.container > saved_container::points) {
     file.refuse("it is of another container: it holds one of a later release");
   }
   // A table may have more columns than the details can count.
@@ -150,6 +150,7 @@ saved_columns read_columns(const std::filesystem::path& path,
     file.refuse(fmt::format("it is of another container: it holds {}",
                             holds(saved_container::dictionary) ? "a dictionary"
                             : holds(saved_container::table)    ? "a table"
+                            : holds(saved_container::points)   ? "points"
                                                                : "intervals"));
   }
   std::vector<key_type> found;

@@ -22,7 +22,9 @@ enum class saved_container : std::uint16_t {
   /// Keys, and rows unless each is its position.
   entries,
   /// Its columns have lengths of their own. See table_layout.hpp.
-  table
+  table,
+  /// See point_file.hpp.
+  points
 };
 
 struct saved_column {

@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include <copse/point.hpp>
+
 #include "launch/source_text.hpp"
 #include "library_sources.hpp"
 #include "runtime/key_type.hpp"
@@ -71,6 +73,24 @@ std::string where_possible(key_type type, const std::string& declarations) {
                      declarations);
 }
 
+/// The `point_index` types have no key, but a type of coordinate and a number of axes.
+std::string point_instances(const mentions& used) {
+  std::string text;
+  for (const scalar type : {scalar::f32, scalar::f64}) {
+    for (std::size_t axes = 1; axes <= max_dimensions; ++axes) {
+      const std::string name = fmt::format("copse_point_index_{}_{}", name_of({type}), axes);
+      if (used.include(name)) {
+        text += where_possible(
+            {type}, fmt::format("#define COPSE_BITS {}\n#define COPSE_AXES {}\n"
+                                "#define COPSE_POINTS {}\n#include <copse/point_face.h>\n"
+                                "#undef COPSE_BITS\n#undef COPSE_AXES\n#undef COPSE_POINTS\n",
+                                bytes_of(type) * 8, axes, name));
+      }
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string instances_for(std::string_view code) {
@@ -102,7 +122,7 @@ std::string instances_for(std::string_view code) {
   for (const std::string& layout : layouts) {
     text += layout;
   }
-  return text + declarations;
+  return text + declarations + point_instances(used);
 }
 
 }  // namespace copse::detail

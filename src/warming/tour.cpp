@@ -20,6 +20,7 @@
 #include <copse/interval_index.hpp>
 #include <copse/join.hpp>
 #include <copse/merge.hpp>
+#include <copse/point_index.hpp>
 #include <copse/select.hpp>
 #include <copse/sort.hpp>
 #include <copse/sorted_index.hpp>
@@ -126,6 +127,17 @@ void visit_indexes(const context& device, const tour_column& keys) {
     }
   }
   ask_all(index_intervals(device, keys.all(), keys.all(), {}), keys.all());
+}
+
+/// Each type, dimension and metric has searches of its own, so these are only the commonest.
+void visit_points(const context& device) {
+  std::vector<point<float, 3>> points(tour_rows);
+  for (std::size_t i = 0; i < tour_rows; ++i) {
+    points[i][0] = static_cast<float>(i);
+  }
+  const point_index<float, 3> index(device, points);
+  static_cast<void>(index.nearest(points));
+  static_cast<void>(index.pairs_within(1));
 }
 
 /// Those that take a key of any columns.
@@ -262,6 +274,7 @@ void visit_all(const context& device) {
     }
   }
   visit_indexes(device, random_column(device, {i64, i64}));
+  visit_points(device);
 }
 
 }  // namespace

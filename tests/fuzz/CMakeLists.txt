@@ -16,7 +16,7 @@ target_include_directories(copse-fuzz-parsers SYSTEM PRIVATE
   ${COPSE_CSV_INCLUDE_DIR} ${COPSE_DATE_INCLUDE_DIR})
 target_link_libraries(copse-fuzz-parsers PUBLIC fmt::fmt ZLIB::ZLIB ${COPSE_CSV_LIBRARY})
 
-foreach(target IN ITEMS bed column_file csv ip_table keys saved_file sequences times)
+foreach(target IN ITEMS bed column_file csv ip_table keys point_file saved_file sequences times)
   add_executable(fuzz_${target} ${target}.cpp)
   target_link_libraries(fuzz_${target} PRIVATE copse-fuzz-parsers)
 endforeach()
@@ -25,4 +25,5 @@ add_library(copse-fuzz-formats STATIC ${file_formats}
   ${PROJECT_SOURCE_DIR}/src/runtime/atomic_file.cpp ${PROJECT_SOURCE_DIR}/src/runtime/key_type.cpp)
 target_link_libraries(copse-fuzz-formats PUBLIC copse-fuzz-parsers)
 target_link_libraries(fuzz_column_file PRIVATE copse-fuzz-formats)
+target_link_libraries(fuzz_point_file PRIVATE copse-fuzz-formats)
 target_link_libraries(fuzz_saved_file PRIVATE copse-fuzz-formats)

@@ -3,7 +3,6 @@
 import builtins
 import os
 import pickle
-from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
@@ -17,7 +16,7 @@ from .._errors import FileError, UsageError, WrongTypeError
 from .._files import Path, as_file, path_of, saved_by
 from .._pickles import OpenedOnUse
 
-Inner = TypeVar("Inner", _core.Index, _core.Dictionary)
+Inner = TypeVar("Inner", _core.Index, _core.Dictionary, _core.Points)
 
 
 class Container(OpenedOnUse, Generic[Inner]):
@@ -173,6 +172,6 @@ class Container(OpenedOnUse, Generic[Inner]):
             return kinds[position].write(column)
         return give_unchanged(self._context, column)
 
-    @abstractmethod
     def _restore(self, saved: Saved, columns: list[list[Column]]) -> None:
-        """Each of the file's columns has one part, or two if it is of pairs."""
+        """For `_load`. Each of the file's columns has one part, or two if it is of pairs."""
+        raise NotImplementedError

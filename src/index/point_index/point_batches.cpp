@@ -1,0 +1,116 @@
+#include "index/point_index/point_batches.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include <fmt/core.h>
+
+#include <copse/error.hpp>
+
+#include "column/checks.hpp"
+#include "column/moves.hpp"
+#include "index/point_index/point_build.hpp"
+#include "runtime/arithmetic.hpp"
+#include "runtime/events.hpp"
+
+namespace copse::detail {
+
+piece_cutter point_pieces(const point_core& index, const coordinates* queries,
+                          std::size_t scratch_bytes) {
+  const std::size_t point_bytes = index.axes * index.real_bytes();
+  const bool uploads = queries != nullptr && !queries->columns[0].on_device();
+  // Up to three copies of a query, and its leaf and number on either side of a sort's pass.
+  return {
+      index.owner(), queries != nullptr ? queries->size() : index.size,
+      scratch_bytes + 3 * point_bytes + 4 * sizeof(row),
+      [=](std::size_t /*first*/, std::size_t count) { return uploads ? count * point_bytes : 0; }};
+}
+
+query_piece::query_piece(const point_core& searched, const coordinates* queries, point_piece rows,
+                         bool are_corners)
+    : index(searched),
+      piece(rows),
+      own_rows(queries != nullptr ? npos : static_cast<row>(rows.first)),
+      points(queries != nullptr
+                 ? read_points(index, *queries, rows,
+                               are_corners ? rounding::ceiling : rounding::exact, true, "queries")
+                 : own_points(index, rows)),
+      ordered{region(index.owner()), region(index.owner()), 0, 0} {
+  if (index.on_sphere() && queries != nullptr && !are_corners) {
+    refuse_faults(index, points, piece, {point_fault::latitude}, "query");
+  }
+  if (piece.count >= index.tuning().least_ordered_queries) {
+    ordered = ordered_by_leaf(
+        index, queries != nullptr ? wrapped_points(index, points, piece.count) : points,
+        piece.count);
+  }
+}
+
+std::size_t query_piece::items(std::size_t turns) const {
+  return divide_up(turns, index.tuning().queries_per_item);
+}
+
+void check_point_output(const typed_output& out, key_type type, std::size_t size,
+                        std::string_view what) {
+  const bool is_wide = out.type == key_type{scalar::i64} && !is_floating(type.first);
+  check_column(out, is_wide ? out.type : type, what);
+  if (out.size != size) {
+    throw usage_error(fmt::format("the output for the {} has {} elements, but must have {}", what,
+                                  out.size, size));
+  }
+}
+
+output_part::output_part(const context& device, const typed_output& out, point_piece part,
+                         bool are_rows)
+    : memory(device) {
+  const bool widens = are_rows && out.type == key_type{scalar::i64};
+  if (out.device != nullptr) {
+    memory = region(out.device->memory());
+    first = out.first + part.first;
+    wide = widens ? 1 : 0;
+    return;
+  }
+  target_ = static_cast<std::byte*>(out.host) + part.first * bytes_of(out.type);
+  form_ = widens ? delivery::widened : delivery::as_they_are;
+  memory =
+      scratch_.emplace(new_column(device, part.count, widens ? row_type : out.type)).memory(device);
+}
+
+void output_part::finish() const {
+  if (scratch_) {
+    download(memory.owner(), *scratch_, target_, form_);
+  }
+}
+
+event search_nearest(const point_core& index, const coordinates* queries, std::size_t k,
+                     double max_distance, const typed_output& rows, const typed_output& distances) {
+  const context& device = index.owner();
+  const point_radius limit(max_distance, index.type, "max_distance");
+  // A few lengths of list serve every k. One of a single point cannot leave a row out.
+  const std::size_t length =
+      k == 1 && queries != nullptr ? 1 : std::max<std::size_t>(std::bit_ceil(k), 4);
+  const std::size_t listed =
+      length * index.real_bytes() <= index.tuning().most_listed * sizeof(float) ? length : 0;
+  const std::size_t match_bytes = 2 * index.real_bytes();
+  const std::size_t copies = (listed == 0 ? 1U : 0U) + (rows.device == nullptr ? 1U : 0U);
+  event last;
+  for (piece_cutter pieces = point_pieces(index, queries, copies * k * match_bytes);
+       pieces.advance();) {
+    const query_piece asked(index, queries, {pieces.first, pieces.count});
+    const point_piece answers{pieces.first * k, pieces.count * k};
+    const output_part row_part(device, rows, answers, true);
+    const output_part distance_part(device, distances, answers, false);
+    last = asked.search(
+        index.searching("index/point_index/point_nearest.cl",
+                        {"COPSE_LISTED", listed})["find_nearest"],
+        pieces.count, asked.own_rows, static_cast<std::uint32_t>(k), limit,
+        listed == 0 ? region::scratch(device, asked.items(pieces.count) * k, match_bytes)
+                    : region(device),
+        row_part.memory, row_part.first, row_part.wide, distance_part.memory, distance_part.first);
+    row_part.finish();
+    distance_part.finish();
+  }
+  return last;
+}
+
+}  // namespace copse::detail

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+
+#include "algorithms/sort.hpp"
+#include "index/point_index/point_core.hpp"
+
+namespace copse::detail {
+
+/// Fills the index from `count` sound points, as `read_points` gives them.
+void build_points(point_core& index, const region& points, std::size_t count);
+
+/// The leaf of each query as a word, and its number as a row, about in the order of the leaves.
+word_entries ordered_by_leaf(const point_core& index, const region& queries, std::size_t count);
+
+}  // namespace copse::detail

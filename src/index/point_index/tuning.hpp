@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+
+#include "runtime/context_state.hpp"
+
+namespace copse::detail {
+
+/// How a `point_index` is built and searched. None of this changes an answer.
+struct point_tuning {
+  explicit point_tuning(const context_state& state) {
+    if (state.device().kind == device_kind::cpu) {
+      leaf_samples = 4;
+      lanes = 32;
+      located_abreast = 8;
+      queries_per_item = 32;
+      search_group = 4;
+      order_bits = 16;
+      most_listed = 32;
+      most_range_parts = 4096;
+      list_team = 1;
+    }
+  }
+
+  /// The mean size of a leaf is at most this, and more than half of it. With half as much, an
+  /// H100 searches about as fast, and takes a third longer to build.
+  std::size_t leaf_points = 48;
+
+  /// The points by which a work-group splits a node. With their rows they fit 16 KiB of local
+  /// memory. This and the next two are powers of two.
+  std::size_t node_samples = 1024;
+  /// Of those, how many there are for each node that a round makes, and for each leaf. The sizes
+  /// of these vary by about one in the square root of that.
+  std::size_t round_samples = 64;
+  std::size_t leaf_samples = 16;
+  /// Enough points to tell which axis of a node is the widest.
+  std::size_t surveyed = 16;
+  /// Points that a work-item takes down the tree together. A GPU has other work-items for that.
+  std::size_t located_abreast = 1;
+
+  /// Fewer queries find their leaves themselves, since ordering them takes ten more launches.
+  std::size_t least_ordered_queries = std::size_t{1} << 14;
+  /// Queries are ordered by so many high bits of their leaves' numbers, in a pass for each eight.
+  std::size_t order_bits = 24;
+  /// Points that are measured together: one read of a GPU, and a few vectors of a CPU.
+  std::size_t lanes = 4;
+  /// A CPU's work-item asks for the next queries' memory while it searches.
+  std::size_t queries_per_item = 1;
+  /// Work-groups hold their place until their slowest search ends, so they are small.
+  std::size_t search_group = 64;
+  /// Up to so many neighbours are kept in order in registers, or half as many of doubles; and more
+  /// in a heap in memory. For 64, the heap takes an H100 2.6 times as long.
+  std::size_t most_listed = 64;
+
+  /// A short batch of balls or boxes is cut into up to so many searches, which fill the device.
+  std::size_t most_range_parts = std::size_t{1} << 16;
+  /// Matches of a query are ordered by counting the lower ones, unless they are more than this.
+  std::size_t most_counted_matches = 512;
+  /// The work-items that order one query's matches.
+  std::size_t list_team = 16;
+};
+
+}  // namespace copse::detail

@@ -1,0 +1,32 @@
+#include "runtime/doubles.hpp"
+
+#include <fmt/core.h>
+
+#include <copse/error.hpp>
+
+#include "runtime/context_state.hpp"
+
+namespace copse::detail {
+namespace {
+
+struct double_support {
+  explicit double_support(const context_state& state) {
+    check(clGetDeviceInfo(state.device().native, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof(abilities),
+                          &abilities, nullptr),
+          "clGetDeviceInfo");
+  }
+
+  cl_device_fp_config abilities = 0;
+};
+
+}  // namespace
+
+void require_doubles(const context& device) {
+  if (state_of(device).part<double_support>().abilities == 0) {
+    throw no_device(fmt::format(
+        "this computes in float64, which {} lacks; give it float32 values, or use another device",
+        device.device().name));
+  }
+}
+
+}  // namespace copse::detail
