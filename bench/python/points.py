@@ -1,18 +1,21 @@
 """Times searches of points, with the build, beside SciPy, pykdtree and jztree.
 
 Every row has as many queries as points, and checks Copse's distances against its peers'. A peer
-that is not installed is left out. Both peers on the host use all cores.
+that is not installed is left out. Both peers on the host use all cores. Each builds one tree for
+all the rows on the same points, and each of those rows counts the time of that build.
 """
 
 import argparse
 import importlib
 import importlib.util
 import math
+import os
 import re
 import sys
+import traceback
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -20,7 +23,12 @@ import numpy as np
 import copse
 from run import figure, median_seconds, print_header, print_row, timed
 
+# Otherwise JAX takes three quarters of the card. It still keeps the memory that it has used.
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+
 EARTH_RADIUS = 6_371_008.8
+#: The answers to so many of the first queries are compared.
+CHECKED = 100_000
 Shape = Callable[[np.random.Generator, int], Any]
 
 
@@ -72,169 +80,271 @@ HARD_SHAPES: dict[str, tuple[Shape, Shape]] = {
 }
 
 
-@dataclass
-class Race:
-    name: str
-    #: Each gives distances or a count, which `normal` brings to NumPy.
-    ways: dict[str, Callable[[], Any]]
-    normal: Callable[[Any], Any] = field(default=np.asarray)
-    tolerance: float = 1e-5
+@dataclass(frozen=True)
+class Result:
+    #: Distances with a row for each query, or a count.
+    answer: Any
+    seconds: float
 
 
-def optional(module: str) -> Any:
-    is_there = importlib.util.find_spec(module.partition(".")[0])
-    return importlib.import_module(module) if is_there else None
+#: By the name of each library, what searches with it. Copse's comes first.
+Ways = dict[str, Callable[[], Result]]
+Race = tuple[str, Callable[[], Ways]]
+
+
+def is_installed(package: str) -> bool:
+    return importlib.util.find_spec(package) is not None
 
 
 def drawn(shape: Shape, size: int, dtype: str, seed: int) -> Any:
     return np.ascontiguousarray(shape(np.random.default_rng(seed), size), dtype)
 
 
-def scipy_tree(points: Any) -> Any:
-    """With the options under which it builds and searches soonest."""
-    return optional("scipy.spatial").cKDTree(points, balanced_tree=False, compact_nodes=False)
+def on_unit_sphere(places: Any) -> Any:
+    north, east = np.radians(places.T)
+    width = np.cos(north)
+    return np.stack([width * np.cos(east), width * np.sin(east), np.sin(north)], axis=1)
 
 
-def host_peers(points: Any, queries: Any, k: int) -> dict[str, Callable[[], Any]]:
-    ways: dict[str, Callable[[], Any]] = {}
-    if optional("scipy"):
-        ways["SciPy"] = lambda: scipy_tree(points).query(queries, k, workers=-1)[0]
-    if pykdtree := optional("pykdtree.kdtree"):
-        ways["pykdtree"] = lambda: pykdtree.KDTree(points).query(queries, k)[0]
-    return ways
+def first_rows(found: Any) -> Any:
+    """A copy on the host."""
+    if isinstance(found, np.ndarray):
+        return found[:CHECKED].reshape(min(len(found), CHECKED), -1).copy()
+    return importlib.import_module("cupy").from_dlpack(found)[:CHECKED].get()
 
 
-def nearest_race(name: str, shape: Shape, size: int, dtype: str, k: int) -> Race:
-    points, queries = drawn(shape, size, dtype, 1), drawn(shape, size, dtype, 2)
-    ways = {"Copse": lambda: copse.PointIndex(points).nearest(queries, k)[1]}
-    return Race(f"{name}, {dtype}, k = {k}", ways | host_peers(points, queries, k))
+def warmed(run: Callable[[], Any], budget: float, keep: Callable[[Any], Any]) -> Result:
+    """The first call compiles, and is not timed."""
+    return Result(keep(run()), median_seconds(run, budget))
 
 
-def great_circle_race(size: int) -> Race:
-    points, queries = drawn(globe, size, "float64", 1), drawn(globe, size, "float64", 2)
-
-    def on_unit_sphere(places: Any) -> Any:
-        north, east = np.radians(places.T)
-        width = np.cos(north)
-        return np.stack([width * np.cos(east), width * np.sin(east), np.sin(north)], axis=1)
-
-    def metres(chords: Callable[[], Any]) -> Any:
-        return 2 * EARTH_RADIUS * np.arcsin(chords() / 2)
-
-    # The peers know no sphere, and get their vectors for nothing.
-    peers = host_peers(on_unit_sphere(points), on_unit_sphere(queries), 1)
-    ways = {"Copse": lambda: copse.PointIndex(points, "great_circle").nearest(queries)[1]}
-    ways |= {name: partial(metres, way) for name, way in peers.items()}
-    return Race("great_circle, float64, k = 1", ways)
+def once_if_slow(run: Callable[[], Any], budget: float) -> Result:
+    answer, seconds = timed(run)
+    return Result(answer, seconds if seconds > budget else median_seconds(run, budget))
 
 
-def radius_races(size: int) -> Iterator[Race]:
-    points = drawn(uniform, size, "float64", 1)
-    radius = (30 / size / (4 / 3 * math.pi)) ** (1 / 3)
-    peers = {}
-    if optional("scipy"):
-        peers["SciPy"] = lambda: len(scipy_tree(points).query_pairs(radius, output_type="ndarray"))
-    ways = {
-        "pairs_within": lambda: len(copse.PointIndex(points).pairs_within(radius)[0]),
-        "within": lambda: (len(copse.PointIndex(points).within(points, radius)[1]) - size) // 2,
-    }
-    for name, way in ways.items():
-        yield Race(f"{name}, about 30 each", {"Copse": way} | peers, tolerance=0)
+def copse_distances(points: Any, queries: Any, k: int, metric: Any = "euclidean") -> Any:
+    """Without queries, those of each point's own neighbours."""
+    index = copse.PointIndex(points, metric)
+    found = index.neighbours(k) if queries is None else index.nearest(queries, k)
+    if isinstance(points, np.ndarray):
+        return found[1]
+    cupy = importlib.import_module("cupy")
+    tensors = [cupy.from_dlpack(one) for one in found]
+    cupy.cuda.Device().synchronize()
+    return tensors[1]
 
 
-def short_race(size: int) -> Race:
-    points, queries = drawn(uniform, size, "float32", 1), drawn(uniform, 1000, "float32", 2)
-    index = copse.PointIndex(points)
-    ways = {"Copse": lambda: index.nearest(queries)[1]}
-    if optional("scipy"):
-        tree = scipy_tree(points)
-        ways["SciPy"] = lambda: tree.query(queries)[0]
-    if pykdtree := optional("pykdtree.kdtree"):
-        other = pykdtree.KDTree(points)
-        ways["pykdtree"] = lambda: other.query(queries)[0]
-    return Race(f"1,000 queries on a built index of {size:,}", ways)
+class Cloud:
+    """Points and queries, with the peers' trees. Each is made when a row first needs it."""
+
+    def __init__(self, shape: Shape, size: int, dtype: str, options: argparse.Namespace) -> None:
+        self.draw, self.on_sphere = partial(drawn, shape, size, dtype), shape is globe
+        self.budget, self.peer_share = options.seconds, options.peer_share
+        self.peers = [name for name in ("SciPy", "pykdtree") if is_installed(name.lower())]
+        self.trees: dict[str, Result] = {}
+
+    @cached_property
+    def points(self) -> Any:
+        return self.draw(1)
+
+    @cached_property
+    def queries(self) -> Any:
+        return self.draw(2)
+
+    def for_peers(self, places: Any) -> Any:
+        """They know no sphere, and get their vectors for nothing."""
+        return on_unit_sphere(places) if self.on_sphere else places
+
+    def tree(self, peer: str) -> Result:
+        if peer not in self.trees:
+            if peer == "SciPy":
+                # Under these options it builds and searches soonest.
+                build = importlib.import_module("scipy.spatial").cKDTree
+                build = partial(build, balanced_tree=False, compact_nodes=False)
+            else:
+                build = importlib.import_module("pykdtree.kdtree").KDTree
+            self.trees[peer] = once_if_slow(
+                partial(build, self.for_peers(self.points)), self.budget
+            )
+        return self.trees[peer]
+
+    def peer_nearest(self, peer: str, queries: Any, k: int) -> Result:
+        tree, count = self.tree(peer), math.ceil(len(queries) * self.peer_share)
+        search = partial(tree.answer.query, self.for_peers(queries[:count]), k)
+        found = once_if_slow(
+            partial(search, workers=-1) if peer == "SciPy" else search, self.budget
+        )
+        distances = first_rows(found.answer[0])
+        if self.on_sphere:
+            distances = 2 * EARTH_RADIUS * np.arcsin(distances / 2)
+        return Result(distances, tree.seconds + found.seconds * len(queries) / count)
+
+    def nearest(self, k: int, count: int | None = None) -> Ways:
+        queries = self.queries[:count]
+        metric = "great_circle" if self.on_sphere else "euclidean"
+        search = partial(copse_distances, self.points, queries, k, metric)
+        ways: Ways = {"Copse": partial(warmed, search, self.budget, first_rows)}
+        return ways | {peer: partial(self.peer_nearest, peer, queries, k) for peer in self.peers}
+
+    def short_batch(self) -> Ways:
+        index, queries = copse.PointIndex(self.points), self.queries[:1000]
+
+        def with_peer(peer: str) -> Result:
+            tree = self.tree(peer).answer
+            return warmed(lambda: tree.query(queries)[0], self.budget, first_rows)
+
+        ways: Ways = {
+            "Copse": lambda: warmed(lambda: index.nearest(queries)[1], self.budget, first_rows)
+        }
+        return ways | {peer: partial(with_peer, peer) for peer in self.peers}
+
+    @property
+    def radius(self) -> float:
+        """In a uniform cube, a ball of it has about 30 points."""
+        return float((30 / len(self.points) / (4 / 3 * math.pi)) ** (1 / 3))
+
+    @cached_property
+    def scipy_pairs(self) -> Result:
+        tree = self.tree("SciPy")
+        search = partial(tree.answer.query_pairs, self.radius, output_type="ndarray")
+        found = once_if_slow(search, self.budget)
+        return Result(len(found.answer), tree.seconds + found.seconds)
+
+    def pairs(self, from_both_ends: bool) -> Ways:
+        def count() -> int:
+            index = copse.PointIndex(self.points)
+            if from_both_ends:
+                return (len(index.within(self.points, self.radius)[1]) - len(index)) // 2
+            return len(index.pairs_within(self.radius)[0])
+
+        ways: Ways = {"Copse": partial(warmed, count, self.budget, int)}
+        return ways | ({"SciPy": lambda: self.scipy_pairs} if "SciPy" in self.peers else {})
+
+    def with_jztree(self, k: int, of_own: bool) -> Result:
+        jax, jztree = importlib.import_module("jax"), importlib.import_module("jztree")
+        known, asked = jax.device_put(self.points), None if of_own else jax.device_put(self.queries)
+
+        def search(config: Any) -> Any:
+            # It counts a point as its own nearest, which is cut off only for the check.
+            found = jztree.knn.knn.jit(known, k=k + of_own, part_query=asked, cfg=config)
+            return jax.block_until_ready(found)[0]
+
+        # Its buffers have fixed sizes, which this raises until they are enough for these points.
+        config = jztree.run_with_fixes(search, jztree.config.KNNConfig(), verbose=False)[1]
+        return warmed(partial(search, config), self.budget, lambda found: first_rows(found)[:, -k:])
+
+    def on_card(self, k: int, of_own: bool = False) -> Ways:
+        cupy = importlib.import_module("cupy")
+        queries = None if of_own else cupy.asarray(self.queries)
+        search = partial(copse_distances, cupy.asarray(self.points), queries, k)
+        ways: Ways = {"Copse": partial(warmed, search, self.budget, first_rows)}
+        if is_installed("jztree"):
+            ways["jztree"] = partial(self.with_jztree, k, of_own)
+        return ways
 
 
-def host_races(size: int) -> Iterator[Race]:
+def host_races(options: argparse.Namespace) -> Iterator[Race]:
+    size = options.points
     for name, shape in SHAPES.items():
         for dtype in ("float32", "float64"):
-            for k in (1, 8, 16):
-                yield nearest_race(name, shape, size, dtype, k)
-    for k in (2, 5, 64):
-        yield nearest_race("uniform", uniform, size, "float32", k)
-    yield nearest_race("a hundredth as many", uniform, max(size // 100, 1000), "float32", 1000)
-    yield nearest_race("2-D", partial(uniform, axes=2), size, "float32", 1)
-    yield nearest_race("8-D, a tenth as many", partial(uniform, axes=8), size // 10, "float32", 1)
-    yield great_circle_race(size)
-    yield from radius_races(size)
-    yield short_race(size // 10)
+            cloud = Cloud(shape, size, dtype, options)
+            has_all = shape is uniform and dtype == "float32"
+            for k in (1, 2, 5, 8, 16, 64) if has_all else (1, 8, 16):
+                yield f"{name}, {dtype}, k = {k}", partial(cloud.nearest, k)
+            if has_all:
+                few = partial(cloud.nearest, 1000, size // 100)
+                yield "a hundredth as many queries, k = 1000", few
+            elif shape is uniform:
+                yield "pairs_within, about 30 each", partial(cloud.pairs, False)
+                yield "within, about 30 each", partial(cloud.pairs, True)
+    for name, shape, count, dtype in [
+        ("2-D", partial(uniform, axes=2), size, "float32"),
+        ("8-D, a tenth as many", partial(uniform, axes=8), size // 10, "float32"),
+        ("great_circle", globe, size, "float64"),
+    ]:
+        yield f"{name}, {dtype}, k = 1", partial(Cloud(shape, count, dtype, options).nearest, 1)
+    small = Cloud(uniform, size // 10, "float32", options)
+    yield f"1,000 queries on a built index of {size // 10:,}", small.short_batch
 
 
-def card_race(name: str, shape: Shape, size: int, k: int, of_own: bool) -> Race:
-    cupy, jztree = importlib.import_module("cupy"), optional("jztree")
-    points, queries = (cupy.asarray(drawn(shape, size, "float32", seed)) for seed in (1, 2))
-
-    def with_copse() -> Any:
-        index = copse.PointIndex(points)
-        found = index.neighbours(k) if of_own else index.nearest(queries, k)
-        return [cupy.from_dlpack(one) for one in found][1]
-
-    ways = {"Copse": with_copse}
-    if jztree:
-        jax = importlib.import_module("jax")
-        known, asked = jax.numpy.from_dlpack(points), jax.numpy.from_dlpack(queries)
-        # It counts a point as its own nearest, which is cut off only for the check.
-        options = {"k": k + 1} if of_own else {"k": k, "part_query": asked}
-        ways["jztree"] = lambda: jax.block_until_ready(jztree.knn.knn.jit(known, **options))[0]
-    title = f"each point's own {k}" if of_own else f"k = {k}"
-    return Race(f"{name}, {title}", ways, lambda found: cupy.from_dlpack(found)[:, -k:].get())
-
-
-def card_races(size: int) -> Iterator[Race]:
+def card_races(options: argparse.Namespace) -> Iterator[Race]:
     for name, shape in SHAPES.items():
-        for k, of_own in [(1, False), (16, False), (30, True)]:
-            yield card_race(name, shape, size, k, of_own)
+        cloud = Cloud(shape, options.points, "float32", options)
+        for k in (1, 2, 5, 16, 64) if shape is uniform else (1, 16):
+            yield f"{name}, k = {k}", partial(cloud.on_card, k)
+        yield f"{name}, each point's own 30", partial(cloud.on_card, 30, True)
 
 
-def print_races(races: Iterator[Race], peers: list[str], options: argparse.Namespace) -> None:
+def agree(one: Any, other: Any) -> bool:
+    if isinstance(one, int):
+        return bool(one == other)
+    return bool(np.allclose(one[: len(other)], other, 1e-5, 0))
+
+
+class Attempts:
+    """Lets the rest of a long run go on after a part has failed."""
+
+    def __init__(self) -> None:
+        self.failures: list[str] = []
+
+    def make(self, name: str, part: Callable[[], Any]) -> Any:
+        try:
+            return part()
+        except Exception:
+            traceback.print_exc(limit=-3)
+            self.failures.append(f"{name} has failed.")
+            return None
+
+
+def print_races(
+    races: Iterator[Race], peers: list[str], options: argparse.Namespace, attempts: Attempts
+) -> None:
     print_header(f"ms on {options.points:,} points", "Copse", *peers, "times the faster")
-    for race in races:
-        if not options.filter.search(race.name):
+    for title, prepare in races:
+        if not options.filter.search(title):
             continue
-        expected, seconds = race.normal(race.ways["Copse"]()).ravel(), {}
-        for name, way in race.ways.items():
-            answer, seconds[name] = timed(way)
-            if not np.allclose(race.normal(answer).ravel(), expected, race.tolerance, 0):
-                sys.exit(f"For {race.name}, the answers of Copse and {name} differ.")
-            del answer
-            # The peers on the host have nothing to warm up that would show in a call of seconds.
-            if name == "jztree" or seconds[name] < 3:
-                seconds[name] = median_seconds(way, options.seconds)
-        cells = [figure(1000 * seconds[one]) if one in seconds else "" for one in ["Copse", *peers]]
-        own = seconds.pop("Copse")
-        print_row([race.name, *cells, figure(min(seconds.values()) / own) if seconds else ""])
+        cells, results = {}, {}
+        for name, way in (attempts.make(title, prepare) or {}).items():
+            result = attempts.make(f"For {title}, {name}", way)
+            if result is None:
+                cells[name] = "failed"
+            elif "Copse" in results and not agree(results["Copse"].answer, result.answer):
+                cells[name] = "differs"
+                attempts.failures.append(f"For {title}, the answers of Copse and {name} differ.")
+            else:
+                cells[name], results[name] = figure(1000 * result.seconds), result
+        own = results.pop("Copse", None)
+        fastest = min((one.seconds for one in results.values()), default=None)
+        ratio = figure(fastest / own.seconds) if own and fastest else ""
+        print_row([title, *(cells.get(one, "") for one in ["Copse", *peers]), ratio])
 
 
-def print_hard_shapes(options: argparse.Namespace) -> None:
-    print_header(f"ms on {options.points:,} points (time over uniform's)", "k = 1", "k = 8")
-    plain: dict[int, float] = {}
-    for name, (of_points, of_queries) in HARD_SHAPES.items():
-        points = drawn(of_points, options.points, "float32", 1)
-        queries, cells = drawn(of_queries, options.points, "float32", 2), []
-        # In float64, no square of these leaves the range.
-        least = [np.linalg.norm(points - one.astype(float), axis=1).min() for one in queries[:10]]
-        for k in (1, 8):
+def hard_seconds(name: str, options: argparse.Namespace) -> list[float]:
+    """For k of 1 and of 16."""
+    arrays = importlib.import_module("cupy") if options.on_card else np
+    points, queries = (
+        arrays.asarray(drawn(shape, options.points, "float32", seed))
+        for seed, shape in enumerate(HARD_SHAPES[name], 1)
+    )
+    # In float64, no square of these leaves the range.
+    squares = (((points - one.astype(float)) ** 2).sum(axis=1) for one in queries[:4])
+    plain = np.sqrt([sorted(arrays.partition(one, 16)[:16].tolist()) for one in squares])
+    seconds = []
+    for k in (1, 16):
+        found = warmed(partial(copse_distances, points, queries, k), options.seconds, first_rows)
+        if not agree(found.answer, plain[:, :k]):
+            raise AssertionError("The distances are not those of comparing every point.")
+        seconds.append(found.seconds)
+    return seconds
 
-            def search() -> Any:
-                return copse.PointIndex(points).nearest(queries, k)[1]
 
-            if not np.allclose(search()[:10, 0], least, 1e-5, 0):
-                sys.exit(f"For {name}, the distances are not those of comparing every point.")
-            seconds = median_seconds(search, options.seconds)
-            cells.append(
-                f"{figure(1000 * seconds)} ({seconds / plain.setdefault(k, seconds):.1f}x)"
-            )
-        print_row([name, *cells])
+def print_hard_shapes(options: argparse.Namespace, attempts: Attempts) -> None:
+    print_header(f"ms on {options.points:,} points (time over uniform's)", "k = 1", "k = 16")
+    seconds = cache(lambda name: attempts.make(name, partial(hard_seconds, name, options)) or [])
+    for name in filter(options.filter.search, HARD_SHAPES):
+        both = zip(seconds(name), seconds("uniform"))
+        print_row([name, *(f"{figure(1000 * own)} ({own / plain:.1f}x)" for own, plain in both)])
 
 
 def main() -> None:
@@ -242,18 +352,29 @@ def main() -> None:
     parser.add_argument("--points", type=int, default=10**7)
     parser.add_argument("--filter", type=re.compile, default="", help="the rows, by a pattern")
     parser.add_argument("--seconds", type=float, default=0.5, help="how long to repeat each call")
-    kinds = parser.add_mutually_exclusive_group()
-    kinds.add_argument("--on-card", action="store_true", help="CuPy's tensors, beside jztree")
-    kinds.add_argument("--hard", action="store_true", help="awkward shapes, beside uniform points")
+    parser.add_argument("--on-card", action="store_true", help="CuPy's tensors, beside jztree")
+    parser.add_argument("--hard", action="store_true", help="awkward shapes, beside uniform points")
+    parser.add_argument(
+        "--peer-share",
+        type=float,
+        default=1,
+        help="SciPy and pykdtree find the nearest for only this share of the queries, and the time"
+        " of that search is scaled up",
+    )
     options = parser.parse_args()
-    device = copse.Array([0]).context.device
+    if not 0 < options.peer_share <= 1:
+        parser.error("--peer-share must be above 0, and at most 1")
+    device, attempts = copse.Array([0]).context.device, Attempts()
     print(f"{device.name} ({device.platform})")
     if options.hard:
-        print_hard_shapes(options)
+        print_hard_shapes(options, attempts)
     elif options.on_card:
-        print_races(card_races(options.points), ["jztree"], options)
+        print_races(card_races(options), ["jztree"], options, attempts)
     else:
-        print_races(host_races(options.points), ["SciPy", "pykdtree"], options)
+        if options.peer_share < 1:
+            print(f"The peers' nearest are scaled up from {options.peer_share:.0%} of the queries.")
+        print_races(host_races(options), ["SciPy", "pykdtree"], options, attempts)
+    sys.exit("\n".join(attempts.failures) or None)
 
 
 if __name__ == "__main__":
