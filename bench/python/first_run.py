@@ -70,6 +70,7 @@ def calls(rows: int) -> dict[str, Call]:
     sales["discount"] = keys % 11 / 100
     cities = pd.DataFrame({"shop": shops["id"], "city": names[shops["id"] % len(names)]})
     places = random.random((rows, 3), np.float32)
+    backwards = places[::-1].copy()
     return {
         "SortedIndex": Call(lambda: len(index()), lambda: rows),
         "lower_bound": Call(
@@ -95,7 +96,7 @@ def calls(rows: int) -> dict[str, Call]:
             lambda: best_cities(sales, cities), lambda: best_cities_in_pandas(sales, cities)
         ),
         "nearest points": Call(
-            lambda: copse.PointIndex(places).nearest(places[::-1])[0].ravel(),
+            lambda: copse.PointIndex(places).nearest(backwards)[0].ravel(),
             lambda: np.arange(rows)[::-1],
         ),
     }
