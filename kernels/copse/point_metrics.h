@@ -4,6 +4,8 @@
 // grows with it and is quick, but only nearly right: a search goes by measures wherever they leave
 // no doubt. Both are made from the gaps along the axes, which for a box are those to its nearest
 // side. Rounding keeps order, so no point in a box is nearer than the box.
+//
+// Lengths are ordered by their bits, so none may be -0. The higher of 0 and -0 may be either.
 
 // The library's kernels are built for one metric. Others read it from the index.
 #ifdef COPSE_FIXED_METRIC
@@ -72,7 +74,7 @@ COPSE_INLINE COPSE_OWN(gaps)
     const COPSE_REAL below = bounds->low[axis] - from->at[axis];
     const COPSE_REAL above = from->at[axis] - bounds->high[axis];
     const COPSE_REAL outside = COPSE_HIGHER(below, above);
-    const COPSE_REAL direct = COPSE_HIGHER((COPSE_REAL)0, outside);
+    const COPSE_REAL direct = COPSE_MATH(fabs)(COPSE_HIGHER((COPSE_REAL)0, outside));
     const COPSE_REAL around = from->periods[axis] + COPSE_LOWER(below, above);
     apart.along[axis] = COPSE_WRAPS(from) ? COPSE_LOWER(direct, around) : direct;
   }
@@ -204,8 +206,13 @@ COPSE_INLINE COPSE_REAL COPSE_OWN(length_to_point)(const COPSE_OWN(probe) * from
              : COPSE_OWN(flat_length)(from, apart);
 }
 
+// Whether the query cannot tell the box's points apart. Longitude counts for nothing where they or
+// the query lie at a pole.
 COPSE_INLINE bool COPSE_OWN(is_one_point)(const COPSE_OWN(probe) * from,
                                           const COPSE_OWN(box) * bounds) {
+  if (COPSE_ON_SPHERE(from) && (from->cosine == 0 || COPSE_MATH(fabs)(bounds->low[0]) == 90)) {
+    return bounds->low[0] == bounds->high[0];
+  }
   bool same = true;
   COPSE_EACH_AXIS(from) { same = same && bounds->low[axis] == bounds->high[axis]; }
   return same;

@@ -68,10 +68,15 @@ std::vector<point<T, D>> drawn(const shape& made, std::size_t count, unsigned se
 
 double evenly(double chance, std::size_t /*row*/, std::size_t /*axis*/) { return chance; }
 
+double either_zero(double chance, std::size_t /*row*/, std::size_t /*axis*/) {
+  return chance < 0.5 ? -0.0 : 0.0;
+}
+
 const std::map<std::string, shape>& shapes() {
   static const std::map<std::string, shape> all{
       {"uniform", evenly},
       {"equal", [](double, auto, auto) { return 0.25; }},
+      {"zeros", either_zero},
       {"lattice", [](double chance, auto, auto) { return std::floor(chance * 8) / 8; }},
       {"line", [](double, auto i, auto axis) { return double(i * 37 % 1000 * (axis + 1)) / 3000; }},
       {"stray", [](double chance, auto i, auto) { return i == 7 ? 1e30 : chance; }},
@@ -190,6 +195,21 @@ TEST_CASE("every metric is exact, also on axes that wrap", "[points]") {
   check_searches(drawn<float, 2>(evenly, 2000, 1), queries, {.period = {0.7}}, {5});
 }
 
+TEST_CASE("a zero of either sign is the same coordinate in every metric", "[points]") {
+  const auto mostly_zero = [](double chance, auto, auto) { return std::round(chance * 1.2 - 0.6); };
+  const auto queries = drawn<float, 2>(either_zero, 12, 2);
+  for (const auto& points : {std::vector<place>(200), std::vector<place>(200, {-0.0F, -0.0F}),
+                             drawn<float, 2>(mostly_zero, 200, 1)}) {
+    for (const point_index_options& options :
+         {point_index_options{metric::manhattan}, {metric::chebyshev, {3, no_period}}}) {
+      check_searches(points, queries, options, {5});
+      CHECK(point_index<float, 2>(test_device(), points, options).pairs_within(-0.0) ==
+            pairs_in(point_reference<float, 2>(points, options).within(points, 0)));
+    }
+    check_boxes(points, queries, drawn<float, 2>(either_zero, 12, 3), {metric::great_circle});
+  }
+}
+
 TEST_CASE("points have from 1 to 16 dimensions", "[points]") {
   const auto line = drawn<float, 1>(evenly, 5000, 1);
   check_searches(line, drawn<float, 1>(evenly, 20, 2), {}, {1});
@@ -254,6 +274,9 @@ TEST_CASE("great_circle finds the true nearest at the ends of the earth", "[poin
                                          {around(90, 0, 1, 360), around(90, 0, 1, 360)},
                                          {around(-90, 0, 1, 360), everywhere},
                                          {around(48, 2, 0.1, 0.1), around(-48, -178, 0.2, 0.2)},
+                                         {around(90, 0, 0, 360), everywhere},
+                                         {around(30, 0, 0, 360), around(-90, 0, 0, 360)},
+                                         {either_zero, either_zero},
                                          {around(48, 2, 0, 0), everywhere}}) {
     check_great_circle<float>(points, queries);
     if (has_doubles()) {
