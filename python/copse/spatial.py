@@ -1,7 +1,6 @@
 """`KDTree`, with the signatures and conventions of SciPy's, over `copse.PointIndex`."""
 
 import math
-import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,6 +20,37 @@ def _reals(values: ArrayLike, name: str) -> NDArray[np.float64]:
     if np.iscomplexobj(values):
         raise WrongTypeError(f"{name} is complex; give real numbers")
     return np.asarray(values, np.float64)
+
+
+def _spread(
+    values: NDArray[np.float64], shape: tuple[int, ...], name: str, each: str
+) -> NDArray[np.float64]:
+    try:
+        return np.broadcast_to(values, shape)
+    except ValueError:
+        raise UsageError(
+            f"{name} has the shape {values.shape}; give one number, or one for each {each}, in the "
+            f"shape {shape}"
+        ) from None
+
+
+def _ranks(k: ArrayLike) -> NDArray[np.intp]:
+    """Those that `query` is asked for, from 0."""
+    given = np.asarray(k)
+    if given.dtype.kind not in "biuf" or given.ndim > 1 or not np.isfinite(given).all():
+        raise WrongTypeError(f"k is {k!r}; give a whole number, or a list of them")
+    if given.size == 0 or given.min() < 1 or (given % 1).any():
+        raise UsageError(f"k is {k!r}, but must be whole and at least 1")
+    return given.astype(np.intp) - 1 if given.ndim else np.arange(int(given))
+
+
+def _norms(gaps: NDArray[np.float64], p: float) -> NDArray[np.float64]:
+    """As the index has them: summed in the order of the axes, and scaled to stay in range."""
+    largest: NDArray[np.float64] = gaps.max(axis=1)
+    if p == math.inf:
+        return largest
+    exponents = np.frexp(largest)[1]
+    return np.asarray(np.ldexp(sum(np.ldexp(gaps.T, -exponents) ** p) ** (1 / p), exponents))
 
 
 def _lists(offsets: NDArray[np.int64], rows: NDArray[np.int64]) -> list[list[int]]:
@@ -69,9 +99,9 @@ class KDTree:
             raise UsageError(f"leafsize is {leafsize}, but must be at least 1")
         self.n, self.m = self.data.shape
         self.leafsize = leafsize
-        self.boxsize = None if boxsize is None else np.ones(self.m) * _reals(boxsize, "boxsize")
-        self._periods = None
-        if self.boxsize is not None:
+        self.boxsize = self._periods = None
+        if boxsize is not None:
+            self.boxsize = _spread(_reals(boxsize, "boxsize"), (self.m,), "boxsize", "axis").copy()
             self._periods = np.where(self.boxsize == 0, np.inf, self.boxsize)
             if (
                 self.n
@@ -109,7 +139,11 @@ class KDTree:
 
     def _own_points_for(self, other: "KDTree") -> NDArray[np.float64]:
         if not isinstance(other, KDTree):
-            raise WrongTypeError(f"other is a {type(other).__name__}; give a copse.spatial.KDTree")
+            kind = type(other)
+            raise WrongTypeError(
+                f"other is a {kind.__name__} of {kind.__module__.partition('.')[0]}; make a "
+                "copse.spatial.KDTree of its points"
+            )
         if other.m != self.m or not np.array_equal(other._periods, self._periods):  # type: ignore[arg-type]
             raise UsageError("the two trees differ in their dimensions or their boxsize")
         return self.data
@@ -130,13 +164,12 @@ class KDTree:
         """
         if k is None:
             raise UsageError("k is None; for all points within a distance, use query_ball_point")
-        is_count = np.ndim(k) == 0
-        ranks = np.arange(operator.index(k)) if is_count else np.asarray(k, np.intp) - 1  # type: ignore[arg-type]
-        if len(ranks) == 0 or ranks.min() < 0:
-            raise UsageError(f"k is {k}, but must be at least 1")
+        is_count, ranks = np.ndim(k) == 0, _ranks(k)
         # Past the last point, all are missing.
         found = min(int(ranks.max()), self.n) + 1
         bound = distance_upper_bound
+        if math.isnan(bound):
+            raise UsageError("distance_upper_bound is NaN; give a number, or infinity for none")
         limit = bound if bound == math.inf else max(math.nextafter(bound, 0), 0.0)
         rows, distances = self._index(p).nearest(self._finite(x), found, limit)
         if bound <= 0:
@@ -169,7 +202,7 @@ class KDTree:
         """The indices of the points up to `r` from `x`: a list, or for many an array of lists."""
         points, radii = self._finite(x), _reals(r, "r")
         shape = points.shape[:-1]
-        radius = np.broadcast_to(radii, shape) if radii.ndim else float(radii)
+        radius = _spread(radii, shape, "r", "point") if radii.ndim else float(radii)
         if return_length:
             return self._index(p).count_within(points, radius)
         lists = _lists(*self._index(p).within(points, radius))
@@ -230,7 +263,7 @@ class KDTree:
         rows = np.repeat(np.arange(self.n), np.diff(offsets))
         gaps = np.abs(points[rows] - other.data[columns])
         gaps = gaps if self._periods is None else np.minimum(gaps, self._periods - gaps)
-        distances = np.linalg.norm(gaps, p, axis=1)
+        distances = _norms(gaps, p)
         if output_type == "dict":
             return dict(zip(zip(rows.tolist(), columns.tolist()), distances.tolist()))
         if output_type == "ndarray":

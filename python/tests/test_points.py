@@ -70,13 +70,21 @@ FORMS = {
     "pandas": pd.DataFrame,
     "Polars": lambda points: pl.DataFrame(points, orient="row"),
     "Arrow": lambda points: pa.table(list(points.T.copy()), names=["x", "y", "z"]),
+    "one name in pandas": lambda points: pd.DataFrame(points, columns=["x"] * 3),
+    "one name in Arrow": lambda points: pa.table(list(points.T.copy()), names=["x"] * 3),
+    "a dict": lambda points: dict(zip("xyz", points.T)),
+    "a Table": lambda points: copse.Table(dict(zip("xyz", points.T))),
+    "records": lambda points: np.rec.fromarrays(points.T),
+    "a matrix": lambda points: np.asfortranarray(points).view(np.matrix),
+    "Arrow's lists": lambda points: pa.FixedSizeListArray.from_arrays(points.ravel(), 3),
+    "Polars' arrays": pl.Series,
 }
 
 
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_of_points_gives_the_same_answers(form):
     found = copse.PointIndex(FORMS[form](POINTS)).nearest(FORMS[form](QUERIES), 3)
-    assert isinstance(found[0], copse.Array) == (form == "Arrays")
+    assert isinstance(found[0], copse.Array) == (form in ("Arrays", "a Table"))
     assert_same(found, plain_nearest(QUERIES, POINTS, 3))
 
 
@@ -87,7 +95,7 @@ def test_answers_take_the_shape_of_the_queries():
         assert_same(index.nearest(one, 2)[:1], rows[:1])
         assert index.count_within(one, np.array(2)) == len(POINTS)
     assert POINTS[5] in index and QUERIES[5] not in index
-    assert index.nearest(QUERIES[:0], 2)[0].shape == (0, 2)
+    assert index.nearest(QUERIES[:0], 2)[0].shape == index.nearest([], 2)[0].shape == (0, 2)
     assert copse.PointIndex(POINTS[:0]).nearest(QUERIES[0], 2)[0].tolist() == [-1, -1]
 
 
@@ -101,6 +109,32 @@ def test_only_float32_stays_so_and_no_array_is_narrowed():
     # As a float32, a tenth is a little more.
     assert index.count_in_box(np.zeros(3), np.full(3, 0.1)) == 0
     assert index.count_in_box(np.float64([0.1, 0, 0]), np.ones(3)) == 1
+
+
+def test_floats_of_python_are_rounded_wherever_they_stand():
+    index = copse.PointIndex(np.float32([[0, 0, 0], [0.1, 0, 0]]))
+    assert index.count_within([0, 0, 0], 0.1) == 2
+    assert index.count_within([[0, 0, 0]], [0.1]).tolist() == [2]
+    assert index.nearest([0, 0, 0], 2, max_distance=0.1)[0].tolist() == [0, 1]
+    assert_same(index.pairs_within(0.1), [np.array([0]), np.array([1])])
+    assert index.count_within([0, 0, 0], np.float64(0.1)) == 1
+    assert index.count_within([[0, 0, 0]], np.array([0.1])).tolist() == [1]
+    for queries in ([[0.1, 0, 0], [None, 0.2, 0]], ([0.1, None], [0, 0.2], [0, 0])):
+        assert index.count_within(queries, 0).tolist() == [1, 0]
+    assert index.count_within((0.1, None, 0), 1) == 0
+
+
+@pytest.mark.parametrize("table", [dict, pd.DataFrame, pl.DataFrame, pa.table, copse.Table])
+def test_the_same_columns_in_another_order_are_refused(table):
+    x, y, z = POINTS.T.copy()
+    own, swapped = table({"x": x, "y": y, "z": z}), table({"y": y, "x": x, "z": z})
+    index = copse.PointIndex(own)
+    for twin in (index, pickle.loads(pickle.dumps(index)), copy.copy(index)):
+        with pytest.raises(ValueError, match=r"\['y', 'x', 'z'\], but the points had \['x', 'y'"):
+            twin.nearest(swapped)
+    with pytest.raises(ValueError, match="but the lows had"):
+        copse.PointIndex(POINTS).in_box(own, swapped)
+    assert np.asarray(index.count_within(table({"a": x, "b": y, "c": z}), 0)).all()
 
 
 def test_a_query_with_a_null_or_a_nan_meets_nothing():
@@ -125,6 +159,7 @@ def test_a_query_with_a_null_or_a_nan_meets_nothing():
         (lambda _: copse.PointIndex(POINTS, period="a"), TypeError, "a period"),
         (lambda _: copse.PointIndex([[91, 0]], "great_circle"), ValueError, "latitude of row 0"),
         (lambda index: index.nearest([[1, 2]]), ValueError, "2 dimensions, but the index has 3"),
+        (lambda index: index.nearest({}), ValueError, "0 dimensions"),
         (lambda index: index.nearest(1), ValueError, "one number"),
         (lambda index: index.nearest(QUERIES, 1025), ValueError, "k is 1025"),
         (lambda index: index.nearest(QUERIES, 1.5), TypeError, "k is 1.5"),
@@ -132,7 +167,16 @@ def test_a_query_with_a_null_or_a_nan_meets_nothing():
         (lambda index: index.within(QUERIES, [1, 2]), ValueError, "radii of"),
         (lambda index: index.within(QUERIES, "far"), TypeError, "radius"),
         (lambda index: index.pairs_within([1]), TypeError, "radius"),
-        (lambda index: index.in_box(QUERIES, QUERIES[1:]), ValueError, "49 high"),
+        (lambda index: index.in_box(QUERIES, QUERIES[1:]), ValueError, r"high ones of \(49,\)"),
+        (lambda index: index.in_box(np.zeros((2, 4, 3)), np.ones((4, 2, 3))), ValueError, "shape"),
+        (lambda _: copse.PointIndex(((0, 0), (3, 4), (9, 9))), ValueError, "tuple of tuples"),
+        (lambda index: index.nearest(((0, 0, 0),) * 3), ValueError, "tuple of tuples"),
+        (lambda _: copse.PointIndex([*QUERIES.T]), ValueError, "50 dimensions.*as a tuple"),
+        (lambda index: index.nearest([*QUERIES.T]), ValueError, "50 dimensions.*as a tuple"),
+        (lambda index: index.nearest((QUERIES[:, 0], 1.0, 1.0)), ValueError, "single values"),
+        (lambda index: index.nearest(pl.LazyFrame({"x": [1]})), TypeError, "collect"),
+        (lambda index: index.nearest(QUERIES, -1), ValueError, "k is -1.*1 to 1,024"),
+        (lambda index: index.neighbours(2**70), ValueError, "1 to 1,024"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(call, error, message):

@@ -21,6 +21,8 @@ CALLS = {
     "one point": lambda tree, _: tree.query(OTHER[0]),
     "k = 1": lambda tree, _: tree.query(OTHER),
     "any shape": lambda tree, _: tree.query(OTHER.reshape(4, 10, 3), 3, workers=-1),
+    "a float for k": lambda tree, _: tree.query(OTHER, 2.0),
+    "tuples": lambda tree, _: type(tree)(((0, 0, 0), (3, 4, 0))).query(((0, 0, 1),) * 3),
     "ranks": lambda tree, _: tree.query(OTHER, [3, 1]),
     "one rank": lambda tree, _: tree.query(OTHER[0], [1]),
     "more than there are": lambda _, other: other.query(DATA[:2], 2000),
@@ -91,6 +93,10 @@ def test_the_parameters_are_those_of_scipy():
     [
         (lambda tree: tree.query(OTHER, p=3), "p is 3"),
         (lambda tree: tree.query(OTHER, 0), "k is 0"),
+        (lambda tree: tree.query(OTHER, 2.5), "k is 2.5"),
+        (lambda tree: tree.query(OTHER, distance_upper_bound=np.nan), "distance_upper_bound"),
+        (lambda tree: tree.query_ball_point(OTHER, [1, 2]), "one for each point"),
+        (lambda _: spatial.KDTree(DATA, boxsize=[1, 1]), "one for each axis"),
         (lambda tree: tree.query([0, np.nan, 0]), "finite"),
         (lambda tree: tree.query([0, 0]), "last axis"),
         (lambda tree: tree.count_neighbors(tree, 1, weights=DATA[:, 0]), "weights"),
@@ -101,6 +107,18 @@ def test_the_parameters_are_those_of_scipy():
 def test_what_it_lacks_is_refused(call, message):
     with pytest.raises(ValueError, match=message):
         call(spatial.KDTree(DATA))
+
+
+def test_a_tree_of_scipy_is_named_as_such():
+    with pytest.raises(TypeError, match="KDTree of scipy"):
+        spatial.KDTree(DATA).query_ball_tree(scipy_spatial.KDTree(DATA), 1)
+
+
+@pytest.mark.parametrize("scale", [2.0**-700, 1, 2.0**700])
+def test_a_matrix_has_the_distances_at_any_scale(scale):
+    one, other = spatial.KDTree([[0, 0, 0]]), spatial.KDTree([[3 * scale, 4 * scale, 0]])
+    for p, length in ((1, 7), (2, 5), (np.inf, 4)):
+        assert one.sparse_distance_matrix(other, 8 * scale, p, "dict") == {(0, 0): length * scale}
 
 
 def test_a_pickle_answers_alike():

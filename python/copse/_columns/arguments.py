@@ -213,6 +213,11 @@ class Call(Reading):
         if len(sources) > 1:
             _core.check_key_width(len(sources))
             if any(source.shape != shape for source in sources):
+                if not all(source.shape for source in sources):
+                    raise UsageError(
+                        f"{name} has both columns and single values; make each a column, as with "
+                        "numpy.full"
+                    )
                 lengths = " and ".join("x".join(map(str, source.shape)) for source in sources)
                 raise UsageError(f"the columns of {name} have the lengths {lengths}; give them one")
         if len(shape) != 1 and not any_shape:

@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Sequence
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -21,11 +21,23 @@ from .container import Container
 Metric: TypeAlias = Literal["euclidean", "manhattan", "chebyshev", "great_circle"]
 _Extent: TypeAlias = float | Column | tuple[list[Column], int]
 
+#: The core finds no more.
+_MOST_NEIGHBOURS = 1024
+_LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
+
 
 def _length(value: Any, name: str) -> float:
     if not isinstance(value, Real) and getattr(value, "shape", None) != ():
         raise WrongTypeError(f"{name} is a {type(value).__name__}; give a number")
     return float(value)
+
+
+def _neighbour_count(k: Any) -> int:
+    if isinstance(k, Integral) and not 1 <= int(k) <= _MOST_NEIGHBOURS:
+        raise UsageError(
+            f"k is {k}, but must be from 1 to {_MOST_NEIGHBOURS:,}; for more, search a radius"
+        )
+    return count_of(k, "k")
 
 
 def _periods(period: Any) -> list[float]:
@@ -43,7 +55,8 @@ class PointIndex(Container[_core.Points]):
     Parameters
     ----------
     points : n x D array or tensor, tuple of D columns, or table
-        D is from 1 to 16. ``float32`` stays so, and other numbers become ``float64``.
+        D is from 1 to 16. ``float16`` and ``float32`` give ``float32``, and other numbers
+        ``float64``.
     metric : {"euclidean", "manhattan", "chebyshev", "great_circle"}
         The last takes latitudes and longitudes in degrees, and gives metres.
     period : float or sequence of D floats, optional
@@ -62,6 +75,8 @@ class PointIndex(Container[_core.Points]):
     _saved_as = (Saved.points,)
     #: Where answers about its own points go: whether on the device, to which card, and for JAX.
     _origin: tuple[bool, int | None, bool] = (False, None, False)
+    #: Those of its axes, if the points were a table. A file does not tell.
+    _names: tuple[str, ...] = ()
 
     def __init__(
         self,
@@ -72,13 +87,12 @@ class PointIndex(Container[_core.Points]):
         context: Context | None = None,
     ) -> None:
         check_choice("metric", metric, _core.metric_names)
-        call = Call(context, points)
-        read = coordinates.read(call, points, "points")
+        read = coordinates.read(context, points, "points")
         if len(read.shape) != 1:
             raise UsageError(
                 f"points has the shape {read.key.shape}; give an n x D array, or a tuple of columns"
             )
-        self._context = call.context
+        self._context, self._names = read.key.context, read.names
         self._origin = (read.key.on_device, read.key.card, read.key.from_jax)
         self._inner = _core.Points.of(
             read.given, _core.metric_names.index(metric), _periods(period)
@@ -88,6 +102,13 @@ class PointIndex(Container[_core.Points]):
         file = self._read_file(path)
         self._context = _context.chosen(context)
         self._inner = file.points(self._context._handle, os.fsencode(path))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"names": self._names}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        self._names = state.get("names", ())
 
     def _noun(self) -> str:
         return f"points in {self.dimensions}-D"
@@ -114,12 +135,22 @@ class PointIndex(Container[_core.Points]):
         return Key(self._context, [], [], (len(self),), False, *self._origin)
 
     def _places(self, values: Values, name: str) -> Coordinates:
-        return coordinates.read(Call(self._context), values, name, self._inner.types[0])
+        inner = self._inner
+        places = coordinates.read(self._context, values, name, inner.types[0], inner.width)
+        places.check_order(name, self._names, "points")
+        return places
+
+    def _reach(self, value: Any, name: str) -> float:
+        """Python's own float is rounded as a coordinate is. NumPy's is exact."""
+        if type(value) is float and 0 < value <= _LARGEST_FLOAT32:
+            return float(self.dtype.type(value))
+        return _length(value, name)
 
     def _balls(self, queries: Values, radius: Values) -> tuple[Coordinates, _Extent]:
         centres = self._places(queries, "queries")
         if isinstance(radius, Real):
-            return centres, float(radius)
+            return centres, self._reach(radius, "radius")
+        radius = coordinates.rounded(radius, "radii", self._inner.types[0])
         radii = Call(self._context).key(radius, "radius", any_shape=True, ordered=True)
         if not radii.shape:
             return centres, _length(radius, "radius")
@@ -133,6 +164,12 @@ class PointIndex(Container[_core.Points]):
 
     def _boxes(self, lows: Values, highs: Values) -> tuple[Coordinates, _Extent]:
         low, high = self._places(lows, "lows"), self._places(highs, "highs")
+        if low.shape != high.shape:
+            raise UsageError(
+                f"low corners of the shape {low.shape} came with high ones of {high.shape}; give "
+                "both one shape"
+            )
+        high.check_order("highs", low.names, "lows")
         check_paired(low.key.indexes + high.key.indexes)
         return low, high.given
 
@@ -159,9 +196,9 @@ class PointIndex(Container[_core.Points]):
                [-1, -1]]), array([[ 4.,  6.],
                [inf, inf]]))
         """
-        asked, k = self._places(queries, "queries"), count_of(k, "k")
+        asked, k = self._places(queries, "queries"), _neighbour_count(k)
         key, shape = asked.key, (*asked.shape, k)
-        limit = _length(max_distance, "max_distance")
+        limit = self._reach(max_distance, "max_distance")
         rows, distances = self._inner.nearest(asked.given, k, limit, key.place)
         return give(key, rows, shape), give(key, distances, shape)
 
@@ -175,7 +212,7 @@ class PointIndex(Container[_core.Points]):
         >>> copse.PointIndex([[0], [10], [11]]).neighbours(1)[0].ravel()
         array([1, 2, 1])
         """
-        key, k = self._own_key(), count_of(k, "k")
+        key, k = self._own_key(), _neighbour_count(k)
         rows, distances = self._inner.nearest(None, k, math.inf, key.place)
         return give(key, rows, (len(self), k)), give(key, distances, (len(self), k))
 
@@ -208,7 +245,7 @@ class PointIndex(Container[_core.Points]):
         (array([0, 1]), array([3, 2]))
         """
         key = self._own_key()
-        left, right = self._inner.pairs(_length(radius, "radius"), key.place)
+        left, right = self._inner.pairs(self._reach(radius, "radius"), key.place)
         return give(key, left), give(key, right)
 
     def in_box(self, lows: Values, highs: Values) -> tuple[Answer, Answer]:
