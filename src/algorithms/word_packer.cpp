@@ -71,9 +71,9 @@ std::vector<shared_column> word_packer::words() const {
   }
 
   std::vector<shared_column> columns;
-  for (std::size_t i = 0; i < layout.size(); ++i) {
-    const field& first = *layout[i].fields.front();
-    const bool is_whole = first.elements && layout[i].fields.size() == 1 && !first.nulls &&
+  for (const word& own : layout) {
+    const field& first = *own.fields.front();
+    const bool is_whole = first.elements && own.fields.size() == 1 && !first.nulls &&
                           is_key(first.elements->type) && is_number(first.elements->type);
     if (first.bits == 0 && first.nulls) {
       const shared_column rows(first_rows(device_, size_), row_type);
@@ -82,9 +82,8 @@ std::vector<shared_column> word_packer::words() const {
     } else if (first.bits == 0 || is_whole) {
       columns.push_back(first.elements.value());
     } else {
-      columns.push_back(
-          new_column(device_, size_, {layout[i].bits > 32 ? scalar::u64 : scalar::u32}));
-      write(layout[i], columns.back());
+      columns.push_back(new_column(device_, size_, {own.bits > 32 ? scalar::u64 : scalar::u32}));
+      write(own, columns.back());
     }
   }
   return columns;

@@ -62,7 +62,7 @@ shared_column beaten_rows(const grouped_rows& rows, std::uint32_t hands,
 
 row_mask rows_to_drop(const grouped_rows& rows, std::size_t count, std::span<const column> by,
                       bool descending) {
-  const row_mask nulls = nulls_of_any(by);
+  row_mask nulls = nulls_of_any(by);
   const bool has_bars =
       by.empty() || (is_number(stored(by[0].type())) && by[0].type().id() != type_id::category);
   if (!has_bars || count > most_hands || rows.size < tuning_of(rows.device).brief_max_rows ||

@@ -21,8 +21,8 @@ namespace copse::detail {
 class running_statistics {
  public:
   /// Each column has `rows` rows. `all_have_rows` promises that no group is empty.
-  running_statistics(context device, std::size_t rows, bool all_have_rows)
-      : device_(std::move(device)), rows_(rows), all_have_rows_(all_have_rows) {}
+  running_statistics(const context& device, std::size_t rows, bool all_have_rows)
+      : device_(device), rows_(rows), all_have_rows_(all_have_rows) {}
 
   /// Gives the number of a request, which has been checked, and which needs not all values at once.
   std::size_t ask(const request& asked);

@@ -103,10 +103,8 @@ class whole_statistics {
 
   [[nodiscard]] column distinct_values(const column& values) const {
     const context& device = rows_.device;
-    std::vector<column> key{values};
-    if (rows_.codes) {
-      key.push_back(*rows_.codes);
-    }
+    const std::vector<column> key =
+        rows_.codes ? std::vector{values, *rows_.codes} : std::vector{values};
     const grouping pairs(key, {.nulls = null_keys::skipped, .with_codes = false});
     const std::optional<column> codes =
         rows_.codes ? std::optional(gathered(*rows_.codes, pairs.firsts())) : std::nullopt;
