@@ -45,6 +45,13 @@ class small_thresholds {
   small_thresholds& operator=(const small_thresholds&) = delete;
   ~small_thresholds() { own_ = saved_; }
 
+  void keep_batches_whole() { general_->column_piece_bytes = 1 << 20; }
+  void cut_giants(std::size_t most_parts) {
+    own_.most_range_parts = most_parts;
+    own_.most_giants = 8;
+    own_.most_lone_matches = 20;
+  }
+
  private:
   scoped_tuning general_;
   detail::point_tuning& own_ = detail::tuning_of<detail::point_tuning>(test_device());
@@ -172,6 +179,41 @@ TEST_CASE("searches of points of any shape are those of comparing every point", 
       check_searches(drawn<float, 3>(made, 1500, 1), drawn<float, 3>(shapes().at(asked), 24, 2), {},
                      {1, 5, 6, 7, 8, 70});
     }
+  }
+}
+
+TEST_CASE("long lists of the nearest are exact, also for an ordered batch", "[points]") {
+  for (const auto& [name, made] : shapes()) {
+    const auto points = drawn<float, 3>(made, 1500, 1);
+    const point_index<float, 3> index(test_device(), points);
+    const point_reference<float, 3> plain(points);
+    small_thresholds small;
+    small.keep_batches_whole();
+    for (const std::string& asked : {name, std::string("far")}) {
+      CAPTURE(name, asked);
+      auto queries = drawn<float, 3>(shapes().at(asked), 40, 2);
+      queries[3][1] = no_number;
+      CHECK(index.nearest(queries, 30) == plain.nearest(queries, 30));
+      CHECK(index.nearest(queries, 17, 0.125) == plain.nearest(queries, 17, 0.125));
+    }
+    const auto few = drawn<float, 3>(made, name == "tiny" ? 20 : 300, 1);
+    CHECK(point_index<float, 3>(test_device(), few).neighbours(32) ==
+          point_reference<float, 3>(few).neighbours(32));
+  }
+}
+
+TEST_CASE("giant ranges in a long batch are listed with the rest", "[points]") {
+  const auto points = drawn<float, 3>(evenly, 7000, 1);
+  auto lows = drawn<float, 3>(evenly, 60, 2);
+  auto highs = drawn<float, 3>([](double chance, auto, auto) { return chance + 0.05; }, 60, 2);
+  lows[5] = lows[41] = {0, 0.25, 0};
+  highs[5] = highs[41] = {1, 1, 0.75};
+  small_thresholds small;
+  small.keep_batches_whole();
+  // With the second, the rest have two parts each.
+  for (const std::size_t most_parts : {64U, 128U}) {
+    small.cut_giants(most_parts);
+    check_boxes(points, lows, highs, {});
   }
 }
 

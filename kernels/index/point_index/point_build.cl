@@ -25,12 +25,34 @@ COPSE_FUNCTION uint first_at_least(const global uint* sorted, uint count, uint w
   return first;
 }
 
+// Queries that lie far outside all start in a few corner leaves, and search the longer, the more
+// squarely they face a side. These six bits say which axis they graze, and how closely, so that
+// work-items in step can get searches of a kind. For a query among the points they are 0.
+COPSE_FUNCTION uint bearing_of(const global COPSE_OWN(header) * index,
+                               const global COPSE_REAL* query) {
+  const global COPSE_OWN(quad)* root =
+      COPSE_PART(const COPSE_OWN(quad), index, boxes) + index->axes;
+  uint least = COPSE_NPOS;
+  uint most = 0;
+  uint sum = 0;
+  ROLLED for (uint axis = 0; axis < index->axes; ++axis) {
+    const COPSE_OWN(quad) ends = root[axis];
+    const COPSE_REAL gap = fmax(fmin(ends.lanes[0], ends.lanes[1]) - query[axis],
+                                query[axis] - fmax(ends.lanes[2], ends.lanes[3]));
+    const uint exponent = gap > 0 ? (uint)(COPSE_BITS_OF(gap) >> COPSE_BY_WIDTH(23, 52)) : 0;
+    least = min(least, 4 * exponent + axis % 4);
+    most = max(most, exponent);
+    sum += exponent;
+  }
+  return least % 4 * 16 + min(most * index->axes - sum, 15U);
+}
+
 // Takes ABREAST points down together, so that a CPU need not wait for each step.
 APART void locate_share(const global COPSE_OWN(header) * restrict index,
                         const global uint* restrict split_rows,
                         const global COPSE_REAL* restrict points, uint size, uint sample_bits,
-                        uint levels, uint first, uint count, global uint* restrict places,
-                        global uint* restrict rows) {
+                        uint levels, uint bearing_bits, uint first, uint count,
+                        global uint* restrict places, global uint* restrict rows) {
   const global COPSE_OWN(split)* splits = COPSE_PART(const COPSE_OWN(split), index, splits);
   const uint axes = index->axes;
   uint nodes[ABREAST];
@@ -53,7 +75,10 @@ APART void locate_share(const global COPSE_OWN(header) * restrict index,
   }
   COPSE_UNROLL for (uint i = 0; i < ABREAST; ++i) {
     if (i < count - first) {
-      places[first + i] = nodes[i] - (1U << levels);
+      const uint bearing =
+          bearing_bits == 0 ? 0 : bearing_of(index, points + (ulong)own_rows[i] * axes);
+      places[first + i] =
+          (nodes[i] - (1U << levels)) << bearing_bits | bearing >> (6 - bearing_bits);
       if (rows) {
         rows[first + i] = own_rows[i];
       }
@@ -63,14 +88,14 @@ APART void locate_share(const global COPSE_OWN(header) * restrict index,
 
 // For each of `count` points, which node it reaches after so many levels, counted from the left.
 // Unless `rows` is null, they are a sample of the `size` points, and it gets their rows. Without
-// `split_rows` they are queries.
+// `split_rows` they are queries, and so many bits of its bearing follow each one's place.
 kernel void locate(const global COPSE_OWN(header) * restrict index,
                    const global uint* restrict split_rows, const global COPSE_REAL* restrict points,
-                   uint size, uint sample_bits, uint levels, uint count,
+                   uint size, uint sample_bits, uint levels, uint bearing_bits, uint count,
                    global uint* restrict places, global uint* restrict rows) {
   if (COPSE_ITEM * ABREAST < count) {
-    locate_share(index, split_rows, points, size, sample_bits, levels, (uint)COPSE_ITEM * ABREAST,
-                 count, places, rows);
+    locate_share(index, split_rows, points, size, sample_bits, levels, bearing_bits,
+                 (uint)COPSE_ITEM * ABREAST, count, places, rows);
   }
 }
 

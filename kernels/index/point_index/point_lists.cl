@@ -87,3 +87,17 @@ kernel void join_parts(const global ulong* restrict part_offsets, uint part_bits
     write_row(lengths, wide, first + list, (uint)length);
   }
 }
+
+// Notes the lists with more than `most` rows and where they start, in no order. Each of the `count`
+// lists has 2^`part_bits` parts.
+kernel void find_giants(const global ulong* restrict part_starts, uint part_bits, uint count,
+                        ulong most, global uint* restrict found, global uint* restrict giants,
+                        global ulong* restrict starts) {
+  const ulong list = COPSE_ITEM;
+  if (list < count &&
+      part_starts[(list + 1) << part_bits] - part_starts[list << part_bits] > most) {
+    const uint place = atomic_inc(found);
+    giants[place] = (uint)list;
+    starts[place] = part_starts[list << part_bits];
+  }
+}

@@ -2,6 +2,16 @@
 #include <index/point_index/point_batch.h>
 #include <index/point_index/point_rows.h>
 
+// On an H100, handfuls save a third of the time for 30 neighbours. They lose where the list is
+// short, or a point takes more registers or more arithmetic.
+#if COPSE_LISTED >= 16 && ITEMS > 1 && COPSE_BITS == 32 && COPSE_AXES <= 3 && \
+    COPSE_FIXED_METRIC != COPSE_GREAT_CIRCLE
+#include <index/point_index/point_handfuls.h>
+#define FILL_LIST find_by_handfuls
+#else
+#define FILL_LIST COPSE_OWN(find_nearest)
+#endif
+
 typedef struct {
   global uint* rows;
   uint wide;
@@ -85,13 +95,13 @@ APART void find_for_share(const global COPSE_OWN(header) * restrict index, point
                           global COPSE_OWN(match) * restrict heaps, neighbour_output out) {
   FOR_OWN_TURNS(item, batch.count) {
     if (SHARE > 1) {
-      const ulong soon = (ulong)request_query(batch, turn) * k;
+      const ulong soon = (ulong)request_query(index, batch, turn) * k;
       request_line(out.rows + (soon << out.wide));
       request_line(out.distances + soon);
     }
     COPSE_REAL query[COPSE_AXES];
     uint home;
-    const uint number = read_query(batch, turn, query, &home);
+    const uint number = read_query(index, batch, turn, query, &home);
     COPSE_OWN(search) own;
     COPSE_OWN(nearest) found;
     found.count = k;
@@ -99,7 +109,7 @@ APART void find_for_share(const global COPSE_OWN(header) * restrict index, point
     found.kept = heaps + item * k;
 #endif
     COPSE_OWN(start_around)(&own, index, query, max_distance, home);
-    COPSE_OWN(find_nearest)(&own, own_rows == COPSE_NPOS ? COPSE_NPOS : own_rows + number, &found);
+    FILL_LIST(&own, own_rows == COPSE_NPOS ? COPSE_NPOS : own_rows + number, &found);
     write_list(out, (ulong)number * k, k, &found);
   }
 }
@@ -108,11 +118,11 @@ APART void find_for_share(const global COPSE_OWN(header) * restrict index, point
 kernel void find_nearest(const global COPSE_OWN(header) * restrict index,
                          const global COPSE_REAL* restrict queries,
                          const global uint* restrict order, const global uint* restrict homes,
-                         uint count, uint own_rows, uint k, COPSE_REAL max_distance,
-                         global COPSE_OWN(match) * restrict heaps, global uint* restrict rows,
-                         ulong first_row, uint wide, global COPSE_REAL* restrict distances,
-                         ulong first_distance) {
-  const point_batch batch = {queries, order, homes, count};
+                         uint bearing_bits, uint count, uint own_rows, uint k,
+                         COPSE_REAL max_distance, global COPSE_OWN(match) * restrict heaps,
+                         global uint* restrict rows, ulong first_row, uint wide,
+                         global COPSE_REAL* restrict distances, ulong first_distance) {
+  const point_batch batch = {queries, order, homes, bearing_bits, count};
   const neighbour_output out = {rows + (first_row << wide), wide, distances + first_distance,
                                 (first_row | first_distance) % 4 == 0};
   find_for_share(index, batch, COPSE_ITEM, own_rows, k, max_distance, heaps, out);

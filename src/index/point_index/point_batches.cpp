@@ -31,11 +31,15 @@ query_piece::query_piece(const point_core& searched, const coordinates* queries,
     : index(searched),
       piece(rows),
       own_rows(queries != nullptr ? npos : static_cast<row>(rows.first)),
-      points(queries != nullptr
-                 ? read_points(index, *queries, rows,
-                               are_corners ? rounding::ceiling : rounding::exact, true, "queries")
-                 : own_points(index, rows)),
-      ordered{region(index.owner()), region(index.owner()), 0, 0} {
+      points(index.owner()),
+      ordered{region(index.owner()), region(index.owner()), rows.count, 0} {
+  if (queries == nullptr && piece.count == index.size) {
+    return;
+  }
+  points = queries != nullptr
+               ? read_points(index, *queries, rows,
+                             are_corners ? rounding::ceiling : rounding::exact, true, "queries")
+               : own_points(index, rows);
   if (index.on_sphere() && queries != nullptr && !are_corners) {
     refuse_faults(index, points, piece, {point_fault::latitude}, "query");
   }
@@ -103,7 +107,7 @@ event search_nearest(const point_core& index, const coordinates* queries, std::s
     last = asked.search(
         index.searching("index/point_index/point_nearest.cl",
                         {"COPSE_LISTED", listed})["find_nearest"],
-        pieces.count, asked.own_rows, static_cast<std::uint32_t>(k), limit,
+        asked.ordered, pieces.count, asked.own_rows, static_cast<std::uint32_t>(k), limit,
         listed == 0 ? region::scratch(device, asked.items(pieces.count) * k, match_bytes)
                     : region(device),
         row_part.memory, row_part.first, row_part.wide, distance_part.memory, distance_part.first);

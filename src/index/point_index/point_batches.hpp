@@ -27,13 +27,14 @@ struct query_piece {
               bool are_corners = false);
 
   /// Launches a kernel whose first parameters are the index and the piece, and which takes so many
-  /// turns.
+  /// turns. It searches for the queries `among`: `ordered`, or some of them.
   template <class... Rest>
-  event search(const kernel& chosen, std::size_t turns, const Rest&... rest) const {
+  event search(const kernel& chosen, const word_entries& among, std::size_t turns,
+               const Rest&... rest) const {
     return chosen(at_least(items(turns))
                       .local(std::min(index.tuning().search_group, chosen.max_work_group_size())),
-                  index, points, ordered.rows, ordered.words,
-                  static_cast<std::uint32_t>(piece.count), rest...);
+                  index, points, among.rows, among.words, index.bearing_bits(),
+                  static_cast<std::uint32_t>(among.size), rest...);
   }
   [[nodiscard]] std::size_t items(std::size_t turns) const;
 
@@ -41,8 +42,9 @@ struct query_piece {
   point_piece piece;
   /// The row of its first query if they are the index's own points, or else `npos`.
   row own_rows;
+  /// Null if they are all of the index's points, which kernels read where they lie.
   region points;
-  /// Both parts are null if the piece is too short to gain from an order.
+  /// Both parts are null then, or if the piece is too short to gain from an order.
   word_entries ordered;
 };
 

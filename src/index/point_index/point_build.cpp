@@ -73,7 +73,7 @@ region allocate_points(point_core& index, std::size_t count) {
 template <class Tree>
 word_entries located(const point_core& index, const Tree& tree, const region& split_rows,
                      const region& points, std::size_t size, std::uint32_t levels,
-                     std::uint32_t sample_bits = 32) {
+                     std::uint32_t sample_bits = 32, std::uint32_t bearing_bits = 0) {
   const context& device = index.owner();
   const std::size_t count = std::min(size, std::size_t{1} << sample_bits);
   word_entries found{region::scratch(device, count, sizeof(std::uint32_t)),
@@ -81,7 +81,8 @@ word_entries located(const point_core& index, const Tree& tree, const region& sp
                      count, sizeof(std::uint32_t)};
   index.building()["locate"](at_least(divide_up(count, index.tuning().located_abreast)), tree,
                              split_rows, points, static_cast<std::uint32_t>(size), sample_bits,
-                             levels, static_cast<std::uint32_t>(count), found.words, found.rows);
+                             levels, bearing_bits, static_cast<std::uint32_t>(count), found.words,
+                             found.rows);
   return found;
 }
 
@@ -133,9 +134,10 @@ void build_points(point_core& index, const region& points, std::size_t count) {
 
 word_entries ordered_by_leaf(const point_core& index, const region& queries, std::size_t count) {
   const auto bits = static_cast<std::uint32_t>(index.tuning().order_bits);
-  return partition_by_bits(
-      located(index, index, region(index.owner()), queries, count, index.depth),
-      index.depth - std::min(index.depth, bits), index.depth);
+  const std::uint32_t end = index.depth + index.bearing_bits();
+  return partition_by_bits(located(index, index, region(index.owner()), queries, count, index.depth,
+                                   32, index.bearing_bits()),
+                           end - std::min(end, bits), end);
 }
 
 }  // namespace copse::detail

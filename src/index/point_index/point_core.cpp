@@ -82,6 +82,11 @@ double point_core::period(std::size_t axis) const {
   return endless;
 }
 
+std::uint32_t point_core::bearing_bits() const {
+  const std::size_t spare = tuning().order_bits - std::min<std::size_t>(depth, tuning().order_bits);
+  return static_cast<std::uint32_t>(std::min(spare, tuning().most_bearing_bits));
+}
+
 library_program point_core::building() const {
   return {owner(),
           {"index/point_index/point_input.cl", "index/point_index/point_build.cl"},

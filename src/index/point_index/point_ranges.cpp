@@ -1,5 +1,7 @@
 // Counts and lists the points in balls and boxes.
 
+#include <algorithm>
+#include <limits>
 #include <optional>
 
 #include <fmt/core.h>
@@ -57,19 +59,37 @@ struct unordered_lists {
   std::uint64_t total;
 };
 
+/// Into so many parts, as a power of two, each of these ranges is cut. A part has 16 leaves or
+/// more.
+std::uint32_t part_bits_for(const point_core& index, std::size_t ranges) {
+  std::uint32_t bits = 0;
+  while (bits + 4 < index.depth && ranges << (bits + 1) <= index.tuning().most_range_parts) {
+    ++bits;
+  }
+  return bits;
+}
+
+/// Some ranges of a piece, with `range_parts` in kernels/index/point_index/point_ranges.cl.
+struct range_parts {
+  [[nodiscard]] std::size_t count() const { return ranges.size << bits; }
+
+  word_entries ranges;
+  std::uint32_t bits;
+  region starts;
+  region giant_starts;
+  std::uint64_t most = std::numeric_limits<std::uint64_t>::max();
+};
+
 class range_piece {
  public:
   range_piece(const range_batch& batch, point_piece rows)
       : batch_(batch),
         asked_(batch.index, batch.places(), rows, batch.extent<coordinates>() != nullptr),
         extents_(batch.index.owner()),
-        starts_(batch.index.owner()) {
+        // Lists around its own points have gaps, and so cannot be joined.
+        parts_{asked_.ordered, batch.given != nullptr ? part_bits_for(batch.index, rows.count) : 0,
+               region(batch.index.owner()), region(batch.index.owner())} {
     const point_core& index = batch.index;
-    // Lists around its own points have gaps, and so cannot be joined. A part has 16 leaves or more.
-    while (batch.given != nullptr && part_bits_ + 4 < index.depth &&
-           2 * parts() <= index.tuning().most_range_parts) {
-      ++part_bits_;
-    }
     if (const auto* highs = batch.extent<coordinates>()) {
       extents_ = read_points(index, *highs, rows, rounding::floor, false, "highs");
     } else if (const auto* radii = batch.extent<column>()) {
@@ -82,18 +102,18 @@ class range_piece {
 
   event count(const output_part& counts) const {
     const region none(batch_.index.owner());
-    if (part_bits_ == 0) {
-      return collect(npos, none, none, counts.memory, counts.first, counts.wide);
+    if (parts_.bits == 0) {
+      return collect(parts_, npos, none, counts.memory, counts.first, counts.wide);
     }
-    const region offsets = counted_parts();
-    exclusive_scan(offsets, parts() + 1);
+    const region offsets = counted(parts_);
+    exclusive_scan(offsets, parts_.count() + 1);
     return join_parts(offsets, none, counts.memory, counts.first, counts.wide);
   }
 
   /// Counts each range's points, which gives the room for their lists. Blocks, and gives the total.
   std::uint64_t measure() {
-    starts_ = counted_parts();
-    room_ = scan_with_total(starts_, parts());
+    parts_.starts = counted(parts_);
+    room_ = scan_with_total(parts_.starts, parts_.count());
     return room_;
   }
 
@@ -101,42 +121,71 @@ class range_piece {
   [[nodiscard]] unordered_lists list() const {
     const context& device = batch_.index.owner();
     const region found = region::scratch(device, room_, sizeof(row));
-    const region spare = region::scratch(device, parts() + 1, sizeof(std::uint64_t));
-    collect(asked_.own_rows, starts_, found, spare, 0, 1);
+    const region spare = region::scratch(device, parts_.count() + 1, sizeof(std::uint64_t));
+    const region& starts = parts_.starts;
+    range_parts others = parts_;
+    others.most = list_giants(found);
+    collect(others, asked_.own_rows, found, spare, 0, 1);
     if (asked_.own_rows != npos) {
-      return {found, starts_, spare, scan_with_total(spare, parts())};
+      return {found, starts, spare, scan_with_total(spare, parts_.count())};
     }
-    if (part_bits_ == 0) {
-      return {found, starts_, starts_, room_};
+    if (parts_.bits == 0) {
+      return {found, starts, starts, room_};
     }
-    join_parts(starts_, spare, region(device), 0, 0);
+    join_parts(starts, spare, region(device), 0, 0);
     return {found, spare, spare, room_};
   }
 
  private:
-  [[nodiscard]] std::size_t parts() const { return rows().count << part_bits_; }
-
   /// With room for one more.
-  [[nodiscard]] region counted_parts() const {
-    const region none(batch_.index.owner());
-    region counts = region::scratch(none.owner(), parts() + 1, sizeof(std::uint64_t));
-    collect(npos, none, none, counts, 0, 1);
+  [[nodiscard]] region counted(const range_parts& parts) const {
+    const context& device = batch_.index.owner();
+    region counts = region::scratch(device, parts.count() + 1, sizeof(std::uint64_t));
+    collect(parts, npos, region(device), counts, 0, 1);
     return counts;
   }
 
-  event collect(row own_rows, const region& starts, const region& rows, const region& counts,
+  /// Lists the few ranges that have much of a long batch's matches, in more parts than the rest.
+  /// Gives the most matches that a range of the rest can have.
+  [[nodiscard]] std::uint64_t list_giants(const region& found) const {
+    const point_core& index = batch_.index;
+    const context& device = index.owner();
+    const std::size_t most_giants = index.tuning().most_giants;
+    const std::uint64_t most =
+        std::max<std::uint64_t>(room_ / most_giants + 1, index.tuning().most_lone_matches);
+    if (batch_.given == nullptr || room_ <= most ||
+        part_bits_for(index, most_giants) <= parts_.bits) {
+      return room_;
+    }
+    const region tally = region::zeroed(device, 1, sizeof(std::uint32_t));
+    const region numbers = region::scratch(device, most_giants, sizeof(row));
+    const region starts = region::scratch(device, most_giants, sizeof(std::uint64_t));
+    list_kernels(index)["find_giants"](at_least(rows().count), parts_.starts, parts_.bits,
+                                       static_cast<std::uint32_t>(rows().count), most, tally,
+                                       numbers, starts);
+    if (const std::size_t count = tally.element<std::uint32_t>()) {
+      range_parts giants{
+          {region(device), numbers, count, 0}, part_bits_for(index, count), region(device), starts};
+      giants.starts = counted(giants);
+      exclusive_scan(giants.starts, giants.count() + 1);
+      collect(giants, npos, found, region::scratch(device, giants.count(), sizeof(row)), 0, 0);
+    }
+    return most;
+  }
+
+  event collect(const range_parts& parts, row own_rows, const region& rows, const region& counts,
                 std::size_t first, std::uint32_t wide) const {
     const std::size_t sought = batch_.extent<coordinates>() != nullptr ? COPSE_BOX : COPSE_BALL;
     return asked_.search(batch_.index.searching("index/point_index/point_ranges.cl",
                                                 {"SOUGHT", sought})["collect_ranges"],
-                         parts(), extents_, batch_.radius, own_rows, part_bits_, starts, rows,
-                         counts, first, wide);
+                         parts.ranges, parts.count(), extents_, batch_.radius, own_rows, parts.bits,
+                         parts.starts, parts.most, parts.giant_starts, rows, counts, first, wide);
   }
 
   event join_parts(const region& of_parts, const region& offsets, const region& lengths,
                    std::size_t first, std::uint32_t wide) const {
     return list_kernels(batch_.index)["join_parts"](
-        at_least(rows().count + 1), of_parts, part_bits_, static_cast<std::uint32_t>(rows().count),
+        at_least(rows().count + 1), of_parts, parts_.bits, static_cast<std::uint32_t>(rows().count),
         offsets, lengths, first, wide);
   }
 
@@ -144,8 +193,7 @@ class range_piece {
   query_piece asked_;
   region extents_;
   /// A few ranges may each have millions of points, so each is searched by many work-items.
-  std::uint32_t part_bits_ = 0;
-  region starts_;
+  range_parts parts_;
   std::uint64_t room_ = 0;
 };
 

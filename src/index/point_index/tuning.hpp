@@ -16,8 +16,10 @@ struct point_tuning {
       queries_per_item = 32;
       search_group = 4;
       order_bits = 16;
+      most_bearing_bits = 0;
       most_listed = 32;
       most_range_parts = 4096;
+      most_giants = 64;
       list_team = 1;
     }
   }
@@ -42,6 +44,9 @@ struct point_tuning {
   std::size_t least_ordered_queries = std::size_t{1} << 14;
   /// Queries are ordered by so many high bits of their leaves' numbers, in a pass for each eight.
   std::size_t order_bits = 24;
+  /// Up to so many of the bits that the leaves leave over, and at most 6, order the queries outside
+  /// all points by their direction. Only work-items that run in step gain from that.
+  std::size_t most_bearing_bits = 6;
   /// Points that are measured together: one read of a GPU, and a few vectors of a CPU.
   std::size_t lanes = 4;
   /// A CPU's work-item asks for the next queries' memory while it searches.
@@ -54,6 +59,10 @@ struct point_tuning {
 
   /// A short batch of balls or boxes is cut into up to so many searches, which fill the device.
   std::size_t most_range_parts = std::size_t{1} << 16;
+  /// In a long batch, a range is cut like that if it has more than one in `most_giants` of all the
+  /// matches, and more than `most_lone_matches`.
+  std::size_t most_giants = 1024;
+  std::size_t most_lone_matches = 4096;
   /// Matches of a query are ordered by counting the lower ones, unless they are more than this.
   std::size_t most_counted_matches = 512;
   /// The work-items that order one query's matches.
