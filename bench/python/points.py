@@ -258,11 +258,12 @@ def host_races(options: argparse.Namespace) -> Iterator[Race]:
             elif shape is uniform:
                 yield "pairs_within, about 30 each", partial(cloud.pairs, False)
                 yield "within, about 30 each", partial(cloud.pairs, True)
-    for name, shape, count, dtype in [
+    others: list[tuple[str, Shape, int, str]] = [
         ("2-D", partial(uniform, axes=2), size, "float32"),
         ("8-D, a tenth as many", partial(uniform, axes=8), size // 10, "float32"),
         ("great_circle", globe, size, "float64"),
-    ]:
+    ]
+    for name, shape, count, dtype in others:
         yield f"{name}, {dtype}, k = 1", partial(Cloud(shape, count, dtype, options).nearest, 1)
     small = Cloud(uniform, size // 10, "float32", options)
     yield f"1,000 queries on a built index of {size // 10:,}", small.short_batch
@@ -304,7 +305,8 @@ def print_races(
     for title, prepare in races:
         if not options.filter.search(title):
             continue
-        cells, results = {}, {}
+        cells: dict[str, str] = {}
+        results: dict[str, Result] = {}
         for name, way in (attempts.make(title, prepare) or {}).items():
             result = attempts.make(f"For {title}, {name}", way)
             if result is None:
