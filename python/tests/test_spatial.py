@@ -40,7 +40,7 @@ CALLS = {
     "a dict": lambda tree, other: tree.sparse_distance_matrix(other, 0.2, output_type="dict"),
     "records": lambda tree, other: np.sort(tree.sparse_distance_matrix(other, 0.2, 2, "ndarray")),
     "a matrix": lambda tree, other: tree.sparse_distance_matrix(
-        other, 0.2, 2, "coo_array"
+        other, 0.2, 2, "coo_matrix"
     ).toarray(),
     "attributes": lambda tree, _: (tree.n, tree.m, tree.data, tree.mins, tree.maxes),
 }
