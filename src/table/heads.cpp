@@ -11,9 +11,9 @@
 #include "algorithms/column_rows.hpp"
 #include "algorithms/entries.hpp"
 #include "algorithms/masks.hpp"
-#include "algorithms/take.hpp"
 #include "algorithms/tally_results.hpp"
 #include "algorithms/transfer.hpp"
+#include "column/device_column.hpp"
 #include "column/moves.hpp"
 #include "launch/library_program.hpp"
 #include "runtime/tuning.hpp"
@@ -39,8 +39,8 @@ shared_column beaten_rows(const grouped_rows& rows, std::uint32_t hands,
   const context& device = rows.device;
   const auto size = static_cast<std::uint32_t>(rows.size);
   const region codes = readable_values(rows.codes.value()).memory(device);
-  const region elements = numbers ? numbers->memory(device) : region(device);
-  const region skipped = nulls ? nulls->memory(device) : region(device);
+  const region elements = memory_of(device, numbers);
+  const region skipped = memory_of(device, nulls);
   const key_type type = numbers ? numbers->type : row_type;
 
   const region dealt = region::scratch(device, size, sizeof(row));

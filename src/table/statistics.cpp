@@ -12,7 +12,6 @@
 #include "algorithms/column_rows.hpp"
 #include "algorithms/entries.hpp"
 #include "algorithms/masks.hpp"
-#include "algorithms/take.hpp"
 #include "algorithms/whole_reductions.hpp"
 #include "column/checks.hpp"
 #include "column/moves.hpp"
@@ -21,6 +20,7 @@
 #include "runtime/tuning.hpp"
 #include "table/grouping.hpp"
 #include "table/running_statistics.hpp"
+#include "table/table_rows.hpp"
 
 namespace copse::detail {
 namespace {
@@ -236,10 +236,7 @@ column statistic_by(const grouped_rows& rows, const request& asked) {
 }
 
 std::vector<column> keys_at(std::span<const column> key, const column& firsts) {
-  if (std::ranges::all_of(key, &column::on_device)) {
-    return gathered(key, readable_values(firsts));
-  }
-  std::vector<column> taken = take_rows(key, firsts);
+  std::vector<column> taken = at_rows(key, readable_values(firsts));
   std::ranges::transform(taken, taken.begin(), &column::to_device);
   return taken;
 }
