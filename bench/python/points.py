@@ -59,6 +59,10 @@ def lattice(random: np.random.Generator, size: int) -> Any:
     return np.stack(np.unravel_index(np.arange(size), [side] * 3), axis=1) / side
 
 
+def heaps(random: np.random.Generator, size: int) -> Any:
+    return random.integers(10, size=(size, 3))
+
+
 def with_stray(random: np.random.Generator, size: int) -> Any:
     return np.concatenate([uniform(random, size - 1), [[1e30] * 3]])
 
@@ -77,6 +81,12 @@ HARD_SHAPES: dict[str, tuple[Shape, Shape]] = {
     "one point at 1e30": (with_stray, uniform),
     "queries far outside": (uniform, lambda random, size: 1000 * random.standard_normal((size, 3))),
     "twenty orders of magnitude": (magnitudes, magnitudes),
+    "queries around a diagonal": (
+        lambda random, size: random.random((size, 1)) * [1, 1, 1],
+        uniform,
+    ),
+    "queries between heaps": (heaps, lambda random, size: heaps(random, size) + 0.5),
+    "queries 1e10 away": (uniform, lambda random, size: 1e10 * random.standard_normal((size, 3))),
 }
 
 
