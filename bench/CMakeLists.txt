@@ -6,12 +6,16 @@ copse_find_package(libfmt-dev fmt)
 copse_find_package(libomp-dev OpenMP COMPONENTS CXX)
 
 add_executable(copse-bench
-  algorithms.cpp builds.cpp cpu_peers.cpp device_peers.cpp dictionaries.cpp text_keys.cpp
-  edits.cpp fixture.cpp footprints.cpp intervals.cpp jobs.cpp joins.cpp keys.cpp
-  main.cpp moves.cpp parallel.cpp plan.cpp scenario.cpp searches.cpp sorts.cpp workload.cpp)
-copse_embed(copse-bench NAME bench::peer_sources FILES peers.cl)
-copse_embed(copse-bench NAME bench::user_sources FILES user_find.cl)
-target_include_directories(copse-bench PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  cases/algorithms.cpp cases/builds.cpp cases/dictionaries.cpp cases/edits.cpp cases/footprints.cpp
+  cases/intervals.cpp cases/jobs.cpp cases/joins.cpp cases/moves.cpp cases/searches.cpp
+  cases/sorts.cpp
+  harness/fixture.cpp harness/keys.cpp harness/main.cpp harness/parallel.cpp harness/plan.cpp
+  harness/scenario.cpp harness/text_keys.cpp harness/workload.cpp
+  peers/cpu_peers.cpp peers/device_peers.cpp)
+copse_embed(copse-bench NAME bench::peer_sources BASE_DIR peers FILES peers.cl)
+copse_embed(copse-bench NAME bench::user_sources BASE_DIR cases FILES user_find.cl)
+target_include_directories(copse-bench PRIVATE
+  ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(copse-bench SYSTEM PRIVATE ${COPSE_CLHPP_INCLUDE_DIR})
 target_link_libraries(copse-bench PRIVATE
   copse::copse benchmark::benchmark Boost::headers CLI11::CLI11 fmt::fmt OpenMP::OpenMP_CXX)
@@ -23,7 +27,7 @@ else()
   message(STATUS "copse-bench will not compare with Abseil. For that: sudo apt install libabsl-dev")
 endif()
 
-include(thrust.cmake)
+include(peers/thrust.cmake)
 
 if(COPSE_BUILD_TESTS)
   add_test(NAME bench.smoke

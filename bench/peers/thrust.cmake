@@ -1,0 +1,33 @@
+# Adds the Thrust peer to copse-bench. A CUDA that is absent, older than 12 or broken leaves it out.
+option(COPSE_BENCH_THRUST "Compare with Thrust, if CUDA is found" ON)
+if(NOT COPSE_BENCH_THRUST)
+  return()
+endif()
+
+find_package(CUDAToolkit 12 QUIET)
+if(CUDAToolkit_FOUND)
+  include(CheckLanguage)
+  check_language(CUDA)
+endif()
+if(CUDAToolkit_FOUND AND CMAKE_CUDA_COMPILER)
+  if(NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "The GPUs that the Thrust peer is compiled for")
+  endif()
+  set(CMAKE_CUDA_STANDARD 17)
+  set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+  enable_language(CUDA)
+  include(CheckSourceCompiles)
+  check_source_compiles(CUDA "#include <thrust/version.h>\nint main() {}" COPSE_HAVE_THRUST)
+endif()
+if(NOT COPSE_HAVE_THRUST)
+  message(STATUS "No working CUDA 12 or later: copse-bench will not compare with Thrust")
+  return()
+endif()
+
+add_library(copse_thrust_peer STATIC
+  peers/column_peers.cu peers/cub_sort.cu peers/thrust_job.cu peers/thrust_join.cu
+  peers/thrust_search.cu)
+target_include_directories(copse_thrust_peer PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+set_target_properties(copse_thrust_peer PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_compile_definitions(copse_thrust_peer PUBLIC COPSE_BENCH_THRUST)
+target_link_libraries(copse-bench PRIVATE copse_thrust_peer)
