@@ -1,4 +1,4 @@
-"""Searches, joins and groups of columns, on any GPU or on the CPU.
+"""Searches, joins and groups of columns, on a GPU or a CPU.
 
 A column is a NumPy array, a list, a pandas or Polars series, anything with Arrow's C interface, a
 tensor, or an `Array`. A tuple of columns is one key. Answers are rows: ``int64``, with -1 for none.
