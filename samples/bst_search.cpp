@@ -9,14 +9,14 @@
 #include <fmt/core.h>
 #include <copse/copse.hpp>
 
-#include "support/command_line.hpp"
+#include "cli/command_line.hpp"
 
 namespace {
 
 using key = std::uint32_t;
 using milliseconds = std::chrono::duration<double, std::milli>;
 
-int bst_search(samples::command_line& line) {
+int bst_search(cli::command_line& line) {
   std::uint32_t node_count = 1U << 20U;
   std::size_t key_count = 1U << 20U;
   std::uint32_t seed = 1;
@@ -77,8 +77,8 @@ int bst_search(samples::command_line& line) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return samples::run(argc, argv,
-                      "Builds a tree of random keys on the host, searches it on the device, and "
-                      "checks every answer.",
-                      bst_search);
+  return cli::run(argc, argv,
+                  "Builds a tree of random keys on the host, searches it on the device, and "
+                  "checks every answer.",
+                  bst_search);
 }

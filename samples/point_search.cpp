@@ -10,7 +10,7 @@
 #include <fmt/core.h>
 #include <copse/copse.hpp>
 
-#include "support/command_line.hpp"
+#include "cli/command_line.hpp"
 
 namespace {
 
@@ -24,7 +24,7 @@ milliseconds time_of(Work work) {
   return std::chrono::steady_clock::now() - start;
 }
 
-int point_search(samples::command_line& line) {
+int point_search(cli::command_line& line) {
   std::uint32_t point_count = 1U << 20U;
   std::uint32_t query_count = 1U << 20U;
   std::size_t k = 8;
@@ -89,8 +89,8 @@ int point_search(samples::command_line& line) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return samples::run(argc, argv,
-                      "Builds a tree of random points on the device, finds the nearest neighbours "
-                      "of others, and checks answers against comparing every point.",
-                      point_search);
+  return cli::run(argc, argv,
+                  "Builds a tree of random points on the device, finds the nearest neighbours "
+                  "of others, and checks answers against comparing every point.",
+                  point_search);
 }

@@ -14,7 +14,7 @@
 #include <fmt/core.h>
 #include <copse/copse.hpp>
 
-#include "support/command_line.hpp"
+#include "cli/command_line.hpp"
 
 namespace {
 
@@ -135,7 +135,7 @@ std::vector<open_order> query_on_cpu(const host_tables& db) {
   return answer;
 }
 
-int sales_query(samples::command_line& line) {
+int sales_query(cli::command_line& line) {
   std::uint32_t customers = 150'000;
   std::uint32_t seed = 1;
   line.option("--customers", customers, "Each has about 10 orders of 4 lines", 1, 50'000'000);
@@ -166,6 +166,6 @@ int sales_query(samples::command_line& line) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return samples::run(argc, argv, "Runs TPC-H's third query on the device, and checks it.",
-                      sales_query);
+  return cli::run(argc, argv, "Runs TPC-H's third query on the device, and checks it.",
+                  sales_query);
 }

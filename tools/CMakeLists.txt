@@ -6,6 +6,10 @@ find_library(COPSE_CSV_LIBRARY csv)
 
 option(COPSE_BUILD_FUZZERS "Build the libFuzzer targets, which need clang" OFF)
 
+add_subdirectory(cli)
+add_executable(copse-devices copse_devices.cpp)
+target_link_libraries(copse-devices PRIVATE copse-cli)
+
 set(csv_sources formats/csv_reader.cpp formats/join_output.cpp formats/spelled_date.cpp
   formats/time_parser.cpp formats/time_span.cpp)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
@@ -13,7 +17,7 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 list(REMOVE_ITEM sources ${csv_sources})
 add_library(copse-tool-support STATIC ${sources})
 target_include_directories(copse-tool-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(copse-tool-support PUBLIC copse-sample-support PRIVATE ZLIB::ZLIB)
+target_link_libraries(copse-tool-support PUBLIC copse-cli PRIVATE ZLIB::ZLIB)
 
 foreach(tool IN ITEMS bed_overlap copse-lookup ip_country kmer_count kmer_match word_count)
   string(MAKE_C_IDENTIFIER ${tool} stem)
@@ -37,7 +41,7 @@ else()
 endif()
 
 if(COPSE_BUILD_TESTS)
-  add_subdirectory(${PROJECT_SOURCE_DIR}/tests/samples tests)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/tests/tools tests)
 endif()
 if(COPSE_BUILD_FUZZERS)
   add_subdirectory(${PROJECT_SOURCE_DIR}/tests/fuzz fuzz)

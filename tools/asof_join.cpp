@@ -15,6 +15,7 @@
 #include <fmt/ranges.h>
 #include <copse/copse.hpp>
 
+#include "cli/command_line.hpp"
 #include "formats/csv_reader.hpp"
 #include "formats/join_output.hpp"
 #include "formats/text_list.hpp"
@@ -24,7 +25,6 @@
 #include "reporting/answer_check.hpp"
 #include "reporting/console.hpp"
 #include "reporting/phase_clock.hpp"
-#include "support/command_line.hpp"
 
 namespace {
 
@@ -126,7 +126,7 @@ void keep_nearer(row_list& best, const row_list& candidates, const timed_rows& l
   }
 }
 
-int asof_join(samples::command_line& line) {
+int asof_join(cli::command_line& line) {
   std::string left_path;
   std::string right_path;
   std::string on;
@@ -244,9 +244,9 @@ int asof_join(samples::command_line& line) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return samples::run(argc, argv,
-                      "Prints each row of LEFT with the latest row of RIGHT at or before its time, "
-                      "or the next or the nearest. "
-                      "Neither file need be sorted.",
-                      asof_join);
+  return cli::run(argc, argv,
+                  "Prints each row of LEFT with the latest row of RIGHT at or before its time, "
+                  "or the next or the nearest. "
+                  "Neither file need be sorted.",
+                  asof_join);
 }

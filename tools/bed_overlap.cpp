@@ -13,13 +13,13 @@
 #include <fmt/core.h>
 #include <copse/copse.hpp>
 
+#include "cli/command_line.hpp"
 #include "formats/bed_reader.hpp"
 #include "formats/text_list.hpp"
 #include "matching/bounded_parts.hpp"
 #include "reporting/answer_check.hpp"
 #include "reporting/console.hpp"
 #include "reporting/phase_clock.hpp"
-#include "support/command_line.hpp"
 
 namespace {
 
@@ -89,7 +89,7 @@ class cpu_overlaps {
   std::map<std::string, std::vector<entry>> by_chromosome_;
 };
 
-int bed_overlap(samples::command_line& line) {
+int bed_overlap(cli::command_line& line) {
   std::string a_path;
   std::string b_path;
   bool counting = false;
@@ -177,6 +177,6 @@ int bed_overlap(samples::command_line& line) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return samples::run(
-      argc, argv, "Prints each record of A beside each record of B that it overlaps.", bed_overlap);
+  return cli::run(argc, argv, "Prints each record of A beside each record of B that it overlaps.",
+                  bed_overlap);
 }

@@ -13,11 +13,11 @@
 #include <fmt/core.h>
 #include <copse/copse.hpp>
 
+#include "cli/command_line.hpp"
 #include "formats/key_file.hpp"
 #include "reporting/answer_check.hpp"
 #include "reporting/console.hpp"
 #include "reporting/phase_clock.hpp"
-#include "support/command_line.hpp"
 
 namespace {
 
@@ -184,7 +184,7 @@ void refuse_impossible(const request& job) {
   }
 }
 
-int copse_lookup(samples::command_line& line) {
+int copse_lookup(cli::command_line& line) {
   request job;
   line.positional("KEYS", job.keys, "Text with one number a line, an SOSD file or a saved index");
   line.optional_positional("QUERIES", job.queries, "Text or an SOSD file; - is stdin");
@@ -214,8 +214,8 @@ int copse_lookup(samples::command_line& line) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return samples::run(argc, argv,
-                      "Indexes KEYS, and prints one answer for each of QUERIES: a row, a rank or a "
-                      "count, or -1 for none.",
-                      copse_lookup);
+  return cli::run(argc, argv,
+                  "Indexes KEYS, and prints one answer for each of QUERIES: a row, a rank or a "
+                  "count, or -1 for none.",
+                  copse_lookup);
 }

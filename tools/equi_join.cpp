@@ -12,6 +12,7 @@
 #include <fmt/core.h>
 #include <copse/copse.hpp>
 
+#include "cli/command_line.hpp"
 #include "formats/csv_reader.hpp"
 #include "formats/join_output.hpp"
 #include "formats/number.hpp"
@@ -21,7 +22,6 @@
 #include "reporting/answer_check.hpp"
 #include "reporting/console.hpp"
 #include "reporting/phase_clock.hpp"
-#include "support/command_line.hpp"
 
 namespace {
 
@@ -173,7 +173,7 @@ class file_join {
   std::size_t written_ = 0;
 };
 
-int equi_join(samples::command_line& line) {
+int equi_join(cli::command_line& line) {
   // In the order of `copse::how`.
   const std::vector<std::string> hows{"inner", "left", "outer", "semi", "anti"};
   std::string left_path;
@@ -211,5 +211,5 @@ int equi_join(samples::command_line& line) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return samples::run(argc, argv, "Joins two CSV files on equal keys.", equi_join);
+  return cli::run(argc, argv, "Joins two CSV files on equal keys.", equi_join);
 }

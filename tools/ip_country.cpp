@@ -15,13 +15,13 @@
 #include <fmt/core.h>
 #include <copse/copse.hpp>
 
+#include "cli/command_line.hpp"
 #include "formats/ip_table.hpp"
 #include "formats/line_reader.hpp"
 #include "formats/text_list.hpp"
 #include "reporting/answer_check.hpp"
 #include "reporting/console.hpp"
 #include "reporting/phase_clock.hpp"
-#include "support/command_line.hpp"
 
 namespace {
 
@@ -190,7 +190,7 @@ void locate_random(const family<Address>& table, std::string_view name, std::uin
   print_commonest(counts, total);
 }
 
-int ip_country(samples::command_line& line) {
+int ip_country(cli::command_line& line) {
   std::string table_path;
   std::string addresses_path = "-";
   std::string country_column;
@@ -235,6 +235,5 @@ int ip_country(samples::command_line& line) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return samples::run(argc, argv, "Prints address,country for each IPv4 or IPv6 address.",
-                      ip_country);
+  return cli::run(argc, argv, "Prints address,country for each IPv4 or IPv6 address.", ip_country);
 }

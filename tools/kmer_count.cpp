@@ -11,12 +11,12 @@
 #include <fmt/core.h>
 #include <copse/copse.hpp>
 
+#include "cli/command_line.hpp"
 #include "formats/kmers.hpp"
 #include "formats/sequence_reader.hpp"
 #include "reporting/answer_check.hpp"
 #include "reporting/console.hpp"
 #include "reporting/phase_clock.hpp"
-#include "support/command_line.hpp"
 
 namespace {
 
@@ -48,7 +48,7 @@ histogram histogram_on_cpu(const std::unordered_map<kmer, std::uint64_t>& counts
   return {lines.begin(), lines.end()};
 }
 
-int kmer_count(samples::command_line& line) {
+int kmer_count(cli::command_line& line) {
   std::string path;
   tools::kmer_rule rule;
   bool checked = false;
@@ -111,6 +111,6 @@ int kmer_count(samples::command_line& line) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return samples::run(
-      argc, argv, "Prints each number of times, and how many k-mers occur that often.", kmer_count);
+  return cli::run(argc, argv, "Prints each number of times, and how many k-mers occur that often.",
+                  kmer_count);
 }

@@ -12,6 +12,7 @@
 #include <fmt/core.h>
 #include <copse/copse.hpp>
 
+#include "cli/command_line.hpp"
 #include "formats/kmers.hpp"
 #include "formats/sequence_reader.hpp"
 #include "formats/text_list.hpp"
@@ -19,7 +20,6 @@
 #include "reporting/answer_check.hpp"
 #include "reporting/console.hpp"
 #include "reporting/phase_clock.hpp"
-#include "support/command_line.hpp"
 
 namespace {
 
@@ -127,7 +127,7 @@ std::vector<tally> match_on_cpu(const std::vector<kmer>& sorted, const read_batc
   return totals;
 }
 
-int kmer_match(samples::command_line& line) {
+int kmer_match(cli::command_line& line) {
   std::string reference_path;
   std::string reads_path;
   kmer_rule rule;
@@ -191,8 +191,8 @@ int kmer_match(samples::command_line& line) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return samples::run(argc, argv,
-                      "Prints each read's name, its number of k-mers, and how many of them the "
-                      "reference has.",
-                      kmer_match);
+  return cli::run(argc, argv,
+                  "Prints each read's name, its number of k-mers, and how many of them the "
+                  "reference has.",
+                  kmer_match);
 }

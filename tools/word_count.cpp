@@ -12,11 +12,11 @@
 #include <fmt/core.h>
 #include <copse/copse.hpp>
 
+#include "cli/command_line.hpp"
 #include "formats/word_reader.hpp"
 #include "reporting/answer_check.hpp"
 #include "reporting/console.hpp"
 #include "reporting/phase_clock.hpp"
-#include "support/command_line.hpp"
 
 namespace {
 
@@ -48,7 +48,7 @@ ranking commonest_on_cpu(const std::map<std::string, std::uint64_t>& counts, std
   return lines;
 }
 
-int word_count(samples::command_line& line) {
+int word_count(cli::command_line& line) {
   std::string path;
   std::size_t top = std::numeric_limits<std::size_t>::max();
   bool checked = false;
@@ -101,6 +101,6 @@ int word_count(samples::command_line& line) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return samples::run(argc, argv, "Prints each word's count and the word, commonest first.",
-                      word_count);
+  return cli::run(argc, argv, "Prints each word's count and the word, commonest first.",
+                  word_count);
 }

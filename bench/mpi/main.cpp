@@ -12,7 +12,7 @@
 #include <mpi.h>
 #include <copse/mpi/sorted_index.hpp>
 
-#include "support/command_line.hpp"
+#include "cli/command_line.hpp"
 
 namespace {
 
@@ -118,7 +118,7 @@ struct scaling_run {
   }
 };
 
-int scaling_bench(samples::command_line& line) {
+int scaling_bench(cli::command_line& line) {
   scaling_run run;
   line.option("--log2-keys", run.log2_keys, "All ranks together have 2^N keys", 1, 40);
   line.option("--queries", run.query_count, "Queries from each rank", 1);
@@ -156,7 +156,7 @@ int main(int argc, char** argv) {
     fmt::print(stderr, "error: this MPI does not allow threads; use one that does\n");
     return 1;
   }
-  const int status = samples::run(
+  const int status = cli::run(
       argc, argv, "Times an index over MPI ranks by phase. Start it with mpirun.", scaling_bench);
   if (status == 0) {
     MPI_Finalize();

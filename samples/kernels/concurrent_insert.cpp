@@ -11,8 +11,8 @@
 #include <fmt/core.h>
 #include <copse/copse.hpp>
 
+#include "cli/command_line.hpp"
 #include "concurrent_insert_sources.hpp"
-#include "support/command_line.hpp"
 
 namespace {
 
@@ -51,7 +51,7 @@ void walk(const node* at, const node* parent, const node* device_nodes, census& 
   }
 }
 
-int concurrent_insert(samples::command_line& line) {
+int concurrent_insert(cli::command_line& line) {
   std::uint32_t count = 200'000;
   unsigned thread_count = 2;
   std::uint32_t seed = 1;
@@ -115,7 +115,7 @@ int concurrent_insert(samples::command_line& line) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return samples::run(argc, argv,
-                      "Inserts into one linked tree from host threads and a kernel at once.",
-                      concurrent_insert);
+  return cli::run(argc, argv,
+                  "Inserts into one linked tree from host threads and a kernel at once.",
+                  concurrent_insert);
 }

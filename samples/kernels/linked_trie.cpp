@@ -10,8 +10,8 @@
 #include <fmt/core.h>
 #include <copse/copse.hpp>
 
+#include "cli/command_line.hpp"
 #include "linked_trie_sources.hpp"
-#include "support/command_line.hpp"
 
 namespace {
 
@@ -44,7 +44,7 @@ std::string random_word(std::mt19937& random) {
   return word;
 }
 
-int linked_trie(samples::command_line& line) {
+int linked_trie(cli::command_line& line) {
   std::uint32_t word_count = 50'000;
   std::uint32_t query_count = 100'000;
   std::uint32_t seed = 1;
@@ -95,7 +95,7 @@ int linked_trie(samples::command_line& line) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return samples::run(argc, argv,
-                      "Links a trie of words on the host, and counts words in it on the device.",
-                      linked_trie);
+  return cli::run(argc, argv,
+                  "Links a trie of words on the host, and counts words in it on the device.",
+                  linked_trie);
 }

@@ -9,15 +9,15 @@
 #include <fmt/ranges.h>
 #include <copse/copse.hpp>
 
+#include "cli/command_line.hpp"
 #include "ndrange_sources.hpp"
-#include "support/command_line.hpp"
 
 namespace {
 
 constexpr std::size_t columns = 8;
 constexpr std::uint32_t marker = 9999999;
 
-int ndrange(samples::command_line& line) {
+int ndrange(cli::command_line& line) {
   std::uint32_t global = 256;
   std::uint32_t local = 4;
   line.option("--global", global, "Work-items in all", 1);
@@ -53,6 +53,5 @@ int ndrange(samples::command_line& line) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return samples::run(argc, argv, "Prints each work-item's place in a one-dimensional range.",
-                      ndrange);
+  return cli::run(argc, argv, "Prints each work-item's place in a one-dimensional range.", ndrange);
 }

@@ -7,8 +7,8 @@
 #include <fmt/core.h>
 #include <copse/copse.hpp>
 
+#include "cli/command_line.hpp"
 #include "square_sources.hpp"
-#include "support/command_line.hpp"
 
 namespace {
 
@@ -20,7 +20,7 @@ void print_limits(const copse::kernel& kernel) {
       kernel.local_memory(), kernel.private_memory());
 }
 
-int square(samples::command_line& line) {
+int square(cli::command_line& line) {
   line.parse();
   const copse::context device = line.open_device();
   const auto program = copse::program::from_sources(device, square_sources());
@@ -86,7 +86,7 @@ int square(samples::command_line& line) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return samples::run(argc, argv,
-                      "Squares floats in four ways, and prints the limits of device and kernels.",
-                      square);
+  return cli::run(argc, argv,
+                  "Squares floats in four ways, and prints the limits of device and kernels.",
+                  square);
 }

@@ -9,7 +9,7 @@
 #include <fmt/core.h>
 #include <copse/copse.hpp>
 
-#include "support/command_line.hpp"
+#include "cli/command_line.hpp"
 #include "vector_add_sources.hpp"
 
 namespace {
@@ -18,7 +18,7 @@ constexpr std::uint32_t width = 1000;
 constexpr std::uint32_t height = 750;
 constexpr std::uint32_t count = width * height;
 
-int vector_add(samples::command_line& line) {
+int vector_add(cli::command_line& line) {
   line.parse();
   const copse::context device = line.open_device();
 
@@ -65,7 +65,7 @@ int vector_add(samples::command_line& line) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return samples::run(argc, argv,
-                      "Adds two vectors, in one and two dimensions, before and after a rebuild.",
-                      vector_add);
+  return cli::run(argc, argv,
+                  "Adds two vectors, in one and two dimensions, before and after a rebuild.",
+                  vector_add);
 }

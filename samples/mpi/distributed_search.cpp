@@ -8,7 +8,7 @@
 #include <mpi.h>
 #include <copse/mpi/sorted_index.hpp>
 
-#include "support/command_line.hpp"
+#include "cli/command_line.hpp"
 
 namespace {
 
@@ -18,7 +18,7 @@ using key = std::uint64_t;
 // answer to a query without holding the keys.
 key key_of(copse::mpi::row row) { return row * 0x9E3779B97F4A7C15U * 2; }
 
-int distributed_search(samples::command_line& line) {
+int distributed_search(cli::command_line& line) {
   std::uint32_t key_count = 1U << 20U;
   std::uint32_t query_count = 1U << 20U;
   std::uint32_t seed = 1;
@@ -72,10 +72,10 @@ int main(int argc, char** argv) {
     fmt::print(stderr, "error: this MPI does not allow threads; use one that does\n");
     return 1;
   }
-  const int status = samples::run(argc, argv,
-                                  "Builds one index from the keys of all MPI ranks, searches it "
-                                  "from each, and checks every answer.",
-                                  distributed_search);
+  const int status = cli::run(argc, argv,
+                              "Builds one index from the keys of all MPI ranks, searches it "
+                              "from each, and checks every answer.",
+                              distributed_search);
   // A rank that fails by itself must not wait for the others; its exit makes mpirun end them.
   if (status == 0) {
     MPI_Finalize();

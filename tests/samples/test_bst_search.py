@@ -1,9 +1,9 @@
 import re
 
-from sample_case import SampleCase, main
+from program_case import ProgramCase, main
 
 
-class BstSearch(SampleCase):
+class BstSearch(ProgramCase):
     def test_searches_with_hits_and_misses_and_passes(self) -> None:
         outcome = self.succeed("--nodes", "5000", "--keys", "10007", "--iterations", "2")
         self.assertRegex(outcome.err, r"device: \S")

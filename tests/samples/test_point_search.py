@@ -1,7 +1,7 @@
-from sample_case import SampleCase, main
+from program_case import ProgramCase, main
 
 
-class PointSearch(SampleCase):
+class PointSearch(ProgramCase):
     def test_searches_and_passes(self) -> None:
         outcome = self.succeed("--points", "5000", "--queries", "20011", "--compared", "300")
         self.assertRegex(outcome.out, r"^Searching the 8 nearest of 5000 points for 20011 queries")

@@ -1,4 +1,4 @@
-#include "support/command_line.hpp"
+#include "cli/command_line.hpp"
 
 #include <charconv>
 #include <cstdio>
@@ -13,7 +13,7 @@
 #include <CLI/CLI.hpp>
 #include <copse/detail/first_run.hpp>
 
-namespace samples {
+namespace cli {
 
 struct command_line::parser {
   int argc = 0;
@@ -113,7 +113,7 @@ void command_line::warn_of_fallback() const {
 }
 
 int run(int argc, const char* const* argv, const char* description,
-        int (*sample)(command_line&)) noexcept {
+        int (*program)(command_line&)) noexcept {
   if (isatty(STDERR_FILENO) != 0) {
     copse::detail::listen_for_compiling(
         [](const std::string& line) { std::fprintf(stderr, "%s\n", line.c_str()); });
@@ -122,7 +122,7 @@ int run(int argc, const char* const* argv, const char* description,
     command_line line(argc, argv, description);
     int status = 0;
     try {
-      status = sample(line);
+      status = program(line);
     } catch (const CLI::ParseError& fault) {
       status = line.parser_->app.exit(fault) == 0 ? 0 : 2;
     }
@@ -138,4 +138,4 @@ int run(int argc, const char* const* argv, const char* description,
   return 1;
 }
 
-}  // namespace samples
+}  // namespace cli

@@ -11,7 +11,7 @@
 #include <copse/device.hpp>
 #include <copse/error.hpp>
 
-#include "support/command_line.hpp"
+#include "cli/command_line.hpp"
 
 namespace {
 
@@ -37,7 +37,7 @@ std::string binary_size(std::uint64_t bytes) {
                             : fmt::format("{} KiB", bytes >> 10U);
 }
 
-int list_devices(samples::command_line& line) {
+int list_devices(cli::command_line& line) {
   bool warm = false;
   line.flag("--warm", warm, "then compile the kernels that later runs will need on that device");
   line.parse();
@@ -84,6 +84,6 @@ int list_devices(samples::command_line& line) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return samples::run(argc, argv, "Lists the OpenCL devices, and marks the one that Copse picks.",
-                      list_devices);
+  return cli::run(argc, argv, "Lists the OpenCL devices, and marks the one that Copse picks.",
+                  list_devices);
 }

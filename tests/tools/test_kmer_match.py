@@ -5,7 +5,7 @@ import struct
 import textwrap
 import zlib
 
-from sample_case import SampleCase, lines, main
+from program_case import ProgramCase, lines, main
 
 REFERENCE = ">one\nACGTA\nCNGGG\n>two\nTTT\n"
 READS = ">a first\nACGTAC\n>b\nGGGTTT\n>short\nAC\n>empty\n>n\nACGNAAA\n"
@@ -27,7 +27,7 @@ def bgzip_block(content: bytes) -> bytes:
     return header + deflated + struct.pack("<2I", zlib.crc32(content), len(content))
 
 
-class KmerMatch(SampleCase):
+class KmerMatch(ProgramCase):
     def setUp(self) -> None:
         super().setUp()
         self.write("reference", REFERENCE)

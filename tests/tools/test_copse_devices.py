@@ -9,12 +9,12 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from sample_case import SampleCase, main
+from program_case import ProgramCase, main
 
 MARKED_ROW = re.compile(r"^\* +(\d+) +(?:gpu|cpu|other) +(?:coarse|fine)", re.MULTILINE)
 
 
-class CopseDevices(SampleCase):
+class CopseDevices(ProgramCase):
     def test_one_device_is_marked_and_its_number_selects_it(self) -> None:
         marked = MARKED_ROW.findall(self.succeed().out)
         self.assertEqual(len(marked), 1)

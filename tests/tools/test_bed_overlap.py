@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import unittest
 
-from sample_case import SampleCase, lines, main
+from program_case import ProgramCase, lines, main
 
 A = "chr1\t10\t20\ta\nchr2\t0\t5\tb\nchr1\t20\t30\tc\nchrM\t1\t2\td\n"
 B = "chr1\t15\t20\tx\nchr1\t0\t100\ty\nchr2\t5\t9\tz\n"
@@ -13,7 +13,7 @@ PAIRS = ("chr1\t10\t20\ta\tchr1\t0\t100\ty\nchr1\t10\t20\ta\tchr1\t15\t20\tx\n"
 COUNTS = "chr1\t10\t20\ta\t2\nchr2\t0\t5\tb\t0\nchr1\t20\t30\tc\t1\nchrM\t1\t2\td\t0\n"
 
 
-class BedOverlap(SampleCase):
+class BedOverlap(ProgramCase):
     def setUp(self) -> None:
         super().setUp()
         self.write("a", A)

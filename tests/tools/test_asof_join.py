@@ -3,7 +3,7 @@ import random
 from collections.abc import Sequence
 from datetime import datetime, timedelta, timezone
 
-from sample_case import SampleCase, lines, main
+from program_case import ProgramCase, lines, main
 
 TRADES = "time,symbol,size\n5,A,1\n1,A,2\n7,B,3\n2,B,4\n9,C,5\n3,A,6\n"
 QUOTES = "symbol,bid,time,size\nB,20.5,6,10\nA,10.5,3,20\nA,10.25,2,30\nA,10.75,3,40\nA,11,6,50\n"
@@ -12,7 +12,7 @@ JOINED = ("time,symbol,size_x,bid,size_y\n"
 KEYS = ("--on", "time", "--by", "symbol")
 
 
-class AsofJoin(SampleCase):
+class AsofJoin(ProgramCase):
     def setUp(self) -> None:
         super().setUp()
         self.write("quotes", QUOTES)

@@ -1,4 +1,4 @@
-"""Runs a sample as its users do, but under the strict driver.
+"""Runs a tool or a sample as its users do, but under the strict driver.
 
 A test file takes the program, the strict driver's library, and then unittest's arguments.
 """
@@ -24,7 +24,7 @@ def lines(values: Iterable[object]) -> str:
     return "".join(f"{value}\n" for value in values)
 
 
-class SampleCase(unittest.TestCase):
+class ProgramCase(unittest.TestCase):
     """Each test has an empty folder, in which the program runs."""
 
     program = ""
@@ -74,6 +74,6 @@ class SampleCase(unittest.TestCase):
 
 
 def main() -> None:
-    SampleCase.program = os.path.abspath(sys.argv.pop(1))
-    SampleCase.strict_driver = os.path.abspath(sys.argv.pop(1))
+    ProgramCase.program = os.path.abspath(sys.argv.pop(1))
+    ProgramCase.strict_driver = os.path.abspath(sys.argv.pop(1))
     unittest.main()

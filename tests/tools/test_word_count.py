@@ -2,13 +2,13 @@ import gzip
 import random
 from collections import Counter
 
-from sample_case import SampleCase, lines, main
+from program_case import ProgramCase, lines, main
 
 TEXT = "the cat\nThe  dog\tthe\n\n\u00e9t\u00e9 cat, a\u00a0b\vdog\fz"
 EXPECTED = "2\tdog\n2\tthe\n1\tThe\n1\ta\u00a0b\n1\tcat\n1\tcat,\n1\tz\n1\t\u00e9t\u00e9\n"
 
 
-class WordCount(SampleCase):
+class WordCount(ProgramCase):
     def test_commonest_first_and_ties_in_byte_order(self) -> None:
         outcome = self.succeed("-", "--check", stdin=TEXT)
         self.assertEqual(outcome.out, EXPECTED)

@@ -4,7 +4,7 @@ import io
 import lzma
 import random
 
-from sample_case import SampleCase, lines, main
+from program_case import ProgramCase, lines, main
 
 BIG = 2**63 - 1
 ORDERS = f"order,id\na,7\nb,\nc,-3\nd,7\ne,{BIG}\nf,{BIG - 1}\ng,0\n"
@@ -14,7 +14,7 @@ SEMI = f"order,id\na,7\nd,7\ne,{BIG}\n"
 ANTI = f"order,id\nb,\nc,-3\nf,{BIG - 1}\ng,0\n"
 
 
-class EquiJoin(SampleCase):
+class EquiJoin(ProgramCase):
     def setUp(self) -> None:
         super().setUp()
         self.write("orders", ORDERS)

@@ -11,10 +11,10 @@
 
 #include <copse/context.hpp>
 
-namespace samples {
+namespace cli {
 
-/// A sample's arguments. Declare them, then call `parse()`; what a variable holds beforehand is
-/// its default. Every sample has `--help` and `--device`.
+/// A program's arguments. Declare them, then call `parse()`; what a variable holds beforehand is
+/// its default. Every program has `--help` and `--device`.
 class command_line {
  public:
   command_line(int argc, const char* const* argv, const std::string& description);
@@ -54,18 +54,18 @@ class command_line {
 
  private:
   friend int run(int argc, const char* const* argv, const char* description,
-                 int (*sample)(command_line&)) noexcept;
+                 int (*program)(command_line&)) noexcept;
   void number(const std::string& names, const std::string& help, std::uint64_t initial,
               std::uint64_t least, std::uint64_t most, std::function<void(std::uint64_t)> store);
 
-  // Hidden, because CLI11 takes longer to compile than any sample.
+  // Hidden, because CLI11 takes longer to compile than any of the programs.
   struct parser;
   std::unique_ptr<parser> parser_;
 };
 
-/// The whole of `main`: gives the sample's exit status. An exception, or output that could not be
+/// The whole of `main`: gives the program's exit status. An exception, or output that could not be
 /// written, becomes a message on stderr and status 1; a bad argument, status 2.
 int run(int argc, const char* const* argv, const char* description,
-        int (*sample)(command_line&)) noexcept;
+        int (*program)(command_line&)) noexcept;
 
-}  // namespace samples
+}  // namespace cli

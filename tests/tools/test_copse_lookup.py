@@ -4,13 +4,13 @@ import random
 import struct
 import subprocess
 
-from sample_case import SampleCase, lines, main
+from program_case import ProgramCase, lines, main
 
 QUERIES = lines([9, 10, 20, 25, 30, 31])
 FOUND = [-1, 1, 2, -1, 0, -1]
 
 
-class CopseLookup(SampleCase):
+class CopseLookup(ProgramCase):
     def setUp(self) -> None:
         super().setUp()
         self.write("keys", lines([30, 10, 20, 20]))

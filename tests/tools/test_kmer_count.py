@@ -2,11 +2,11 @@ import gzip
 import random
 from collections import Counter
 
-from sample_case import SampleCase, lines, main
+from program_case import ProgramCase, lines, main
 from test_kmer_match import kmers
 
 
-class KmerCount(SampleCase):
+class KmerCount(ProgramCase):
     def test_kmers_span_lines_but_not_records_or_other_letters(self) -> None:
         fasta = ">one\nACGta\r\nCGNAC\n>two\nGTTTT\n"
         fastq = "@one\nACGTACGNAC\n+\nIIIIIIIIII\n@two\nGTTTT\n+\nIIIII\n"

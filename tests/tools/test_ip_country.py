@@ -2,7 +2,7 @@ import ipaddress
 import random
 import re
 
-from sample_case import SampleCase, lines, main
+from program_case import ProgramCase, lines, main
 
 TABLE = """# Made up, and not in order.
 3221225984,3221226239,AU
@@ -25,7 +25,7 @@ COUNTRIES = {
 EXPECTED = lines(f"{address},{country}" for address, country in COUNTRIES.items())
 
 
-class IpCountry(SampleCase):
+class IpCountry(ProgramCase):
     def setUp(self) -> None:
         super().setUp()
         self.write("table", TABLE)
