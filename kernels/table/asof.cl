@@ -1,6 +1,6 @@
 // The last step of an as-of join, on times of FIXED_TYPE.
 #include <algorithms/operations.h>
-#include <table/asof.h>
+#include <table/timeline.h>
 
 // As an integer, or as the bits of a float, which have the same order.
 COPSE_FUNCTION ulong distance_between(ulong a, ulong b) {

@@ -1,5 +1,5 @@
 // The keys of an as-of join that searches an index of (code, time).
-#include <table/asof.h>
+#include <table/timeline.h>
 
 // A key is one 64-bit word, or if `wide` a pair. A `step` of -1 or 1 skips equal times; where it
 // cannot, at the ends of the type, `choose_rows` drops them.

@@ -1,7 +1,7 @@
 // For two sides that are in the order of their times: a work-item merges a part of the left with
 // the right rows that it passes, and keeps the latest of each code in its own line of `latest`.
 // A MIRRORED sweep starts from the last rows, and so finds the earliest of those to come.
-#include <table/asof.h>
+#include <table/timeline.h>
 
 #define ROW(step, count) (MIRRORED ? (count)-1 - (step) : (step))
 

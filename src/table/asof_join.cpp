@@ -1,9 +1,6 @@
 #include "table/asof_join.hpp"
 
-#include <algorithm>
-#include <bit>
-#include <cmath>
-#include <limits>
+#include <array>
 #include <vector>
 
 #include <fmt/core.h>
@@ -15,93 +12,14 @@
 #include "column/checks.hpp"
 #include "column/moves.hpp"
 #include "table/key_pairs.hpp"
+#include "table/times.hpp"
 
 namespace copse::detail {
 namespace {
 
-void check_side(std::span<const column> key, const column& times, std::string_view name) {
-  if (family_of(times.type()) == type_family::text) {
-    throw type_error(fmt::format("the {} times are {}; give numbers or times", name,
-                                 times.type().values().name()));
-  }
-  check_row_count(times.size());
-  if (!key.empty() && key[0].size() != times.size()) {
-    throw usage_error(fmt::format("{} {} keys came with {} times; give one time for each key",
-                                  key[0].size(), name, times.size()));
-  }
-  check_order_is_by_value(times);
-}
-
-/// One of 32 or 64 bits, as the kernels take it.
-data_type time_type(const data_type& type) {
-  return stored(type.values()) == wide_type
-             ? data_type::decimal(most_narrow_digits, type.values().scale())
-             : widened(type);
-}
-
 column right_times(std::span<const column> key, const column& times) {
-  check_side(key, times, "right");
-  const std::optional<column> keys = exactly(times, time_type(times.type()));
-  if (!keys) {
-    throw usage_error(fmt::format("times of {} may have at most {} digits; round them",
-                                  times.type().values().name(), most_narrow_digits));
-  }
-  return keys->to_device();
-}
-
-std::optional<shared_column> right_codes(const key_table* table, const column& times) {
-  const context& device = times.context();
-  const row_mask nulls = device_nulls(times);
-  if (table == nullptr && !nulls) {
-    return std::nullopt;
-  }
-  return filled(device,
-                table != nullptr ? table->codes()
-                                 : shared_column(buffer::zeroed(device, sizeof(row), times.size(),
-                                                                sharing::coarse),
-                                                 row_type),
-                nulls, npos);
-}
-
-/// As kernels/table/asof.cl compares distances.
-std::uint64_t most_apart(const distance& tolerance, const data_type& type) {
-  if (is_time(type) != tolerance.unit.has_value()) {
-    throw type_error(fmt::format("the times are {}, so the tolerance must be {}", type.name(),
-                                 is_time(type) ? "a duration" : "a number"));
-  }
-  uint128 up = power_of_ten(type.scale());
-  uint128 down = power_of_ten(tolerance.scale);
-  if (tolerance.unit) {
-    check_comparable(data_type::duration(*tolerance.unit), data_type::duration(type.unit()));
-    up = tick_of(*tolerance.unit);
-    down = tick_of(type.unit());
-  }
-  // One of the two divides the other.
-  const uint128 ratio = std::max(up, down) / std::min(up, down);
-  const long double apart =
-      std::fabs(up >= down ? tolerance.count * static_cast<long double>(ratio)
-                           : tolerance.count / static_cast<long double>(ratio));
-  const auto bits_as = [&]<class Float, class Bits>(Float, Bits) -> std::uint64_t {
-    using limits = std::numeric_limits<Float>;
-    return std::bit_cast<Bits>(apart > limits::max() ? limits::infinity()
-                                                     : static_cast<Float>(apart));
-  };
-  return type.id() == type_id::float32   ? bits_as(float{}, std::uint32_t{})
-         : type.id() == type_id::float64 ? bits_as(double{}, std::uint64_t{})
-         : apart < 0x1p64L               ? static_cast<std::uint64_t>(apart)
-                                         : UINT64_MAX;
-}
-
-/// Both in one type, in which the distances between them are those of their values.
-std::array<column, 2> measurable(const column& left, const column& right) {
-  std::vector<data_type> types;
-  // Two types of float, or floats and integers, round a distance differently.
-  if (!is_float(right.type()) || holds_all(right.type(), left.type().values())) {
-    types.push_back(right.type());
-  }
-  std::ranges::transform(types_for_both(left.type(), right.type()), std::back_inserter(types),
-                         time_type);
-  return in_one_type(left, right, types);
+  check_times(key, times, "right times");
+  return kernel_times(times);
 }
 
 }  // namespace
@@ -111,7 +29,7 @@ asof_index::asof_index(std::span<const column> key, const column& times, null_ke
       untyped_(times_.null_count() == size() && is_untyped(times)),
       table_(key.empty() ? nullptr
                          : std::make_unique<key_table>(key, nulls, numbered_parts{.codes = true})),
-      codes_(right_codes(table_.get(), times_)),
+      codes_(codes_without(times.context(), table_.get(), device_nulls(times_))),
       search_(with_codes(times_), table_ ? table_->size() : 1) {}
 
 timed_codes asof_index::with_codes(const column& times) const {
@@ -124,7 +42,7 @@ shared_column asof_index::probe(std::span<const column> key, const column& times
                                 const asof_options<distance>& options) const {
   const context& device = times_.context();
   check_columns(device, {&times, 1});
-  check_side(key, times, "left");
+  check_times(key, times, "left times");
   if (options.tolerance && !(options.tolerance->count >= 0)) {
     throw usage_error("the tolerance is negative or NaN; give a distance, or none for any");
   }
@@ -157,7 +75,8 @@ shared_column asof_index::probe(std::span<const column> key, const column& times
                         : (backward ? rounding::below : rounding::above);
   }
   const data_type& type = sides[1].type();
-  const std::uint64_t limit = options.tolerance ? most_apart(*options.tolerance, type) : UINT64_MAX;
+  const std::uint64_t limit =
+      options.tolerance ? most_apart(*options.tolerance, type, "tolerance") : UINT64_MAX;
   const converted_key left = convert(sides[0], type, way);
   const auto match = [&](const asof_search& among) {
     return among.match({codes, on_device(device, left.keys)}, options.direction,

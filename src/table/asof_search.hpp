@@ -8,7 +8,6 @@
 #include <copse/asof_join.hpp>
 #include <copse/detail/any_index.hpp>
 
-#include "algorithms/sort.hpp"
 #include "column/shared_column.hpp"
 #include "table/asof_sweep.hpp"
 
@@ -32,14 +31,14 @@ class asof_search {
   /// building an index.
   [[nodiscard]] region search(const timed_codes& left, bool later, bool exact) const;
   [[nodiscard]] region bisect(const timed_codes& left, bool later, bool exact) const;
+  [[nodiscard]] any_index indexed_right() const;
   [[nodiscard]] shared_column keys_of(const timed_codes& side, std::int32_t step) const;
 
   timed_codes right_;
   std::size_t groups_;
   mutable std::mutex building_;
   mutable std::optional<any_index> index_;
-  /// The codes in order, and their rows, by time within a code.
-  mutable std::optional<word_entries> by_code_;
+  mutable std::optional<timeline> ordered_;
 };
 
 }  // namespace copse::detail

@@ -3,16 +3,10 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "column/device_column.hpp"
 #include "launch/library_program.hpp"
+#include "table/timeline.hpp"
 
 namespace copse::detail {
-
-/// One side's codes, or null, and its times.
-struct timed_codes {
-  region codes;
-  device_column times;
-};
 
 /// Those for the type of the times, on its kind of device.
 library_program asof_kernels(const timed_codes& side, bool mirrored = false);

@@ -116,7 +116,7 @@ TEST_CASE("an as-of join refuses a negative tolerance, and keys without times") 
   CHECK(asof_join(device, std::vector{1.0}, std::vector{0.5}, {.tolerance = -0.0}) ==
         row_list{npos});
   CHECK_REFUSED(usage_error, asof_join(device, texts(1), row_list(1), texts(2), row_list(3)),
-                "2 right keys", "3 times");
+                "2 keys came with 3 right times");
 }
 
 }  // namespace

@@ -1,0 +1,181 @@
+#include "table/timeline.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "algorithms/entries.hpp"
+#include "algorithms/transfer.hpp"
+#include "launch/library_program.hpp"
+#include "launch/work_group.hpp"
+#include "runtime/arithmetic.hpp"
+#include "runtime/tuning.hpp"
+#include "table/few_order.hpp"
+#include "types/rules.hpp"
+
+namespace copse::detail {
+namespace {
+
+/// As LEG in kernels/table/timeline.h.
+constexpr std::size_t leg_places = 64;
+// They fill a large GPU, and their findings come back in one short copy.
+constexpr std::size_t most_surveys = 1024;
+constexpr std::size_t least_surveyed_rows = 4096;
+
+struct time_survey {
+  std::uint64_t least = UINT64_MAX;
+  std::uint64_t most = 0;
+  std::uint32_t times_fall = 0;
+  std::uint32_t rows_fall = 0;
+};
+
+kernel timeline_kernel(const context& device, std::string_view name) {
+  return library_program(device, {"table/timeline.cl"})[name];
+}
+
+std::uint32_t bits_for(std::uint64_t largest) {
+  return static_cast<std::uint32_t>(std::bit_width(largest));
+}
+
+time_survey surveyed(const timed_codes& side) {
+  const context& device = side.codes.owner();
+  const std::size_t size = side.times.size;
+  const std::size_t share = round_up(divide_up(size, most_surveys), least_surveyed_rows);
+  std::vector<time_survey> parts(divide_up(size, share));
+  const region findings = region::scratch(device, parts.size(), sizeof(time_survey));
+  timeline_kernel(device, "survey_times")(
+      ndrange{parts.size() * group_items(device.device())}, side.codes, side.times.elements,
+      static_cast<std::uint32_t>(size), number_of(side.times.type.first),
+      static_cast<std::uint32_t>(share), findings);
+  findings.download(parts.data(), parts.size() * sizeof(time_survey));
+  time_survey all;
+  for (const time_survey& part : parts) {
+    all = {std::min(all.least, part.least), std::max(all.most, part.most),
+           all.times_fall | part.times_fall, all.rows_fall | part.rows_fall};
+  }
+  return all;
+}
+
+/// Null codes stay null.
+region codes_at(const region& codes, const region& rows, std::size_t size) {
+  if (codes.null() || rows.null()) {
+    return codes;
+  }
+  region moved = region::scratch(codes.owner(), size, sizeof(row));
+  gatherer(codes, size, sizeof(row), nullptr)(rows, size, moved);
+  return moved;
+}
+
+region few_rows_in_order(const timed_codes& side) {
+  const context& device = side.codes.owner();
+  const region none(device);
+  std::vector<ordered_field> key;
+  if (!side.codes.null()) {
+    key.push_back({{row_type, side.times.size, side.codes, none}, none});
+  }
+  if (!side.times.elements.null()) {
+    key.push_back({side.times, none});
+  }
+  region rows = key.empty() ? none : region::scratch(device, side.times.size, sizeof(row));
+  if (!key.empty()) {
+    few_in_order(key, rows);
+  }
+  return rows;
+}
+
+}  // namespace
+
+timeline::timeline(const region& codes, std::size_t size, std::size_t groups)
+    : timeline({codes, {row_type, size, region(codes.owner()), region(codes.owner())}}, groups) {}
+
+timeline::timeline(const timed_codes& side, std::size_t groups)
+    : size_(side.times.size),
+      rows_(side.codes.owner()),
+      codes_(side.codes),
+      times_(device()),
+      starts_(region::scratch(device(), groups + 1, sizeof(row))),
+      tour_(device()) {
+  const auto count = static_cast<std::uint32_t>(size_);
+  if (size_ > 1 && are_few_to_order(device(), size_)) {
+    rows_ = few_rows_in_order(side);
+    codes_ = codes_at(codes_, rows_, size_);
+  } else if (size_ > 1) {
+    order(side, groups);
+  }
+  timeline_kernel(device(), "find_starts")(at_least(groups + 1), codes_, count,
+                                           static_cast<std::uint32_t>(groups), starts_);
+  if (times_.null() && !side.times.elements.null()) {
+    times_ = region::scratch(device(), size_, sizeof(std::uint64_t));
+    timeline_kernel(device(), "fetch_times")(at_least(tour_items()), side.times.elements,
+                                             number_of(side.times.type.first), rows_, tour_, count,
+                                             times_);
+  }
+}
+
+std::size_t timeline::tour_items() const noexcept { return round_up(size_, leg_places); }
+
+void timeline::order(const timed_codes& side, std::size_t groups) {
+  const time_survey found = surveyed(side);
+  if (found.rows_fall == 0) {
+    return;
+  }
+  const std::uint32_t time_bits = bits_for(found.most - std::min(found.least, found.most));
+  if (found.times_fall == 0) {
+    order_by_code(groups);
+    plan_tour();
+  } else if (!codes_.null() && bits_for(groups) + time_bits <= 64 && time_bits < 64) {
+    order_packed(side, groups, found.least, time_bits);
+  } else {
+    const word_entries by_time = sort(words_in_order(side.times, region(device()), false));
+    rows_ = by_time.rows;
+    if (!codes_.null()) {
+      codes_ = codes_at(codes_, rows_, size_);
+      order_by_code(groups);
+    } else if (by_time.word_bytes == sizeof(std::uint64_t)) {
+      times_ = by_time.words;
+    }
+  }
+}
+
+void timeline::order_by_code(std::size_t groups) {
+  // In so many bits, `npos` is above every code.
+  const word_entries sorted =
+      partition_by_bits({codes_, rows_, size_, sizeof(row)}, 0, bits_for(groups));
+  codes_ = sorted.words;
+  rows_ = sorted.rows;
+}
+
+void timeline::order_packed(const timed_codes& side, std::size_t groups, std::uint64_t least,
+                            std::uint32_t time_bits) {
+  const auto count = static_cast<std::uint32_t>(size_);
+  const auto past = static_cast<std::uint32_t>(groups);
+  region words = region::scratch(device(), size_, sizeof(std::uint64_t));
+  timeline_kernel(device(), "pack_times")(at_least(size_), codes_, side.times.elements, count,
+                                          number_of(side.times.type.first), least, time_bits, past,
+                                          words);
+  const word_entries sorted =
+      sort({std::move(words), region(device()), size_, sizeof(std::uint64_t)});
+  rows_ = sorted.rows;
+  times_ = sorted.words;
+  codes_ = region::scratch(device(), size_, sizeof(row));
+  timeline_kernel(device(), "unpack_times")(at_least(size_), times_, count, least, time_bits, past,
+                                            codes_);
+}
+
+void timeline::plan_tour() {
+  if (rows_.null() || size_ < tuning_of<timeline_tuning>(device()).least_toured_rows) {
+    return;
+  }
+  const std::size_t legs = divide_up(size_, leg_places);
+  const region firsts = region::scratch(device(), legs, sizeof(row));
+  timeline_kernel(device(), "first_of_legs")(at_least(legs), rows_,
+                                             static_cast<std::uint32_t>(legs), firsts);
+  const std::uint32_t high = std::max(bits_for(size_ - 1), digit_bits);
+  tour_ = partition_by_bits({firsts, region(device()), legs, sizeof(row)}, high - digit_bits, high)
+              .rows;
+}
+
+}  // namespace copse::detail

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "column/device_column.hpp"
+#include "runtime/context_state.hpp"
+
+namespace copse::detail {
+
+/// One side's codes, or null if they are all zero, and its times, which have 32 or 64 bits.
+struct timed_codes {
+  region codes;
+  device_column times;
+};
+
+struct timeline_tuning {
+  explicit timeline_tuning(const context_state& /*state*/) {}
+
+  /// The columns of fewer rows fit a cache, in whatever order they are read.
+  std::size_t least_toured_rows = std::size_t{1} << 21;
+};
+
+/// Rows in order of their code, then of their time, and then of their number. A row's *place* is
+/// its position in that order. A code is below `groups`, or else `npos`, and those rows come last,
+/// in no order. It may keep a share in the codes. Making one blocks.
+class timeline {
+ public:
+  timeline(const timed_codes& side, std::size_t groups);
+  /// Without times.
+  timeline(const region& codes, std::size_t size, std::size_t groups);
+
+  [[nodiscard]] const context& device() const noexcept { return rows_.owner(); }
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  /// Each place's row, or null if the rows are in order already.
+  [[nodiscard]] const region& rows() const noexcept { return rows_; }
+  /// Each place's code, or null if they are all zero.
+  [[nodiscard]] const region& codes() const noexcept { return codes_; }
+  /// Each place's time, as a 64-bit number: the word that kernels/copse/codec.h encodes it in.
+  [[nodiscard]] const region& times() const noexcept { return times_; }
+  /// Each code's first place, and then the number of rows that have a code, as `uint32`.
+  [[nodiscard]] const region& starts() const noexcept { return starts_; }
+
+  /// For `toured_place` in kernels/table/timeline.h, in a launch of `tour_items()`. May be null.
+  [[nodiscard]] const region& tour() const noexcept { return tour_; }
+  [[nodiscard]] std::size_t tour_items() const noexcept;
+
+ private:
+  void order(const timed_codes& side, std::size_t groups);
+  /// A stable sort of the rows as they stand.
+  void order_by_code(std::size_t groups);
+  /// One sort of words that hold both the code and the time.
+  void order_packed(const timed_codes& side, std::size_t groups, std::uint64_t least,
+                    std::uint32_t time_bits);
+  void plan_tour();
+
+  std::size_t size_;
+  region rows_;
+  region codes_;
+  region times_;
+  region starts_;
+  region tour_;
+};
+
+}  // namespace copse::detail
