@@ -94,21 +94,20 @@ void bind_times(nb::module_& core) {
       .value("backward", direction::backward)
       .value("forward", direction::forward)
       .value("nearest", direction::nearest);
-  // A tolerance is a whole count and a further fraction, a unit as a type's name or none, and a
+  // It is made of a whole count and a further fraction, a unit as a type's name or none, and a
   // scale.
-  using tolerance = std::tuple<std::uint64_t, double, std::string, int>;
+  nb::class_<distance>(core, "Distance")
+      .def("__init__", [](distance* self, std::uint64_t whole, double more, const std::string& unit,
+                          int scale) {
+        new (self) distance(static_cast<long double>(whole) + more);
+        self->unit = unit.empty() ? std::nullopt : std::optional(type_named(unit).unit());
+        self->scale = scale;
+      });
   nb::class_<asof_rules>(core, "AsofRules")
       .def(
           "__init__",
-          [](asof_rules* self, direction way, bool exact, const std::optional<tolerance>& limit) {
-            std::optional<distance> apart;
-            if (limit) {
-              const auto& [whole, more, unit, scale] = *limit;
-              apart = static_cast<long double>(whole) + more;
-              apart->unit = unit.empty() ? std::nullopt : std::optional(type_named(unit).unit());
-              apart->scale = scale;
-            }
-            new (self) asof_rules{way, exact, apart};
+          [](asof_rules* self, direction way, bool exact, const std::optional<distance>& limit) {
+            new (self) asof_rules{way, exact, limit};
           },
           nb::arg(), nb::arg(), nb::arg().none());
   core.def("asof_join",
