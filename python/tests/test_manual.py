@@ -11,10 +11,18 @@ import copse
 from cards import PyTorch, opened
 
 ROOT = Path(__file__).parents[2]
+TUTORIAL = ROOT / "docs/tutorial-python.md"
+
+
+def blocks_of(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text())
+
+
 BLOCKS = {
     f"{page.name}-{number}": block
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-    for number, block in enumerate(re.findall(r"(?ms)^```python\n(.*?)^```", page.read_text()))
+    if page != TUTORIAL
+    for number, block in enumerate(blocks_of(page, "python"))
 }
 
 
@@ -33,3 +41,8 @@ def test_a_block_of_the_manual_passes_its_own_assertions(name, run_python):
         opened(PyTorch)
     # PoCL then has two devices, for the workers to share out.
     run_python(BLOCKS[name], POCL_DEVICES="pthread pthread")
+
+
+def test_the_tutorial_is_one_program_that_prints_what_it_shows(run_python):
+    printed = run_python("".join(blocks_of(TUTORIAL, "python"))).stdout
+    assert printed == "".join(blocks_of(TUTORIAL, "text"))

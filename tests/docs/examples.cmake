@@ -8,8 +8,9 @@ endfunction()
 # copse_extract_examples(<folder> <names variable> [WITH_MPI] PAGES <page>...)
 #
 # Writes each ```cpp block that has "int main(" to <folder>/<page>-<n>.cpp, and lists those names.
-# The other blocks go to <folder>/declarations.cpp, each in a namespace of its own. Blocks that
-# include <copse/mpi/...> need WITH_MPI. Code is never held in a list, which would split it at ";".
+# The other blocks go to <folder>/declarations.cpp, each in a namespace of its own, except in a
+# tutorial, whose blocks make one program. Blocks that include <copse/mpi/...> need WITH_MPI.
+# Code is never held in a list, which would split it at ";".
 function(copse_extract_examples folder names_variable)
   cmake_parse_arguments(PARSE_ARGV 2 arg "WITH_MPI" "" "PAGES")
   set(names "")
@@ -22,6 +23,7 @@ function(copse_extract_examples folder names_variable)
     string(PREPEND rest "\n")
     set(line 0)
     set(number 0)
+    set(earlier_steps "")
     # A block may be indented, as in a list.
     while(rest MATCHES "\n *```cpp[ \r]*\n")
       set(fence "${CMAKE_MATCH_0}")
@@ -46,7 +48,9 @@ function(copse_extract_examples folder names_variable)
       elseif(code MATCHES "int main\\(")
         math(EXPR number "${number} + 1")
         list(APPEND names ${stem}-${number})
-        copse_write_example("${folder}/${stem}-${number}.cpp" "${mark}${code}")
+        copse_write_example("${folder}/${stem}-${number}.cpp" "${earlier_steps}${mark}${code}")
+      elseif(stem MATCHES "^tutorial")
+        string(APPEND earlier_steps "${mark}${code}")
       else()
         # Inside the namespace, include guards then make the block's own lines do nothing, and the
         # block is compiled unchanged. <copse/*.h> is for kernels, so it stands in a string.
