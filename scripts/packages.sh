@@ -7,6 +7,7 @@ module_packages=("${demo_packages[@]}" python3 python3-dev python3-venv)
 test_packages=("${module_packages[@]}" "libcatch2-dev|catch2" libbenchmark-dev libboost-dev
   libabsl-dev libcsv-dev libhowardhinnant-date-dev libopenmpi-dev openmpi-bin git
   "pkgconf|pkg-config" dpkg-dev file bedtools)
+site_packages=("${module_packages[@]}" doxygen)
 clang_packages=(clang libclang-rt-dev libomp-dev)
 lint_packages=("${test_packages[@]}" "${clang_packages[@]}" clang-format clang-tidy shellcheck)
 offline_packages=(clang-15 rocm-device-libs libigc1 libigdfcl1 libigdgmm12)
