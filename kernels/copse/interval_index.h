@@ -63,32 +63,14 @@ COPSE_FUNCTION copse_row COPSE_OWN(row_in)(const COPSE_GLOBAL COPSE_OWN(header) 
   return ((const COPSE_GLOBAL copse_row*)COPSE_OWN(part_at)(index, listed.rows_at))[position];
 }
 
+#include <copse/reach_tree.h>
+
 // The last position before `end` whose interval ends at `point` or later, or npos.
 COPSE_FUNCTION copse_u32 COPSE_OWN(last_reaching)(const COPSE_GLOBAL COPSE_OWN(header) * index,
                                                   COPSE_OWN(listing) listed, copse_u32 end,
                                                   COPSE_WORD point) {
-  copse_u32 level = 0;
-  for (;; ++level) {
-    if (end == 0) {
-      return COPSE_NPOS;
-    }
-    const COPSE_GLOBAL COPSE_WORD* highs = COPSE_OWN(level_of)(index, listed, level);
-    const copse_u32 first = (end - 1) / 8 * 8;
-    while (end != first && COPSE_LESS(highs[end - 1], point)) {
-      --end;
-    }
-    if (end != first) {
-      break;
-    }
-    end /= 8;
-  }
-  for (; level != 0; --level) {
-    const COPSE_GLOBAL COPSE_WORD* highs = COPSE_OWN(level_of)(index, listed, level - 1);
-    for (end *= 8; COPSE_LESS(highs[end - 1], point);) {
-      --end;
-    }
-  }
-  return end - 1;
+  return COPSE_OWN(last_at_least)(COPSE_OWN(level_of)(index, listed, 0), index->level_starts, end,
+                                  point);
 }
 
 // The number of intervals that start before the key, and that do not start after it.

@@ -38,13 +38,10 @@ kernel void fill_level(global COPSE_OWN(header) * index, uint by_depth, uint lev
     return;
   }
   const COPSE_OWN(listing) listed = by_depth ? index->by_depth : index->by_row;
-  COPSE_WORD highest =
-      level == 0 ? high_words[COPSE_OWN(row_in)(index, listed, (uint)i)] : COPSE_FILLED(0);
-  for (uint k = 0; level != 0 && k < 8; ++k) {
-    const COPSE_WORD below = COPSE_OWN(level_of)(index, listed, level - 1)[8 * i + k];
-    highest = COPSE_LESS(highest, below) ? below : highest;
-  }
-  ((global COPSE_WORD*)COPSE_OWN(level_of)(index, listed, level))[i] = highest;
+  ((global COPSE_WORD*)COPSE_OWN(level_of)(index, listed, level))[i] =
+      level == 0
+          ? high_words[COPSE_OWN(row_in)(index, listed, (uint)i)]
+          : COPSE_OWN(highest_of_eight)(COPSE_OWN(level_of)(index, listed, level - 1) + 8 * i);
 }
 
 // The intervals as they were given.

@@ -15,6 +15,7 @@
 #include "index/interval_index/between.hpp"
 #include "index/interval_index/draft.hpp"
 #include "index/interval_index/layout.hpp"
+#include "index/interval_index/reach_tree.hpp"
 #include "io/column_file.hpp"
 #include "io/file_frame.hpp"
 #include "runtime/arithmetic.hpp"
@@ -170,15 +171,10 @@ class interval_core final : public layout_core<interval_index_layout<Word>, Word
     head.live = static_cast<std::uint32_t>(live);
     head.half_open = half_open_ ? 1 : 0;
     place(sizeof(head));
-    std::vector<std::size_t> level_sizes{size};
-    std::size_t tree_words = round_up(size, 8);
-    for (std::size_t nodes = live / 8; nodes != 0; nodes /= 8) {
-      head.level_starts[level_sizes.size()] =
-          std::exchange(tree_words, tree_words + round_up(nodes, 8));
-      level_sizes.push_back(nodes);
-    }
+    const reach_tree_shape tree(size, live);
+    std::ranges::copy(tree.level_starts, head.level_starts);
     const auto place_listing = [&] {
-      return typename layout::listing{place(tree_words * sizeof(Word)), place(size * sizeof(row))};
+      return typename layout::listing{place(tree.words * sizeof(Word)), place(size * sizeof(row))};
     };
     head.by_row = place_listing();
     head.by_depth = draft.by_depth.null() ? head.by_row : place_listing();
@@ -201,6 +197,7 @@ class interval_core final : public layout_core<interval_index_layout<Word>, Word
     whole.from(head.highs_at)
         .copy_from(region(highs->as_argument().memory.front()), highs->bytes());
     const kernel fill_level = interval_kernels(*this)["fill_level"];
+    std::vector<std::size_t> level_sizes = tree.level_sizes;
     for (const bool by_depth : {false, true}) {
       const region& rows = by_depth ? draft.by_depth : draft.by_row;
       level_sizes[0] = by_depth ? live : size;
