@@ -7,6 +7,7 @@
 #include <span>
 
 #include <copse/detail/columns.hpp>
+#include <copse/detail/kept_column.hpp>
 #include <copse/detail/untyped_keys.hpp>
 #include <copse/distance.hpp>
 
@@ -123,12 +124,13 @@ class asof_joiner {
  public:
   template <detail::either_times Times>
   asof_joiner(const copse::context& device, Times&& right_times)
-      : device_(device), inner_(prepare({}, kept(right_times), false)) {}
+      : device_(device), inner_(prepare({}, detail::kept_column(device, right_times), false)) {}
   template <detail::either_key Key, detail::either_times Times>
   asof_joiner(const copse::context& device, Key&& right_key, Times&& right_times,
               bool nulls_equal = false)
       : device_(device),
-        inner_(prepare(detail::columns_of(device, right_key), kept(right_times), nulls_equal)) {}
+        inner_(prepare(detail::columns_of(device, right_key),
+                       detail::kept_column(device, right_times), nulls_equal)) {}
   // Moving copies, so that no joiner is ever empty.
   asof_joiner(const asof_joiner&) = default;
   asof_joiner& operator=(const asof_joiner&) = default;
@@ -155,14 +157,6 @@ class asof_joiner {
   [[nodiscard]] const copse::context& context() const noexcept { return device_; }
 
  private:
-  template <class Times>
-  [[nodiscard]] column kept(Times& times) const {
-    if constexpr (detail::untyped_column<Times>) {
-      return times;
-    } else {
-      return {device_, times};
-    }
-  }
   [[nodiscard]] std::shared_ptr<const detail::asof_index> prepare(std::span<const column> key,
                                                                   const column& times,
                                                                   bool nulls_equal) const;

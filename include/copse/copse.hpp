@@ -26,6 +26,7 @@
 #include <copse/map.hpp>
 #include <copse/merge.hpp>
 #include <copse/ndrange.hpp>
+#include <copse/overlap_join.hpp>
 #include <copse/point_index.hpp>
 #include <copse/point_reference.hpp>
 #include <copse/program.hpp>

@@ -1,15 +1,6 @@
 // The last step of an as-of join, on times of FIXED_TYPE.
-#include <algorithms/operations.h>
+#include <table/distances.h>
 #include <table/timeline.h>
-
-// As an integer, or as the bits of a float, which have the same order.
-COPSE_FUNCTION ulong distance_between(ulong a, ulong b) {
-  if (!is_float(FIXED_TYPE) || a == b) {
-    return abs_diff(a, b);
-  }
-  return sum_of(copse_decode_half(max(a, b), FIXED_TYPE),
-                copse_decode_half(min(a, b), FIXED_TYPE) ^ sign_bit(FIXED_TYPE), FIXED_TYPE);
-}
 
 // Takes the nearer of the rows that the searches found, if it will do. Either column may be null.
 kernel void choose_rows(const global uint* left_codes, const global void* left_times, ulong count,
@@ -20,7 +11,6 @@ kernel void choose_rows(const global uint* left_codes, const global void* left_t
   if (i >= count) {
     return;
   }
-  const ulong not_a_number = copse_encode_half(nan_of(FIXED_TYPE), FIXED_TYPE);
   const ulong word = word_at(left_times, i, FIXED_TYPE);
   const uint code = CODE(left_codes, i);
   uint best = COPSE_NPOS;
@@ -33,9 +23,9 @@ kernel void choose_rows(const global uint* left_codes, const global void* left_t
       continue;
     }
     const ulong other = word_at(right_times, row, FIXED_TYPE);
-    const ulong apart = distance_between(word, other);
+    const ulong apart = distance_between(word, other, FIXED_TYPE);
     if (apart <= nearest && (exact || other != word) &&
-        !(is_float(FIXED_TYPE) && max(word, other) == not_a_number)) {
+        !is_nan_word(max(word, other), FIXED_TYPE)) {
       best = row;
       nearest = apart;
     }

@@ -13,6 +13,7 @@ from . import spatial as spatial
 from ._calls.choices import where
 from ._calls.groups import factorize, group_by, unique
 from ._calls.joins import AsofJoiner, Joiner, asof_join, join
+from ._calls.ranges import cluster_intervals, count_overlaps, nearest_join, overlap_join
 from ._calls.searches import argsort, isin, searchsorted
 from ._columns.array import Array
 from ._containers.dictionary import Dictionary
@@ -48,6 +49,8 @@ __all__ = [
     "aggregate",
     "argsort",
     "asof_join",
+    "cluster_intervals",
+    "count_overlaps",
     "devices",
     "drop_duplicates",
     "factorize",
@@ -56,6 +59,8 @@ __all__ = [
     "join",
     "merge",
     "merge_asof",
+    "nearest_join",
+    "overlap_join",
     "searchsorted",
     "sort",
     "take",

@@ -76,6 +76,7 @@ void bind_groups(nb::module_& core);
 void bind_verbs(nb::module_& core);
 void bind_arrays(nb::module_& core);
 void bind_joins(nb::module_& core);
+void bind_ranges(nb::module_& core);
 void bind_tables(nb::module_& core);
 void bind_containers(nb::module_& core);
 void bind_tensors(nb::module_& core);

@@ -1,41 +1,17 @@
 // The joins. Their rows are `uint32` on the device, unless they are given a place.
 
-#include <functional>
+#include "joins.hpp"
 
 #include "algorithms/column_rows.hpp"
 #include "algorithms/masks.hpp"
 #include "column/moves.hpp"
-#include "columns.hpp"
 #include "table/asof_join.hpp"
-#include "table/join.hpp"
 
 namespace copse::python {
 namespace {
 
 using namespace detail;
 using asof_rules = asof_options<distance>;
-/// The rows of each side.
-using join_answer = std::pair<guarded_column, guarded_column>;
-
-join_answer joined(const owner_pointer& owner, const place& where,
-                   const std::function<joined_rows(const wide_room&)>& join) {
-  return call(*owner, [&] {
-    const context& device = owner->device;
-    const planned_copies copies(where.copies(2));
-    wide_room wide;
-    if (where.on_device) {
-      wide = [&](std::size_t count) { return where.room_for_rows(device, count); };
-    }
-    joined_rows pairs = join(wide);
-    const auto placed = [&](shared_column& rows) {
-      return where.rows(device, std::exchange(rows, {}));
-    };
-    const bool counts = !where.on_device && pairs.keeps_left;
-    const column left =
-        counts ? first_positions(device, std::exchange(pairs.left, {}).size) : placed(pairs.left);
-    return join_answer({owner, left}, {owner, placed(pairs.right)});
-  });
-}
 
 void bind_equal_keys(nb::module_& core) {
   nb::enum_<how>(core, "How")
@@ -145,6 +121,26 @@ void bind_times(nb::module_& core) {
 }
 
 }  // namespace
+
+join_answer joined(const owner_pointer& owner, const place& where,
+                   const std::function<joined_rows(const wide_room&)>& join) {
+  return call(*owner, [&] {
+    const context& device = owner->device;
+    const planned_copies copies(where.copies(2));
+    wide_room wide;
+    if (where.on_device) {
+      wide = [&](std::size_t count) { return where.room_for_rows(device, count); };
+    }
+    joined_rows pairs = join(wide);
+    const auto placed = [&](shared_column& rows) {
+      return where.rows(device, std::exchange(rows, {}));
+    };
+    const bool counts = !where.on_device && pairs.keeps_left;
+    const column left =
+        counts ? first_positions(device, std::exchange(pairs.left, {}).size) : placed(pairs.left);
+    return join_answer({owner, left}, {owner, placed(pairs.right)});
+  });
+}
 
 void bind_joins(nb::module_& core) {
   bind_equal_keys(core);

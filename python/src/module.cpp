@@ -126,6 +126,7 @@ NB_MODULE(_core, core) {  // NOLINT(performance-unnecessary-value-param)
   bind_verbs(core);
   bind_arrays(core);
   bind_joins(core);
+  bind_ranges(core);
   bind_tables(core);
   bind_containers(core);
   bind_points(core);

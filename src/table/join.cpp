@@ -43,18 +43,6 @@ buffer room_for_side(const context& device, std::uint64_t pairs, std::size_t sid
   }
 }
 
-pair_buffers room_for_pairs(const context& device, std::uint64_t pairs,
-                            const wide_room& wide = {}) {
-  buffer left = room_for_side(device, pairs, 2, wide);
-  return {std::move(left), room_for_side(device, pairs, 1, wide)};
-}
-
-joined_rows rows_in(pair_buffers pairs, bool keeps_left = false) {
-  const key_type type =
-      pairs.left.element_bytes() == sizeof(row) ? row_type : key_type{scalar::i64};
-  return {{std::move(pairs.left), type}, {std::move(pairs.right), type}, keeps_left};
-}
-
 library_program partner_kernels(const context& device) { return {device, {"table/partners.cl"}}; }
 
 partner_counts count_partners(const context& device, const shared_column& codes) {
@@ -93,6 +81,40 @@ selection partnered(const context& device, const shared_column& codes, const sha
 
 }  // namespace
 
+pair_buffers room_for_pairs(const context& device, std::uint64_t pairs, const wide_room& wide) {
+  buffer left = room_for_side(device, pairs, 2, wide);
+  return {std::move(left), room_for_side(device, pairs, 1, wide)};
+}
+
+joined_rows rows_in(pair_buffers pairs, bool keeps_left) {
+  const key_type type =
+      pairs.left.element_bytes() == sizeof(row) ? row_type : key_type{scalar::i64};
+  return {{std::move(pairs.left), type}, {std::move(pairs.right), type}, keeps_left};
+}
+
+joined_rows left_rows_alone(const context& device, const selection& kept, std::size_t lefts) {
+  pair_buffers pairs{{device, sizeof(row), kept.size()}, {device, sizeof(row), 0}};
+  kept.list(region(pairs.left.memory()));
+  return rows_in(std::move(pairs), kept.size() == lefts);
+}
+
+void end_with_right_rows(const context& device, const joined_rows& pairs, const selection& lonely) {
+  const std::size_t more = lonely.size();
+  if (more != 0) {
+    const std::size_t end = (pairs.left.size - more) * sizeof(row);
+    const region rows = region::scratch(device, more, sizeof(row));
+    lonely.list(rows);
+    pairs.left.memory(device).from(end).fill(0xFF, more * sizeof(row));
+    pairs.right.memory(device).from(end).copy_from(rows, more * sizeof(row));
+  }
+}
+
+region rows_below_codes(const context& device, const shared_column& codes, std::size_t groups) {
+  region starts = region::scratch(device, groups + 1, sizeof(std::uint64_t));
+  exclusive_scan({rows_by_code(device, codes, groups), groups, scalar::u64}, starts, groups + 1);
+  return starts;
+}
+
 partner_lists::partner_lists(const shared_column& codes, std::size_t groups,
                              const kept_rows* numbered)
     : device_(codes.device->owner()),
@@ -106,9 +128,7 @@ const partner_lists::grouped_rows& partner_lists::grouped() const {
   if (grouped_) {
     return *grouped_;
   }
-  const region starts = region::scratch(device_, groups_ + 1, sizeof(std::uint64_t));
-  exclusive_scan({rows_by_code(device_, codes_, groups_), groups_, scalar::u64}, starts,
-                 groups_ + 1);
+  const region starts = rows_below_codes(device_, codes_, groups_);
   word_entries rows{codes_.memory(device_), region(device_), codes_.size, sizeof(row)};
   if (!has_all_ || present_) {
     const selection kept = with_codes(device_, codes_, true);
@@ -171,11 +191,9 @@ joined_rows partner_lists::pair_groups(const shared_column& left_codes, bool kee
 joined_rows partner_lists::pair_with(const coded_left& left, how kind,
                                      const wide_room& wide) const {
   if (kind == how::semi || kind == how::anti) {
-    const selection kept =
-        partnered(device_, left.codes, codes_, groups_, has_all_, kind == how::semi);
-    pair_buffers pairs{{device_, sizeof(row), kept.size()}, {device_, sizeof(row), 0}};
-    kept.list(region(pairs.left.memory()));
-    return rows_in(std::move(pairs), kept.size() == left.codes.size);
+    return left_rows_alone(
+        device_, partnered(device_, left.codes, codes_, groups_, has_all_, kind == how::semi),
+        left.codes.size);
   }
 
   std::optional<selection> lonely;
@@ -186,12 +204,8 @@ joined_rows partner_lists::pair_with(const coded_left& left, how kind,
   const bool distinct = has_all_ && groups_ == (present_ ? present_->size : codes_.size);
   joined_rows pairs = distinct ? pair_distinct(left, kind != how::inner, more, wide)
                                : pair_groups(left.codes, kind != how::inner, more);
-  if (more != 0) {
-    const std::size_t end = (pairs.left.size - more) * sizeof(row);
-    const region rows = region::scratch(device_, more, sizeof(row));
-    lonely->list(rows);
-    pairs.left.memory(device_).from(end).fill(0xFF, more * sizeof(row));
-    pairs.right.memory(device_).from(end).copy_from(rows, more * sizeof(row));
+  if (lonely) {
+    end_with_right_rows(device_, pairs, *lonely);
   }
   return pairs;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <mutex>
 #include <optional>
@@ -24,6 +25,19 @@ struct joined_rows {
 /// Makes room for so many rows of 64 bits, for a caller that would widen them. A join that can
 /// write them at once then gives `i64`.
 using wide_room = std::function<buffer(std::size_t count)>;
+
+/// Throws `out_of_memory`, which names the number of pairs, unless they fit with the copies that
+/// the caller plans.
+pair_buffers room_for_pairs(const context& device, std::uint64_t pairs, const wide_room& wide = {});
+joined_rows rows_in(pair_buffers pairs, bool keeps_left = false);
+
+/// The answer of a semi or an anti join of so many left rows.
+joined_rows left_rows_alone(const context& device, const selection& kept, std::size_t lefts);
+/// Writes the last pairs of an outer join, whose rows have 32 bits.
+void end_with_right_rows(const context& device, const joined_rows& pairs, const selection& lonely);
+
+/// For each code up to and with `groups`, how many rows have a lesser one, as `uint64`.
+region rows_below_codes(const context& device, const shared_column& codes, std::size_t groups);
 
 /// How many left rows have a code, in all and in each stretch of them.
 struct partner_counts {

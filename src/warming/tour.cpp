@@ -20,6 +20,7 @@
 #include <copse/interval_index.hpp>
 #include <copse/join.hpp>
 #include <copse/merge.hpp>
+#include <copse/overlap_join.hpp>
 #include <copse/point_index.hpp>
 #include <copse/select.hpp>
 #include <copse/sort.hpp>
@@ -245,6 +246,17 @@ void visit_tables(const context& device, const typed_column& words) {
                               {{"total", "number", statistic::sum}}));
 }
 
+/// Each type of ends has the same kernels.
+void visit_ranges(const context& device, const typed_column& words) {
+  const column lows = arange(device, tour_rows) * 7919 % 1'000'003;
+  const column key = borrowed(device, words);
+  static_cast<void>(nearest_join(device, key, lows, lows, key, lows, lows));
+  static_cast<void>(cluster_intervals(device, key, lows, lows));
+  // One interval that meets all the others is listed in pieces.
+  static_cast<void>(
+      overlap_join(device, std::array{0}, std::array{INT32_MAX}, lows, lows, how::outer));
+}
+
 /// No step here computes a double, which some devices lack.
 void visit_arithmetic(const context& device, const typed_column& words) {
   const column numbers = arange(device, tour_rows);
@@ -262,6 +274,7 @@ void visit_all(const context& device) {
   visit_columns(device, words.all());
   visit_tables(device, words.all());
   visit_arithmetic(device, words.all());
+  visit_ranges(device, words.all());
   for (const scalar type : {i32, i64, f32, f64}) {
     const tour_column numbers = random_column(device, {type});
     visit_keyed_calls(device, {numbers.all()});

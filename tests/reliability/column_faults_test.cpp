@@ -101,6 +101,13 @@ TEST_CASE("a fault in an algorithm throws and leaks nothing", "[reliability][fau
     const row_list rows = joiner(device, names).probe(texts{"c", "d", "b"}).right;
     return rows == row_list{2, 0} && take(names, rows).size() == 2;
   });
+  sweep("the joins and clusters of intervals", [&](const context& device) {
+    const column ends(device, gaps);
+    const overlap_joiner right(device, ends, ends);
+    return right.probe(std::vector{3}, std::vector{9}, how::outer).right == row_list{0, 1, 2} &&
+           right.nearest(std::vector{1}, std::nullopt).rows == row_list{2} &&
+           cluster_intervals(device, ends, ends, 2).to_vector() == row_list{0, npos, 0};
+  });
   sweep("arithmetic and a filter", [&](const context& device) {
     const column values(device, gaps);
     const column names(device, {"a", "b", "c"});

@@ -12,7 +12,7 @@ from .._errors import UsageError, check_choice
 from .tolerances import asof_rules
 
 
-def _pairs(key: Key, how: str, left: Column, right: Column) -> Answer:
+def give_pairs(key: Key, how: str, left: Column, right: Column) -> Answer:
     return give(key, left) if how in ("semi", "anti") else (give(key, left), give(key, right))
 
 
@@ -50,7 +50,7 @@ def join(
     check_choice("how", how, How.__members__)
     call = Call(context, left, right)
     key, others = call.key(left, "left"), call.key(right, "right").columns
-    return _pairs(
+    return give_pairs(
         key, how, *_core.join(key.columns, others, How[how], bool(nulls_equal), key.place)
     )
 
@@ -83,7 +83,7 @@ class Joiner:
         call = Call(self.context)
         call.objects, call.takes_objects = dict(self._objects), bool(self._objects)
         key = call.key(left, "left")
-        return _pairs(key, how, *self._inner.probe(key.columns, How[how], key.place))
+        return give_pairs(key, how, *self._inner.probe(key.columns, How[how], key.place))
 
 
 def _timed(call: Call, times: Values, by: Values, side: str) -> tuple[Key, list[Column], Column]:

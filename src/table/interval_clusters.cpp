@@ -1,0 +1,52 @@
+#include "table/interval_clusters.hpp"
+
+#include <cstdint>
+
+#include <copse/error.hpp>
+
+#include "algorithms/select.hpp"
+#include "table/intervals.hpp"
+#include "table/times.hpp"
+
+namespace copse::detail {
+
+shared_column cluster_codes(const interval_columns& given, const distance& gap) {
+  if (!(gap.count >= 0)) {
+    throw usage_error("the gap is negative or NaN; give a distance of zero or more");
+  }
+  const context& device = given.lows.context();
+  const std::vector<column> ends = in_one_end_type(checked_ends(given, ""));
+  const data_type& type = ends[0].type();
+  const std::uint64_t limit =
+      gap.count == 0 || is_untyped(ends[0]) ? 0 : most_apart(gap, type, "gap");
+  const std::unique_ptr table = table_for(given.key, false);
+  const std::size_t groups = table ? table->size() : 1;
+  const region codes = interval_codes(ends[0], ends[1],
+                                      {table ? table->codes().memory(device) : region(device),
+                                       groups, false, reversed_rows::refused})
+                           .memory(device);
+  const timeline by_low({codes, ends_on_device(ends[0])}, groups);
+  const timeline by_high({codes, ends_on_device(ends[1])}, groups);
+
+  const library_program kernels = range_kernels(device);
+  const std::size_t size = by_low.size();
+  const region flags = region::scratch(device, size, 1);
+  kernels["flag_gaps"](at_least(size), by_low.codes(), by_low.times(), by_high.times(), size,
+                       number_of(stored(type).first), limit, flags);
+  const selection gaps(flags, size);
+  shared_column clusters = new_column(device, size, row_type);
+  kernels["number_clusters"](at_least(size), by_low.codes(), by_low.rows(), gaps.marks(),
+                             gaps.starts(), size, clusters.memory(device));
+  if (by_low.rows().null()) {
+    return clusters;
+  }
+  const column in_order_of_ends =
+      make_column(device, type_id::uint32, {clusters, flag_equal(device, clusters, npos)});
+  return table_for({&in_order_of_ends, 1}, false)->codes();
+}
+
+buffer find_clusters(const interval_columns& intervals, const distance& gap) {
+  return cluster_codes(intervals, gap).release();
+}
+
+}  // namespace copse::detail
