@@ -64,7 +64,7 @@ class Suite:
     """Each method gives a group of jobs."""
 
     rows: int
-    scale: float
+    scale: float = 10
     context: copse.Context = field(default_factory=copse.Context)
 
     @cached_property
@@ -269,29 +269,28 @@ def run_group(
         print_row(["geometric mean", "", "", f"{figure(statistics.geometric_mean(speeds))}x"])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def add_options(parser: argparse.ArgumentParser, groups: list[str]) -> None:
+    """The last group is that of the CPU device."""
     parser.add_argument(
         "groups",
         nargs="*",
-        help=f"of {', '.join(GROUPS)}; by default, all but cpu",
+        help=f"of {', '.join(groups)}; by default, all but cpu",
         metavar="GROUP",
     )
     parser.add_argument("--rows", type=float, default=1e8, help="N, the rows of the long tables")
-    parser.add_argument("--scale", type=float, default=10, help="that of TPC-H")
     parser.add_argument("--filter", type=re.compile, default="", help="the jobs, by a pattern")
     parser.add_argument("--seconds", type=float, default=0.05, help="how long to repeat each call")
-    options = parser.parse_args()
-    if unknown := set(options.groups) - set(GROUPS):
-        parser.error(f"there is no group {unknown.pop()}")
 
-    suite = Suite(int(options.rows), options.scale)
+
+def run_groups(suite: Suite, groups: list[str], options: argparse.Namespace) -> None:
+    if unknown := set(options.groups) - set(groups):
+        sys.exit(f"There is no group {unknown.pop()}.")
     device, cores = suite.context.device, len(os.sched_getaffinity(0))
     print(f"{device.name} ({device.platform}); {cores} cores; Polars {pl.__version__}")
-    print(f"N is {suite.rows:,}, and TPC-H's scale {suite.scale:g}.")
+    print(f"N is {suite.rows:,}.")
     earlier: dict[str, float] = {}
     failures = 0
-    for name in options.groups or GROUPS[:-1]:
+    for name in options.groups or groups[:-1]:
         group, start = getattr(suite, name), time.perf_counter()
         print(f"\n{group.__doc__}:")
         try:
@@ -307,6 +306,15 @@ def main() -> None:
         print(f"\nWith their inputs and checks, these took {time.perf_counter() - start:.1f} s.")
     if failures:
         sys.exit(f"{failures} of the jobs failed.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_options(parser, GROUPS)
+    parser.add_argument("--scale", type=float, default=10, help="that of TPC-H")
+    options = parser.parse_args()
+    print(f"TPC-H's scale is {options.scale:g}.")
+    run_groups(Suite(int(options.rows), options.scale), GROUPS, options)
 
 
 if __name__ == "__main__":

@@ -32,6 +32,7 @@
 #include <copse/program.hpp>
 #include <copse/reduce.hpp>
 #include <copse/reference.hpp>
+#include <copse/rolling.hpp>
 #include <copse/select.hpp>
 #include <copse/sort.hpp>
 #include <copse/sorted_index.hpp>

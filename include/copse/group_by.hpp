@@ -4,6 +4,7 @@
 // form a group. reduce.hpp says what each statistic gives.
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -19,8 +20,21 @@
 
 namespace copse {
 
-/// What `group_by` gives. Each answer is a column on the device with a row for each group. Values
-/// have a row for each row of the key, and may lie on the host. Safe to use from many threads.
+/// Which rank the equal values of a group get.
+enum class rank_method : std::uint32_t {
+  /// The mean of their ranks.
+  average,
+  min,
+  max,
+  /// Each its own, in input order.
+  first,
+  /// As `min`, but the next value's rank is one more.
+  dense
+};
+
+/// What `group_by` gives. Each answer is a column on the device, by default with a row for each
+/// group. Values have a row for each row of the key, and may lie on the host. Safe to use from many
+/// threads.
 class groups {
  public:
   [[nodiscard]] std::size_t size() const noexcept;
@@ -62,6 +76,26 @@ class groups {
     return head(k, std::vector{by}, wanted);
   }
 
+  /// These and the calls below have a row for each row of the key, in input order. A running
+  /// statistic is that of the row and the earlier rows of its group. It skips nulls, and is null
+  /// where the value is.
+  [[nodiscard]] column cumsum(const column& values) const {
+    return running(statistic::sum, values);
+  }
+  [[nodiscard]] column cummin(const column& values) const {
+    return running(statistic::minimum, values);
+  }
+  [[nodiscard]] column cummax(const column& values) const {
+    return running(statistic::maximum, values);
+  }
+  /// The number of earlier rows in the group, as `int64`.
+  [[nodiscard]] column cumcount() const;
+  /// The value `n` rows earlier in the group, or later if `n` is negative. Null if there is none.
+  [[nodiscard]] column shift(const column& values, std::int64_t n = 1) const;
+  /// The value's rank in its group, from 1, as `float64`. Null for a null or a NaN.
+  [[nodiscard]] column rank(const column& values, rank_method method = rank_method::average,
+                            order wanted = order::ascending) const;
+
  private:
   friend detail::internals;
   struct state;
@@ -69,6 +103,7 @@ class groups {
   explicit groups(std::span<const column> key);
   [[nodiscard]] column of(statistic wanted, const column& values,
                           std::optional<double> number = std::nullopt) const;
+  [[nodiscard]] column running(statistic wanted, const column& values) const;
 
   std::shared_ptr<const state> inner_;
 };

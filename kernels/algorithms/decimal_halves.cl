@@ -3,16 +3,7 @@
 //
 // Both halves are signed here: a decimal is high * 2^64 + low. Such pairs have the order of their
 // values, and the high half of a small value is zero, whatever its sign.
-#include <algorithms/fixed_point.h>
-#include <algorithms/limbs.h>
-
-// Tells whether it has at most 38 digits.
-COPSE_FUNCTION bool store_decimal(global ulong* decimals, ulong i, fixed value) {
-  decimals[2 * i] = value.high;
-  decimals[2 * i + 1] = value.low;
-  const fixed ten_to_38 = fixed_of(0x098A224000000000UL, 0x4B3B4CA85A86C47AUL);
-  return copse_less_128((long)value.high < 0 ? negated(value) : value, ten_to_38);
-}
+#include <algorithms/exact_sums.h>
 
 // Those that `nulls` flag, if there are any, are zero.
 kernel void split_decimals(const global ulong* decimals, const global uchar* nulls, ulong count,
@@ -43,26 +34,6 @@ kernel void carry_to_highs(const global long* low_sums, ulong count, global ulon
     const long low = (long)((ulong)low_sums[i + 1] - (ulong)low_sums[i]);
     highs[i] += (ulong)((long)(low_sums[i + 1] < low_sums[i]) - (low < 0));
   }
-}
-
-// The double nearest to (top * 2^128 + sum) / 10^tens / count.
-RARE ulong decimal_mean(fixed sum, ulong top, int tens, ulong count) {
-  const bool negative = (long)top < 0;
-  if (negative) {
-    top = ~top + (sum.low == 0 && sum.high == 0);
-    sum = negated(sum);
-  }
-  uint limbs[LIMBS] = {(uint)sum.low, (uint)(sum.low >> 32), (uint)sum.high, (uint)(sum.high >> 32),
-                       (uint)top,     (uint)(top >> 32)};
-  const int room = 32 * LIMBS - width_of(limbs);
-  scale(limbs, 2, room);
-  bool lost = scale(limbs, 10, -tens);
-  const int surplus = max(width_of(limbs) - 127, 0);
-  lost |= scale(limbs, 2, -surplus);
-  const fixed size = fixed_of(upsample(limbs[1], limbs[0]) | lost, upsample(limbs[3], limbs[2]));
-  uint lead = WHOLE_LEAD + (uint)(surplus - room);
-  const fixed mean = divided(negative ? negated(size) : size, count, &lead);
-  return from_fixed(mean, COPSE_F64, lead);
 }
 
 // From exact sums of two or three words. It writes wide decimals, or with `counts` the means as

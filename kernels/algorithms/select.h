@@ -14,4 +14,13 @@ COPSE_FUNCTION ulong marked_before(const global ulong* marks, const global ulong
   return starts[row / 64] + popcount(marks[row / 64] & ((1UL << row % 64) - 1));
 }
 
+// Of the rows from `first` to `end`, which may be the number of all. Null `marks` have none.
+COPSE_FUNCTION uint unmarked_within(const global ulong* marks, const global ulong* starts,
+                                    uint first, uint end) {
+  return !marks || first == end ? end - first
+                                : end - first - is_marked(marks, end - 1) -
+                                      (uint)(marked_before(marks, starts, end - 1) -
+                                             marked_before(marks, starts, first));
+}
+
 #endif

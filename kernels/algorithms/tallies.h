@@ -32,6 +32,13 @@ COPSE_FUNCTION fixed wide_merit_of(fixed number, uint type, uint operation) {
   return fixed_of(0, merit_of(number.low, type, operation) << (bits_of(type) == 64 ? 0 : 32));
 }
 
+// Writes those bits of a wide decimal with that merit which are `kept`.
+COPSE_FUNCTION void store_wide_best(global ulong* decimals, ulong i, fixed merit, uint operation,
+                                    ulong kept) {
+  decimals[2 * i] = number_with(merit.high, COPSE_I64, operation) & kept;
+  decimals[2 * i + 1] = number_with(merit.low, COPSE_U64, operation) & kept;
+}
+
 COPSE_FUNCTION uint limb_of_merit(fixed merit, uint limb) {
   return (uint)((limb < 2 ? merit.high : merit.low) >> (limb % 2 == 0 ? 32 : 0));
 }

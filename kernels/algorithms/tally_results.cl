@@ -1,19 +1,6 @@
 // Turns tallies into sums, means, minima and maxima.
+#include <algorithms/exact_sums.h>
 #include <algorithms/tallies.h>
-
-// Tells whether it fits: a signed total may be no less than `least`.
-COPSE_FUNCTION bool add_exactly(fixed sum, uint type, long least, ulong* total) {
-  sum = copse_minus_128(sum, negated(fixed_of(*total, is_signed(type) ? sign_of(*total) : 0)));
-  *total = sum.low;
-  return is_signed(type) ? sum.high == sign_of(sum.low) && (long)sum.low >= least : sum.high == 0;
-}
-
-// Towards zero.
-COPSE_FUNCTION ulong whole_part(fixed number, uint lead) {
-  const bool negative = (long)number.high < 0;
-  const ulong size = shifted(negative ? negated(number) : number, (int)(lead - WHOLE_LEAD)).low;
-  return negative ? 0 - size : size;
-}
 
 APART void finish_sum(ulong i, const global ulong* sums, uint width, const global uint* leads,
                       const global ulong* counts, uint type, uint result, ulong known, long least,
@@ -44,9 +31,8 @@ APART void finish_best(ulong i, const global uint* merits, uint width, const glo
   const ulong merit = width == 1 ? own[0] : upsample(own[0], own[1]);
   const ulong kept = counts && counts[i] == 0 ? 0 : ~0UL;
   if (type == WIDE_DECIMAL) {
-    global ulong* halves = (global ulong*)totals + 2 * i;
-    halves[0] = number_with(merit, COPSE_I64, operation) & kept;
-    halves[1] = number_with(upsample(own[2], own[3]), COPSE_U64, operation) & kept;
+    store_wide_best((global ulong*)totals, i, fixed_of(upsample(own[2], own[3]), merit), operation,
+                    kept);
   } else {
     const ulong earlier = i < known ? merit_of(load_number(totals, i, type), type, operation) : 0;
     store_number(totals, i, type, number_with(max(merit, earlier), type, operation) & kept);

@@ -26,7 +26,7 @@ COPSE_FUNCTION uint first_place_from(const global ulong* times, uint first, uint
   return first;
 }
 
-// As in timeline.cpp.
+// As in timeline.hpp.
 #define LEG 64U
 
 // A tour visits the places in legs, in the order of their first rows. If the rows of each code

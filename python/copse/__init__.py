@@ -15,6 +15,7 @@ from ._calls.groups import factorize, group_by, unique
 from ._calls.joins import AsofJoiner, Joiner, asof_join, join
 from ._calls.ranges import cluster_intervals, count_overlaps, nearest_join, overlap_join
 from ._calls.searches import argsort, isin, searchsorted
+from ._calls.windows import rolling
 from ._columns.array import Array
 from ._containers.dictionary import Dictionary
 from ._containers.indexes import BST, BTree, HashTable, SortedIndex
@@ -61,6 +62,7 @@ __all__ = [
     "merge_asof",
     "nearest_join",
     "overlap_join",
+    "rolling",
     "searchsorted",
     "sort",
     "take",

@@ -73,6 +73,7 @@ void bind_columns(nb::module_& core);
 void bind_arrow(nb::class_<guarded_column>& columns);
 void bind_objects(nb::module_& core);
 void bind_groups(nb::module_& core);
+void bind_windows(nb::module_& core);
 void bind_verbs(nb::module_& core);
 void bind_arrays(nb::module_& core);
 void bind_joins(nb::module_& core);

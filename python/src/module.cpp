@@ -123,6 +123,7 @@ NB_MODULE(_core, core) {  // NOLINT(performance-unnecessary-value-param)
   bind_columns(core);
   bind_objects(core);
   bind_groups(core);
+  bind_windows(core);
   bind_verbs(core);
   bind_arrays(core);
   bind_joins(core);

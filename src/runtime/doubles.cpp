@@ -21,11 +21,11 @@ struct double_support {
 
 }  // namespace
 
-void require_doubles(const context& device) {
+void require_doubles(const context& device, std::string_view advice) {
   if (state_of(device).part<double_support>().abilities == 0) {
-    throw no_device(fmt::format(
-        "this computes in float64, which {} lacks; give it float32 values, or use another device",
-        device.device().name));
+    throw no_device(
+        fmt::format("this computes in float64, which {} lacks; {}, or use another device",
+                    device.device().name, advice));
   }
 }
 

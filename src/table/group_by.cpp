@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "algorithms/column_rows.hpp"
+#include "table/group_rows.hpp"
 #include "table/heads.hpp"
 
 namespace copse {
@@ -12,10 +14,13 @@ using namespace detail;
 
 struct groups::state {
   explicit state(std::span<const column> key)
-      : numbered(key), keys(keys_at(key, rows_column(key[0].context(), numbered.firsts()))) {}
+      : numbered(key),
+        keys(keys_at(key, rows_column(key[0].context(), numbered.firsts()))),
+        by_row(numbered) {}
 
   grouping numbered;
   std::vector<column> keys;
+  group_rows by_row;
 };
 
 groups::groups(std::span<const column> key) : inner_(std::make_shared<state>(key)) {}
@@ -38,6 +43,20 @@ column groups::of(statistic wanted, const column& values, std::optional<double> 
 
 column groups::head(std::size_t k, const std::vector<column>& by, order wanted) const {
   return rows_column(keys().front().context(), heads_of(inner_->numbered, k, by, wanted));
+}
+
+column groups::running(statistic wanted, const column& values) const {
+  return inner_->by_row.running({wanted, values});
+}
+
+column groups::cumcount() const { return inner_->by_row.earlier_counts(); }
+
+column groups::shift(const column& values, std::int64_t n) const {
+  return gathered(values, inner_->by_row.shifted_rows(values, n), gaps::possible);
+}
+
+column groups::rank(const column& values, rank_method method, order wanted) const {
+  return inner_->by_row.ranks(values, method, wanted);
 }
 
 table aggregate(const table& rows, const std::vector<std::string>& by,

@@ -99,6 +99,14 @@ data_type result_type(const request& asked) {
   }
 }
 
+void check_values(const context& device, const column& values, std::size_t rows) {
+  if (values.size() != rows) {
+    throw usage_error(fmt::format("{} keys came with {} values; give one value for each key", rows,
+                                  values.size()));
+  }
+  check_columns(device, {&values, 1});
+}
+
 request with_typed_values(request asked) {
   for (std::optional<column>* one : {&asked.values, &asked.other}) {
     if (*one && family_of((*one)->type()) == type_family::null) {

@@ -28,6 +28,9 @@ std::string request_label(const std::string& name, const std::optional<std::stri
 /// that is missing, needless or out of range.
 data_type result_type(const request& asked);
 
+/// Throws `usage_error` unless the column belongs to this context, and has a value for each row.
+void check_values(const context& device, const column& values, std::size_t rows);
+
 /// Whether it needs all of a group's values at once.
 constexpr bool needs_all_values(statistic wanted) {
   return wanted == statistic::median || wanted == statistic::quantile ||

@@ -44,11 +44,9 @@ std::vector<request> checked_requests(const context& device, std::size_t rows,
     labelled(asked, [&] {
       result_type(asked);
       for (const std::optional<column>& one : {asked.values, asked.other}) {
-        if (one && one->size() != rows) {
-          throw usage_error(fmt::format("{} keys came with {} values; give one value for each key",
-                                        rows, one->size()));
+        if (one) {
+          check_values(device, *one, rows);
         }
-        check_columns(device, {one ? &*one : nullptr, one ? 1U : 0U});
       }
     });
     typed.push_back(with_typed_values(asked));

@@ -19,8 +19,6 @@
 namespace copse::detail {
 namespace {
 
-/// As LEG in kernels/table/timeline.h.
-constexpr std::size_t leg_places = 64;
 // They fill a large GPU, and their findings come back in one short copy.
 constexpr std::size_t most_surveys = 1024;
 constexpr std::size_t least_surveyed_rows = 4096;
@@ -59,16 +57,6 @@ time_survey surveyed(const timed_codes& side) {
   return all;
 }
 
-/// Null codes stay null.
-region codes_at(const region& codes, const region& rows, std::size_t size) {
-  if (codes.null() || rows.null()) {
-    return codes;
-  }
-  region moved = region::scratch(codes.owner(), size, sizeof(row));
-  gatherer(codes, size, sizeof(row), nullptr)(rows, size, moved);
-  return moved;
-}
-
 region few_rows_in_order(const timed_codes& side) {
   const context& device = side.codes.owner();
   const region none(device);
@@ -93,67 +81,74 @@ timeline::timeline(const region& codes, std::size_t size, std::size_t groups)
 
 timeline::timeline(const timed_codes& side, std::size_t groups)
     : size_(side.times.size),
+      groups_(groups),
       rows_(side.codes.owner()),
       codes_(side.codes),
       times_(device()),
       starts_(region::scratch(device(), groups + 1, sizeof(row))),
       tour_(device()) {
-  const auto count = static_cast<std::uint32_t>(size_);
   if (size_ > 1 && are_few_to_order(device(), size_)) {
     rows_ = few_rows_in_order(side);
-    codes_ = codes_at(codes_, rows_, size_);
+    codes_ = arranged(codes_, sizeof(row));
   } else if (size_ > 1) {
-    order(side, groups);
+    order(side);
   }
-  timeline_kernel(device(), "find_starts")(at_least(groups + 1), codes_, count,
+  timeline_kernel(device(), "find_starts")(at_least(groups + 1), codes_, count(),
                                            static_cast<std::uint32_t>(groups), starts_);
   if (times_.null() && !side.times.elements.null()) {
     times_ = region::scratch(device(), size_, sizeof(std::uint64_t));
     timeline_kernel(device(), "fetch_times")(at_least(tour_items()), side.times.elements,
-                                             number_of(side.times.type.first), rows_, tour_, count,
-                                             times_);
+                                             number_of(side.times.type.first), rows_, tour_,
+                                             count(), times_);
   }
 }
 
 std::size_t timeline::tour_items() const noexcept { return round_up(size_, leg_places); }
 
-void timeline::order(const timed_codes& side, std::size_t groups) {
+region timeline::arranged(const region& elements, std::size_t element_bytes) const {
+  if (elements.null() || rows_.null()) {
+    return elements;
+  }
+  region moved = region::scratch(device(), size_, element_bytes);
+  gatherer(elements, size_, element_bytes, nullptr)(rows_, size_, moved);
+  return moved;
+}
+
+void timeline::order(const timed_codes& side) {
   const time_survey found = surveyed(side);
   if (found.rows_fall == 0) {
     return;
   }
   const std::uint32_t time_bits = bits_for(found.most - std::min(found.least, found.most));
   if (found.times_fall == 0) {
-    order_by_code(groups);
+    order_by_code();
     plan_tour();
-  } else if (!codes_.null() && bits_for(groups) + time_bits <= 64 && time_bits < 64) {
-    order_packed(side, groups, found.least, time_bits);
+  } else if (!codes_.null() && bits_for(groups_) + time_bits <= 64 && time_bits < 64) {
+    order_packed(side, found.least, time_bits);
   } else {
     const word_entries by_time = sort(words_in_order(side.times, region(device()), false));
     rows_ = by_time.rows;
     if (!codes_.null()) {
-      codes_ = codes_at(codes_, rows_, size_);
-      order_by_code(groups);
+      codes_ = arranged(codes_, sizeof(row));
+      order_by_code();
     } else if (by_time.word_bytes == sizeof(std::uint64_t)) {
       times_ = by_time.words;
     }
   }
 }
 
-void timeline::order_by_code(std::size_t groups) {
+void timeline::order_by_code() {
   // In so many bits, `npos` is above every code.
   const word_entries sorted =
-      partition_by_bits({codes_, rows_, size_, sizeof(row)}, 0, bits_for(groups));
+      partition_by_bits({codes_, rows_, size_, sizeof(row)}, 0, bits_for(groups_));
   codes_ = sorted.words;
   rows_ = sorted.rows;
 }
 
-void timeline::order_packed(const timed_codes& side, std::size_t groups, std::uint64_t least,
-                            std::uint32_t time_bits) {
-  const auto count = static_cast<std::uint32_t>(size_);
-  const auto past = static_cast<std::uint32_t>(groups);
+void timeline::order_packed(const timed_codes& side, std::uint64_t least, std::uint32_t time_bits) {
+  const auto past = static_cast<std::uint32_t>(groups_);
   region words = region::scratch(device(), size_, sizeof(std::uint64_t));
-  timeline_kernel(device(), "pack_times")(at_least(size_), codes_, side.times.elements, count,
+  timeline_kernel(device(), "pack_times")(at_least(size_), codes_, side.times.elements, count(),
                                           number_of(side.times.type.first), least, time_bits, past,
                                           words);
   const word_entries sorted =
@@ -161,8 +156,8 @@ void timeline::order_packed(const timed_codes& side, std::size_t groups, std::ui
   rows_ = sorted.rows;
   times_ = sorted.words;
   codes_ = region::scratch(device(), size_, sizeof(row));
-  timeline_kernel(device(), "unpack_times")(at_least(size_), times_, count, least, time_bits, past,
-                                            codes_);
+  timeline_kernel(device(), "unpack_times")(at_least(size_), times_, count(), least, time_bits,
+                                            past, codes_);
 }
 
 void timeline::plan_tour() {

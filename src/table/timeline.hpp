@@ -14,6 +14,9 @@ struct timed_codes {
   device_column times;
 };
 
+/// As LEG in kernels/table/timeline.h.
+inline constexpr std::size_t leg_places = 64;
+
 struct timeline_tuning {
   explicit timeline_tuning(const context_state& /*state*/) {}
 
@@ -32,6 +35,9 @@ class timeline {
 
   [[nodiscard]] const context& device() const noexcept { return rows_.owner(); }
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  /// The same, as kernels take it.
+  [[nodiscard]] std::uint32_t count() const noexcept { return static_cast<std::uint32_t>(size_); }
+  [[nodiscard]] std::size_t groups() const noexcept { return groups_; }
   /// Each place's row, or null if the rows are in order already.
   [[nodiscard]] const region& rows() const noexcept { return rows_; }
   /// Each place's code, or null if they are all zero.
@@ -45,16 +51,21 @@ class timeline {
   [[nodiscard]] const region& tour() const noexcept { return tour_; }
   [[nodiscard]] std::size_t tour_items() const noexcept;
 
+  /// Elements that are by row, in the order of the places. Only enqueues.
+  [[nodiscard]] region arranged(const region& elements, std::size_t element_bytes) const;
+  /// Frees them, for an owner that has done with them.
+  void drop_times() { times_ = region(device()); }
+
  private:
-  void order(const timed_codes& side, std::size_t groups);
+  void order(const timed_codes& side);
   /// A stable sort of the rows as they stand.
-  void order_by_code(std::size_t groups);
+  void order_by_code();
   /// One sort of words that hold both the code and the time.
-  void order_packed(const timed_codes& side, std::size_t groups, std::uint64_t least,
-                    std::uint32_t time_bits);
+  void order_packed(const timed_codes& side, std::uint64_t least, std::uint32_t time_bits);
   void plan_tour();
 
   std::size_t size_;
+  std::size_t groups_;
   region rows_;
   region codes_;
   region times_;

@@ -2,18 +2,19 @@
 
 import math
 from functools import cached_property
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from .. import _core
-from .._columns.answers import Answer, give, give_rows, give_unchanged, give_values_at
+from .._columns.answers import Answer, give, give_rows, give_values_at
 from .._columns.arguments import Call, Key, Values, check_paired
-from .._columns.source import Kind, Source, check_order
+from .._columns.source import check_order
 from .._context import Context
-from .._core import Statistic
-from .._errors import UsageError, WrongTypeError
+from .._core import RankMethod, Statistic
+from .._errors import UsageError, WrongTypeError, check_choice
+from .statistics import OfRows, number_for
 
 
 def _lines_of(call: Call, ar: Values, axis: int) -> tuple[Key, Any]:
@@ -141,41 +142,14 @@ def factorize(
     return give_rows(key, groups.codes()), uniques
 
 
-#: The statistics that are one of a group's own values.
-PICKS = frozenset({Statistic.min, Statistic.max, Statistic.first, Statistic.last})
-
-
-def check_values(source: Source, wanted: Statistic) -> None:
-    if wanted in (Statistic.min, Statistic.max):
-        check_order([source.column], by_categories=source.kind.is_categorical)
-
-
-def number_for(name: str, given: Any) -> float:
-    if not isinstance(given, Real):
-        raise WrongTypeError(f"{name} must be one number, and not {given!r}")
-    return float(given)
-
-
-def kind_of_result(source: Source, wanted: Statistic, results: _core.Column) -> Kind | None:
-    """None for plain numbers, and for sums of durations, which NumPy holds as they are."""
-    if wanted in PICKS:
-        return source.kind
-    is_plain = results.type.startswith(("int", "uint", "float"))
-    if is_plain or (wanted is Statistic.sum and not results.type.startswith("decimal")):
-        return None
-    return source.kind._replace(widens=True)
-
-
-class Groups:
-    """What `group_by` gives. Each answer has one element for each group."""
+class Groups(OfRows):
+    """What `group_by` gives. Statistics have one element for each group."""
 
     def __init__(self, key: Key) -> None:
         self._inner = _core.Groups.of(key.columns)
         #: Each group's key, as a tuple if a tuple was given.
         self.keys: Answer = give_values_at(key, self._inner.firsts())
-        self._indexes = key.indexes
-        self._key = key
-        key.sources, key.columns = [], []
+        super().__init__(key, key.indexes)
 
     @cached_property
     def codes(self) -> Answer:
@@ -193,22 +167,12 @@ class Groups:
     def __repr__(self) -> str:
         return f"<copse: {self._key.shape[0]:,} rows in {len(self):,} groups>"
 
-    def _reduce(
-        self, wanted: Statistic, values: Values, other: Values = None, number: float | None = None
-    ) -> Answer:
-        call = Call(self._key.context)
-        given = [
-            call.key(one, "values") for one in ([values] if other is None else [values, other])
-        ]
-        check_paired(self._indexes + [index for one in given for index in one.indexes])
-        first, *others = [one.only_column("values") for one in given]
-        (source,) = given[0].sources
-        check_values(source, wanted)
-        results = self._open.reduce(_core.Request(wanted, first, next(iter(others), None), number))
-        kind = kind_of_result(source, wanted, results)
-        if kind is not None and given[0].on_device and not self._key.on_device:
-            return give_unchanged(self._key.context, results)
-        return give(self._key, results, kind=kind)
+    @cached_property
+    def _by_row(self) -> _core.GroupRows:
+        return _core.GroupRows.of(self._inner)
+
+    def _reduce(self, wanted: Statistic, *columns: Values, number: float | None = None) -> Answer:
+        return self._statistic(self._open.reduce, wanted, *columns, number=number)
 
     def count(self, values: Values = None) -> Answer:
         """The number of rows, or of the values that are not null."""
@@ -294,6 +258,71 @@ class Groups:
         count = min(int(k), self._key.shape[0])
         return give_rows(self._key, self._open.head(count, columns, bool(descending)))
 
+    def cumsum(self, values: Values) -> Answer:
+        """For each row, the `sum` of its value and the earlier ones of its group; null for a null.
+
+        Examples
+        --------
+        >>> copse.group_by(["a", "b", "a"]).cumsum([1, 10, 2])
+        array([ 1, 10,  3])
+        """
+        return self._statistic(self._by_row.reduce, Statistic.sum, values)
+
+    def cummin(self, values: Values) -> Answer:
+        """For each row, the least value of its group so far; null for a null."""
+        return self._statistic(self._by_row.reduce, Statistic.min, values)
+
+    def cummax(self, values: Values) -> Answer:
+        """For each row, the greatest value of its group so far; null for a null."""
+        return self._statistic(self._by_row.reduce, Statistic.max, values)
+
+    def cumcount(self) -> Answer:
+        """For each row, the number of earlier rows in its group."""
+        self._open  # noqa: B018
+        return give(self._key, self._by_row.earlier_counts())
+
+    def shift(self, values: Values, n: int = 1) -> Answer:
+        """For each row, the value `n` rows earlier in its group, or later if `n` is negative.
+
+        It is null where the group has no such row.
+
+        Examples
+        --------
+        >>> copse.group_by(["a", "b", "a"]).shift([1.5, 10, 2])
+        array([nan, nan, 1.5])
+        """
+        if not isinstance(n, Integral):
+            raise WrongTypeError(f"n is {n!r}, but must be a whole number of rows")
+        (given,) = self._values(values)
+        steps = max(min(int(n), 2**32), -(2**32))
+        return give_values_at(given, self._by_row.shifted_rows(given.only_column("values"), steps))
+
+    def rank(self, values: Values, method: str = "average", descending: bool = False) -> Answer:
+        """For each row, its value's rank in its group, from 1, as ``float64``.
+
+        A null or a NaN has no rank.
+
+        Parameters
+        ----------
+        values : column
+        method : {"average", "min", "max", "first", "dense"}
+            What equal values get: the mean, the least or the greatest of their ranks; each its own,
+            in input order; or the least, with no gap before the next value's.
+        descending : bool
+
+        Examples
+        --------
+        >>> copse.group_by(["a", "a", "a", "b"]).rank([5, 1, 5, 9])
+        array([2.5, 1. , 2.5, 1. ])
+        """
+        check_choice("method", method, RankMethod.__members__)
+        if not isinstance(descending, bool | np.bool_):
+            raise WrongTypeError(f"descending is {descending!r}, but must be True or False")
+        (given,) = self._values(values)
+        check_order(given.columns)
+        ranks = self._by_row.ranks(given.only_column("values"), RankMethod[method], bool(descending))
+        return give(self._key, ranks)
+
 
 def group_by(keys: Values, *, context: Context | None = None) -> Groups:
     """Group rows by their key, in the order of first appearance.
@@ -310,7 +339,8 @@ def group_by(keys: Values, *, context: Context | None = None) -> Groups:
     object
         It has ``keys``, ``codes``, ``count()`` and ``head(k)``. Its methods ``count``, ``sum``,
         ``min``, ``max``, ``mean``, ``var``, ``std``, ``median``, ``quantile``, ``nunique``,
-        ``first``, ``last`` and ``corr`` take a column of values.
+        ``first``, ``last`` and ``corr`` take a column of values. ``cumsum``, ``cummin``,
+        ``cummax``, ``cumcount``, ``shift`` and ``rank`` give an answer for each row.
 
     Examples
     --------

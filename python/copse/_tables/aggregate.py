@@ -5,7 +5,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 from .. import _core
-from .._calls.groups import PICKS, check_values, kind_of_result, number_for
+from .._calls.statistics import PICKS, check_values, kind_of_result, number_for
 from .._columns.source import Rows, Source, taken
 from .._context import Context
 from .._core import Column, Statistic

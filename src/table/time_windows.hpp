@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include <copse/rolling.hpp>
+
+#include "table/folds.hpp"
+
+namespace copse::detail {
+
+/// What `copse::windows` holds. It keeps nothing of the columns that it is made from.
+class time_windows {
+ public:
+  /// The key may have no columns.
+  time_windows(std::span<const column> by, const column& times, const distance& window,
+               closed ends);
+
+  [[nodiscard]] std::size_t size() const noexcept { return line_.size(); }
+  [[nodiscard]] column of(const request& asked) const;
+
+ private:
+  struct input;
+
+  explicit time_windows(const input& given);
+
+  timeline line_;
+  row_windows windows_;
+};
+
+}  // namespace copse::detail

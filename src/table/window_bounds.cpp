@@ -1,0 +1,57 @@
+#include "table/window_bounds.hpp"
+
+#include "runtime/arithmetic.hpp"
+#include "runtime/key_type.hpp"
+
+namespace copse::detail {
+namespace {
+
+/// As in kernels/table/windows.cl.
+struct window_rule {
+  std::uint64_t length;
+  std::uint32_t float_type;
+  std::uint32_t includes_start;
+  std::uint32_t includes_end;
+  std::uint32_t groups;
+};
+
+}  // namespace
+
+kernel windows_kernel(const context& device, std::string_view name) {
+  return library_program(device, {"table/windows.cl"})[name];
+}
+
+region window_bounds(const timeline& line, const window_span& span) {
+  const context& device = line.device();
+  const window_rule rule{
+      span.length, is_floating(span.times) && span.length != 0 ? number_of(span.times) : 0,
+      span.includes_start, span.includes_end, static_cast<std::uint32_t>(line.groups())};
+  const auto found = [&](std::size_t step, const region& samples) {
+    const std::size_t count = divide_up(line.size(), step);
+    region bounds = region::scratch(device, count, 2 * sizeof(row));
+    windows_kernel(device, "find_windows")(at_least(count), line.times(), line.codes(),
+                                           line.starts(), line.count(), rule,
+                                           static_cast<std::uint32_t>(step), samples, bounds);
+    return bounds;
+  };
+  const region none(device);
+  return found(1, line.size() > leg_places ? found(leg_places, none) : none);
+}
+
+marked_places::marked_places(const region& flags, std::size_t size) : marked_places(flags.owner()) {
+  if (const selection chosen(flags, size); chosen.size() != 0) {
+    marks = chosen.marks();
+    before = chosen.starts();
+  }
+}
+
+shared_column counts_in(const timeline& line, const region& bounds, const marked_places& skipped) {
+  const context& device = line.device();
+  shared_column counts = new_column(device, line.size(), {scalar::i64});
+  windows_kernel(device, "count_in_windows")(
+      at_least(line.tour_items()), bounds, line.codes(), line.starts(), skipped.marks,
+      skipped.before, line.rows(), line.tour(), line.count(), counts.memory(device));
+  return counts;
+}
+
+}  // namespace copse::detail
