@@ -36,6 +36,13 @@ COPSE_FUNCTION ulong sum_of(ulong a, ulong b, uint type) {
 #endif
 }
 
+// Whether `after` has wrapped from `before`, or is signed and less than `least`.
+COPSE_FUNCTION bool overflows(ulong before, ulong after, uint type, long least) {
+  return is_signed(type)
+             ? ((long)after < (long)before) != ((long)(after - before) < 0) || (long)after < least
+             : after < before;
+}
+
 // A number of the type's width that is greater for the better of two minima or maxima. A NaN
 // beats all, and zero stands for the operation's identity.
 COPSE_FUNCTION ulong merit_of(ulong number, uint type, uint operation) {

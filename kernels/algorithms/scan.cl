@@ -36,13 +36,6 @@ COPSE_FUNCTION ulong merged(ulong a, ulong b, uint type, uint operation) {
   return doubted ? IN_DOUBT : combined(a, b, type, operation);
 }
 
-// Whether `after` has wrapped from `before`, or is signed and less than `least`.
-COPSE_FUNCTION bool overflows(ulong before, ulong after, uint type, long least) {
-  return is_signed(type)
-             ? ((long)after < (long)before) != ((long)(after - before) < 0) || (long)after < least
-             : after < before;
-}
-
 // Has the highest bit that any of a work-item's integers needs, besides its sign.
 COPSE_FUNCTION __attribute__((always_inline)) ulong magnitudes_of(const private ulong* own,
                                                                   uint type) {

@@ -6,7 +6,7 @@
 //   element_of:  a number of the column, in the form that folds read. That of a null is zero.
 //   with:        a fold and one more element
 //   joined:      two folds. The fold of no values has only zeros.
-//   settled:     the same fold, as it is best kept
+//   settled:     the same fold, as a tree best keeps it
 //   write_fold:  writes the statistic of a fold of one or more values, or the sum of any
 #ifndef COPSE_FOLDS_H
 #define COPSE_FOLDS_H
@@ -17,10 +17,11 @@
 #include <algorithms/exact_sums.h>
 #include <algorithms/tallies.h>
 
-// As in folds.cpp.
+// As in folds.hpp.
 #define TOTAL 0
 #define BEST 1
 #define SPREAD 2
+#define WRAPPING 3
 typedef struct {
   // The types of the values and of the results.
   uint type;
@@ -80,6 +81,8 @@ COPSE_FUNCTION void store_real(global void* results, uint row, uint type, real n
 #include <table/float_sum_fold.h>
 #elif FOLD == TOTAL
 #include <table/exact_sum_fold.h>
+#elif FOLD == WRAPPING
+#include <table/wrapping_sum_fold.h>
 #elif FOLD == BEST
 #include <table/best_fold.h>
 #else

@@ -74,8 +74,29 @@ kernel void fetch_times(const global void* restrict times, uint type,
   }
 }
 
+// To the order of the places, or `back` to that of the rows.
+kernel void move_elements(const global void* restrict elements, uint bytes,
+                          const global uint* restrict rows, const global uint* restrict tour,
+                          uint count, uint back, global void* restrict moved) {
+  const ulong place = toured_place(tour, COPSE_ITEM, count);
+  if (place >= count) {
+    return;
+  }
+  const ulong from = back ? place : rows[place];
+  const ulong to = back ? rows[place] : place;
+  if (bytes == 16) {
+    vstore2(vload2(from, (const global ulong*)elements), to, (global ulong*)moved);
+  } else {
+    const uint type = bytes == 8   ? COPSE_U64
+                      : bytes == 4 ? COPSE_U32
+                      : bytes == 2 ? COPSE_U16
+                                   : COPSE_U8;
+    store_number(moved, to, type, load_number(elements, from, type));
+  }
+}
+
 kernel void find_starts(const global uint* restrict codes, uint count, uint groups,
-                        global uint* restrict starts) {
+                        uint ignored_bits, global uint* restrict starts) {
   const ulong code = COPSE_ITEM;
   if (code > groups) {
     return;
@@ -83,7 +104,7 @@ kernel void find_starts(const global uint* restrict codes, uint count, uint grou
   uint first = 0;
   ROLLED for (uint end = count; first < end;) {
     const uint middle = first + (end - first) / 2;
-    if (CODE(codes, middle) < code) {
+    if ((ulong)CODE(codes, middle) >> ignored_bits < code) {
       first = middle + 1;
     } else {
       end = middle;

@@ -79,15 +79,14 @@ kernel void find_windows(const global ulong* restrict times, const global uint* 
                          : window_of(times, place, starts[code], starts[code + 1], low, high, rule);
 }
 
-// Without `bounds`, it counts the earlier rows of each row's group.
-kernel void count_in_windows(const global uint2* restrict bounds, const global uint* restrict codes,
-                             const global uint* restrict starts, const global ulong* restrict nulls,
+kernel void count_in_windows(const global uint2* restrict bounds,
+                             const global ulong* restrict nulls,
                              const global ulong* restrict nulls_before,
                              const global uint* restrict rows, const global uint* restrict tour,
                              uint count, global ulong* restrict results) {
   const ulong place = toured_place(tour, COPSE_ITEM, count);
   if (place < count) {
-    const uint2 window = bounds ? bounds[place] : (uint2)(starts[CODE(codes, place)], (uint)place);
+    const uint2 window = bounds[place];
     results[ROW_AT(rows, place)] = unmarked_within(nulls, nulls_before, window.x, window.y);
   }
 }

@@ -48,10 +48,6 @@ void bind_windows(nb::module_& core) {
            [](const held_rows& self, const request& asked) {
              return guarded_call(self.owner, [&] { return self.inner->running(asked); });
            })
-      .def("earlier_counts",
-           [](const held_rows& self) {
-             return guarded_call(self.owner, [&] { return self.inner->earlier_counts(); });
-           })
       .def("shifted_rows",
            [](const held_rows& self, const guarded_column& values, std::int64_t by) {
              return guarded_call(self.owner, [&] {

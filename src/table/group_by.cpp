@@ -49,7 +49,7 @@ column groups::running(statistic wanted, const column& values) const {
   return inner_->by_row.running({wanted, values});
 }
 
-column groups::cumcount() const { return inner_->by_row.earlier_counts(); }
+column groups::cumcount() const { return inner_->by_row.running({statistic::count}); }
 
 column groups::shift(const column& values, std::int64_t n) const {
   return gathered(values, inner_->by_row.shifted_rows(values, n), gaps::possible);

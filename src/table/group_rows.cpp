@@ -5,7 +5,7 @@
 #include "algorithms/cast.hpp"
 #include "algorithms/column_rows.hpp"
 #include "column/moves.hpp"
-#include "table/folds.hpp"
+#include "table/running_folds.hpp"
 #include "table/window_bounds.hpp"
 
 namespace copse::detail {
@@ -24,25 +24,24 @@ column_parts rankable(const column& given) {
 
 }  // namespace
 
-const timeline& group_rows::line() const {
+const timeline& group_rows::in_blocks(std::uint32_t ignored_bits) const {
   const grouped_rows rows = groups_.rows();
   const std::scoped_lock lock(ordering_);
-  return line_ ? *line_
-               : line_.emplace(groups_.codes().memory(rows.device), rows.size, rows.groups);
+  return orders_
+      .try_emplace(ignored_bits, groups_.codes().memory(rows.device), rows.size, rows.groups,
+                   ignored_bits)
+      .first->second;
 }
 
 column group_rows::running(const request& asked) const {
-  return folded({line(), region(line().device())}, asked);
-}
-
-column group_rows::earlier_counts() const {
-  const context& device = line().device();
-  return make_column(device, type_id::int64,
-                     {counts_in(line(), region(device), marked_places(device))});
+  const grouped_rows rows = groups_.rows();
+  return running_folds(
+      rows.device, rows.size, rows.groups,
+      [&](std::uint32_t bits) -> const timeline& { return in_blocks(bits); }, asked);
 }
 
 shared_column group_rows::shifted_rows(const column& values, std::int64_t by) const {
-  const timeline& rows = line();
+  const timeline& rows = in_blocks(0);
   const context& device = rows.device();
   check_values(device, values, rows.size());
   shared_column sources = new_column(device, rows.size(), row_type);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <mutex>
-#include <optional>
 
 #include <copse/group_by.hpp>
 
@@ -17,19 +17,18 @@ class group_rows {
  public:
   explicit group_rows(grouping groups) : groups_(std::move(groups)) {}
 
-  /// A sum, a minimum or a maximum.
+  /// A sum, a minimum or a maximum; or the count of the earlier rows.
   [[nodiscard]] column running(const request& asked) const;
-  [[nodiscard]] column earlier_counts() const;
   /// Those to fetch `values` from, with `npos` for none.
   [[nodiscard]] shared_column shifted_rows(const column& values, std::int64_t by) const;
   [[nodiscard]] column ranks(const column& values, rank_method method, order wanted) const;
 
  private:
-  [[nodiscard]] const timeline& line() const;
+  [[nodiscard]] const timeline& in_blocks(std::uint32_t ignored_bits) const;
 
   grouping groups_;
   mutable std::mutex ordering_;
-  mutable std::optional<timeline> line_;
+  mutable std::map<std::uint32_t, timeline> orders_;
 };
 
 }  // namespace copse::detail

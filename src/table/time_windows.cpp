@@ -34,58 +34,49 @@ window_span span_of(const distance& window, const data_type& times, closed ends)
           ends == closed::right || ends == closed::both};
 }
 
-}  // namespace
-
-struct time_windows::input {
-  input(std::span<const column> by, const column& given, const distance& window, closed ends)
-      : times(window_times(by, given, window)), span(span_of(window, times.type(), ends)) {
-    const context& device = times.context();
-    skipped = device_nulls(times);
-    std::optional<key_table> table;
-    if (!by.empty()) {
-      table.emplace(by, null_keys::skipped, numbered_parts{.codes = true, .searched = false});
-      groups = table->size();
-    }
-    codes = codes_without(device, table ? &*table : nullptr, skipped);
-    if (skipped || (table && table->present().rows())) {
-      skipped = flag_equal(device, codes.value(), npos);
-    }
+row_windows windows_of(std::span<const column> by, const column& given, const distance& window,
+                       closed ends) {
+  const context& device = given.context();
+  const column times = window_times(by, given, window);
+  const window_span span = span_of(window, times.type(), ends);
+  row_mask skipped = device_nulls(times);
+  std::optional<key_table> table;
+  if (!by.empty()) {
+    table.emplace(by, null_keys::skipped, numbered_parts{.codes = true, .searched = false});
   }
+  const std::optional<shared_column> codes =
+      codes_without(device, table ? &*table : nullptr, skipped);
+  if (codes && (skipped || (table && table->present().rows()))) {
+    skipped = flag_equal(device, *codes, npos);
+  }
+  timeline line({memory_of(device, codes), on_device(device, readable_values(times))},
+                table ? table->size() : 1);
+  region bounds = window_bounds(line, span);
+  line.drop_keys();
+  return {std::move(line), std::move(bounds), skipped,
+          span.includes_end && (span.includes_start || span.length != 0)};
+}
 
-  column times;
-  window_span span;
-  std::size_t groups = 1;
-  std::optional<shared_column> codes;
-  row_mask skipped;
-};
+}  // namespace
 
 time_windows::time_windows(std::span<const column> by, const column& times, const distance& window,
                            closed ends)
-    : time_windows(input(by, times, window, ends)) {}
-
-time_windows::time_windows(const input& given)
-    : line_({memory_of(given.times.context(), given.codes),
-             on_device(given.times.context(), readable_values(given.times))},
-            given.groups),
-      windows_{line_, window_bounds(line_, given.span), given.skipped,
-               given.span.includes_end && (given.span.includes_start || given.span.length != 0)} {
-  line_.drop_times();
-}
+    : windows_(windows_of(by, times, window, ends)) {}
 
 column time_windows::of(const request& asked) const {
   if (asked.wanted != statistic::count) {
-    return folded(windows_, asked);
+    return window_folds(windows_, asked);
   }
-  const context& device = line_.device();
+  const context& device = windows_.line.device();
   marked_places nulls(device);
   if (asked.values) {
     check_values(device, *asked.values, size());
   }
   if (const row_mask mask = asked.values ? device_nulls(*asked.values) : std::nullopt) {
-    nulls = marked_places(line_.arranged(mask->memory(device), 1), size());
+    nulls = marked_places(windows_.line.arranged(mask->memory(device), 1), size());
   }
   return make_column(device, type_id::int64,
-                     {counts_in(line_, windows_.bounds, nulls), windows_.skipped});
+                     {counts_in(windows_.line, windows_.bounds, nulls), windows_.skipped});
 }
 
 }  // namespace detail

@@ -5,7 +5,7 @@
 
 #include <copse/rolling.hpp>
 
-#include "table/folds.hpp"
+#include "table/window_folds.hpp"
 
 namespace copse::detail {
 
@@ -16,15 +16,10 @@ class time_windows {
   time_windows(std::span<const column> by, const column& times, const distance& window,
                closed ends);
 
-  [[nodiscard]] std::size_t size() const noexcept { return line_.size(); }
+  [[nodiscard]] std::size_t size() const noexcept { return windows_.line.size(); }
   [[nodiscard]] column of(const request& asked) const;
 
  private:
-  struct input;
-
-  explicit time_windows(const input& given);
-
-  timeline line_;
   row_windows windows_;
 };
 

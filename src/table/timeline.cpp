@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "algorithms/entries.hpp"
-#include "algorithms/transfer.hpp"
 #include "launch/library_program.hpp"
 #include "launch/work_group.hpp"
 #include "runtime/arithmetic.hpp"
@@ -76,25 +75,30 @@ region few_rows_in_order(const timed_codes& side) {
 
 }  // namespace
 
-timeline::timeline(const region& codes, std::size_t size, std::size_t groups)
-    : timeline({codes, {row_type, size, region(codes.owner()), region(codes.owner())}}, groups) {}
+timeline::timeline(const region& codes, std::size_t size, std::size_t groups,
+                   std::uint32_t ignored_bits)
+    : timeline({codes, {row_type, size, region(codes.owner()), region(codes.owner())}}, groups,
+               ignored_bits) {}
 
-timeline::timeline(const timed_codes& side, std::size_t groups)
+timeline::timeline(const timed_codes& side, std::size_t groups, std::uint32_t ignored_bits)
     : size_(side.times.size),
-      groups_(groups),
+      groups_(divide_up(groups, std::size_t{1} << ignored_bits)),
+      ignored_bits_(ignored_bits),
       rows_(side.codes.owner()),
       codes_(side.codes),
       times_(device()),
-      starts_(region::scratch(device(), groups + 1, sizeof(row))),
+      starts_(region::scratch(device(), groups_ + 1, sizeof(row))),
       tour_(device()) {
-  if (size_ > 1 && are_few_to_order(device(), size_)) {
+  const bool needs_order = size_ > 1 && (ignored_bits == 0 || groups_ > 1);
+  if (needs_order && are_few_to_order(device(), size_)) {
     rows_ = few_rows_in_order(side);
     codes_ = arranged(codes_, sizeof(row));
-  } else if (size_ > 1) {
+  } else if (needs_order) {
     order(side);
   }
-  timeline_kernel(device(), "find_starts")(at_least(groups + 1), codes_, count(),
-                                           static_cast<std::uint32_t>(groups), starts_);
+  timeline_kernel(device(), "find_starts")(at_least(groups_ + 1), codes_, count(),
+                                           static_cast<std::uint32_t>(groups_), ignored_bits,
+                                           starts_);
   if (times_.null() && !side.times.elements.null()) {
     times_ = region::scratch(device(), size_, sizeof(std::uint64_t));
     timeline_kernel(device(), "fetch_times")(at_least(tour_items()), side.times.elements,
@@ -110,8 +114,17 @@ region timeline::arranged(const region& elements, std::size_t element_bytes) con
     return elements;
   }
   region moved = region::scratch(device(), size_, element_bytes);
-  gatherer(elements, size_, element_bytes, nullptr)(rows_, size_, moved);
+  timeline_kernel(device(), "move_elements")(at_least(tour_items()), elements,
+                                             static_cast<std::uint32_t>(element_bytes), rows_,
+                                             tour_, count(), std::uint32_t{0}, moved);
   return moved;
+}
+
+void timeline::restore(const region& by_place, std::size_t element_bytes,
+                       const region& by_row) const {
+  timeline_kernel(device(), "move_elements")(at_least(tour_items()), by_place,
+                                             static_cast<std::uint32_t>(element_bytes), rows_,
+                                             tour_, count(), std::uint32_t{1}, by_row);
 }
 
 void timeline::order(const timed_codes& side) {
@@ -138,9 +151,10 @@ void timeline::order(const timed_codes& side) {
 }
 
 void timeline::order_by_code() {
-  // In so many bits, `npos` is above every code.
+  // In so many bits, `npos` is above every code. Blocks have no such rows.
+  const std::uint32_t bits = bits_for(groups_ - (ignored_bits_ == 0 ? 0 : 1));
   const word_entries sorted =
-      partition_by_bits({codes_, rows_, size_, sizeof(row)}, 0, bits_for(groups_));
+      partition_by_bits({codes_, rows_, size_, sizeof(row)}, ignored_bits_, ignored_bits_ + bits);
   codes_ = sorted.words;
   rows_ = sorted.rows;
 }

@@ -29,9 +29,11 @@ struct timeline_tuning {
 /// in no order. It may keep a share in the codes. Making one blocks.
 class timeline {
  public:
-  timeline(const timed_codes& side, std::size_t groups);
-  /// Without times.
-  timeline(const region& codes, std::size_t size, std::size_t groups);
+  timeline(const timed_codes& side, std::size_t groups) : timeline(side, groups, 0) {}
+  /// Without times. With `ignored_bits`, every row must have a code, and the order and the `starts`
+  /// are those of blocks of codes that differ only in so many of their lowest bits.
+  timeline(const region& codes, std::size_t size, std::size_t groups,
+           std::uint32_t ignored_bits = 0);
 
   [[nodiscard]] const context& device() const noexcept { return rows_.owner(); }
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
@@ -53,10 +55,14 @@ class timeline {
 
   /// Elements that are by row, in the order of the places. Only enqueues.
   [[nodiscard]] region arranged(const region& elements, std::size_t element_bytes) const;
-  /// Frees them, for an owner that has done with them.
-  void drop_times() { times_ = region(device()); }
+  /// The other way, if there are `rows`.
+  void restore(const region& by_place, std::size_t element_bytes, const region& by_row) const;
+  /// Frees the codes and the times, for an owner that has done with them.
+  void drop_keys() { codes_ = times_ = region(device()); }
 
  private:
+  timeline(const timed_codes& side, std::size_t groups, std::uint32_t ignored_bits);
+
   void order(const timed_codes& side);
   /// A stable sort of the rows as they stand.
   void order_by_code();
@@ -66,6 +72,7 @@ class timeline {
 
   std::size_t size_;
   std::size_t groups_;
+  std::uint32_t ignored_bits_;
   region rows_;
   region codes_;
   region times_;

@@ -48,9 +48,9 @@ marked_places::marked_places(const region& flags, std::size_t size) : marked_pla
 shared_column counts_in(const timeline& line, const region& bounds, const marked_places& skipped) {
   const context& device = line.device();
   shared_column counts = new_column(device, line.size(), {scalar::i64});
-  windows_kernel(device, "count_in_windows")(
-      at_least(line.tour_items()), bounds, line.codes(), line.starts(), skipped.marks,
-      skipped.before, line.rows(), line.tour(), line.count(), counts.memory(device));
+  windows_kernel(device, "count_in_windows")(at_least(line.tour_items()), bounds, skipped.marks,
+                                             skipped.before, line.rows(), line.tour(), line.count(),
+                                             counts.memory(device));
   return counts;
 }
 

@@ -35,8 +35,7 @@ struct marked_places {
   region before;
 };
 
-/// For each row, as `int64`, the places of its window that are not `skipped`. Without bounds, the
-/// earlier rows of its group.
+/// For each row, as `int64`, the places of its window that are not `skipped`.
 shared_column counts_in(const timeline& line, const region& bounds, const marked_places& skipped);
 
 }  // namespace copse::detail

@@ -279,7 +279,7 @@ class Groups(OfRows):
     def cumcount(self) -> Answer:
         """For each row, the number of earlier rows in its group."""
         self._open  # noqa: B018
-        return give(self._key, self._by_row.earlier_counts())
+        return give(self._key, self._by_row.reduce(_core.Request(Statistic.count)))
 
     def shift(self, values: Values, n: int = 1) -> Answer:
         """For each row, the value `n` rows earlier in its group, or later if `n` is negative.

@@ -16,7 +16,7 @@
 #define FAN_UNROLL COPSE_UNROLL
 #endif
 
-// The values in the order of the places. Without `nulls`, there are no `flags`.
+// The values in the order of the places. `nulls` and `flags` may be null.
 kernel void arrange_elements(const global void* restrict values, const global uchar* restrict nulls,
                              const global uint* restrict rows, const global uint* restrict tour,
                              uint count, fold_plan plan, global element* restrict elements,
@@ -29,7 +29,7 @@ kernel void arrange_elements(const global void* restrict values, const global uc
   const fixed number = load_element(values, row, plan.type);
   const bool is_null = nulls && nulls[row] != 0;
   elements[place] = is_null ? NO_ELEMENT : element_of(number, plan, news);
-  if (nulls) {
+  if (flags) {
     flags[place] = is_null;
   }
 }
@@ -124,8 +124,7 @@ kernel void fold_windows(const global element* restrict elements,
                          const global ulong* restrict nulls,
                          const global ulong* restrict nulls_before, const global fold* restrict own,
                          const global fold* restrict heads, const global fold* restrict tails,
-                         const global uint2* restrict bounds, const global uint* restrict codes,
-                         const global uint* restrict starts, const global uint* restrict rows,
+                         const global uint2* restrict bounds, const global uint* restrict rows,
                          const global uint* restrict tour, uint count, fold_plan plan,
                          global void* restrict results, global uchar* restrict missing,
                          global uint* news) {
@@ -134,8 +133,7 @@ kernel void fold_windows(const global element* restrict elements,
     return;
   }
   const uint row = ROW_AT(rows, place);
-  const uint2 window =
-      bounds ? bounds[place] : (uint2)(starts[CODE(codes, place)], (uint)place + 1);
+  const uint2 window = bounds[place];
   const fold all = fold_places(elements, nulls, own, heads, tails, count, window.x, window.y);
   const uint values = unmarked_within(nulls, nulls_before, window.x, window.y);
   if (values >= plan.least_values) {

@@ -1,0 +1,184 @@
+// For each place, the fold of its value and the earlier ones of its group. See folds.h.
+//
+// The places are in order of their blocks, of 2^`bits` codes each, and a work-group keeps a fold
+// for each code of one block as it sweeps its segment of the places. A first sweep finds what each
+// segment adds to its last block, `carry_folds` what each one starts with, and a second sweep
+// writes the results.
+#include <launch/work_group.h>
+#include <table/folds.h>
+
+COPSE_FUNCTION uint block_at(const global uint* codes, uint place, uint bits) {
+  return (uint)((ulong)codes[place] >> bits);
+}
+
+// Without values, each row counts as one.
+COPSE_FUNCTION element element_at(const global void* values, const global uchar* nulls, uint place,
+                                  fold_plan plan, global uint* news) {
+  const fixed number = values ? load_element(values, place, plan.type) : fixed_of(1, 0);
+  return nulls && nulls[place] != 0 ? NO_ELEMENT : element_of(number, plan, news);
+}
+
+COPSE_FUNCTION void write_running(fold all, element own, bool counts, fold_plan plan,
+                                  global void* results, uint place, global uint* news) {
+#if FOLD == WRAPPING
+  if (overflows(all - own, all, plan.result, plan.least_sum)) {
+    atomic_or(news, OVERFLOWED);
+  }
+  all -= counts ? 1 : 0;
+#endif
+  write_fold(all, 1, plan, results, place, news);
+}
+
+#if ITEMS == 1
+
+APART void sweep_in_turn(const global uint* restrict codes, const global void* restrict values,
+                         const global uchar* restrict nulls, uint first, uint end, fold_plan plan,
+                         global fold* restrict folds, global void* restrict results,
+                         global uint* news) {
+  ROLLED for (uint place = first; place < end; ++place) {
+    const element own = element_at(values, nulls, place, plan, news);
+    const fold all = with(folds[codes[place]], own);
+    folds[codes[place]] = all;
+    if (results) {
+      write_running(all, own, !values, plan, results, place, news);
+    }
+  }
+}
+
+// On a CPU all codes are one block, and each segment changes its `slots` of the `folds` in place.
+GROUP_KERNEL sweep_folds(const global uint* codes, const global uint* starts,
+                         const global void* values, const global uchar* nulls, uint count,
+                         uint segment, uint bits, uint slots, fold_plan plan, global fold* folds,
+                         global void* results, global uint* news) {
+  const uint first = get_group_id(0) * segment;
+  sweep_in_turn(codes, values, nulls, first, first + min(segment, count - first), plan,
+                folds + get_group_id(0) * (ulong)slots, results, news);
+}
+
+#else
+
+#define MASK_WORDS ((ITEMS + 31) / 32)
+#define NO_LINK 0xFFFFU
+
+// Each step takes a place for each work-item. Those that have one code elect a leader, and mark
+// themselves in its mask, where each finds the one before it. Each round then doubles the length of
+// the chain that a work-item has folded. So no step is slow, however many of its codes are equal.
+GROUP_KERNEL sweep_folds(const global uint* restrict codes, const global uint* restrict starts,
+                         const global void* restrict values, const global uchar* restrict nulls,
+                         uint count, uint segment, uint bits, uint slots, fold_plan plan,
+                         global fold* restrict folds, global void* restrict results,
+                         global uint* news) {
+  local fold so_far[SLOTS];
+  local uchar leaders[SLOTS];
+  local uint masks[MASK_WORDS * ITEMS];
+  local fold chains[ITEMS];
+  local ushort links[ITEMS];
+  local uint last_busy_round;
+
+  const uint item = get_local_id(0);
+  global fold* kept = folds + get_group_id(0) * (ulong)slots;
+  const uint start = get_group_id(0) * segment;
+  const uint end = start + min(segment, count - start);
+  const fold nothing = {0};
+  COPSE_UNROLL for (uint word = 0; word < MASK_WORDS; ++word) { masks[word * ITEMS + item] = 0; }
+  if (item == 0) {
+    last_busy_round = 0;
+  }
+  uint round = 0;
+  uint first = results ? start : max(start, starts[block_at(codes, end - 1, bits)]);
+  ROLLED while (first < end) {
+    const uint stop = min(end, starts[block_at(codes, first, bits) + 1]);
+    ROLLED for (uint slot = item; slot < slots; slot += ITEMS) {
+      so_far[slot] = results && first == start ? kept[slot] : nothing;
+    }
+    uint place = first + min(item, stop - first - 1);
+    uint next_code = codes[place];
+    element next = element_at(values, nulls, place, plan, news);
+    ROLLED while (first < stop) {
+      const bool live = item < stop - first;
+      const uint own_place = place;
+      const uint slot = next_code & ((1U << bits) - 1);
+      const element own = next;
+      first += min((uint)ITEMS, stop - first);
+      // The next step's loads are under way during this one.
+      place = min(add_sat(first, item), stop - 1);
+      next_code = codes[place];
+      next = element_at(values, nulls, place, plan, news);
+
+      if (live) {
+        leaders[slot] = (uchar)item;
+      }
+      barrier(CLK_LOCAL_MEM_FENCE);
+      local uint* mask = masks + (live ? leaders[slot] : 0);
+      if (live) {
+        atomic_or(mask + item / 32 * ITEMS, 1U << item % 32);
+      }
+      barrier(CLK_LOCAL_MEM_FENCE);
+      uint link = NO_LINK;
+      uint later = 0;
+      COPSE_UNROLL for (uint word = 0; word < MASK_WORDS; ++word) {
+        const uint marks = live ? mask[word * ITEMS] : 0;
+        const uint below = word < item / 32    ? marks
+                           : word == item / 32 ? marks & ((1U << item % 32) - 1)
+                                               : 0;
+        link = below != 0 ? 32 * word + 31 - clz(below) : link;
+        later += popcount(marks ^ below);
+      }
+      fold all = with(link == NO_LINK ? so_far[slot] : nothing, own);
+      ROLLED while (true) {
+        ++round;
+        chains[item] = all;
+        links[item] = (ushort)link;
+        if (link != NO_LINK) {
+          last_busy_round = round;
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (last_busy_round != round) {
+          break;
+        }
+        if (link != NO_LINK) {
+          all = joined(chains[link], all);
+          link = links[link];
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+      }
+      if (live) {
+        mask[item / 32 * ITEMS] = 0;
+      }
+      // The last of a code has only its own mark from itself on.
+      if (later == 1) {
+        so_far[slot] = all;
+      }
+      if (live && results) {
+        write_running(all, own, !values, plan, results, own_place, news);
+      }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  if (!results) {
+    ROLLED for (uint slot = item; slot < slots; slot += ITEMS) { kept[slot] = so_far[slot]; }
+  }
+}
+
+#endif
+
+// The last segment has no `totals`, and the carries of the first are zero already.
+kernel void carry_folds(const global uint* restrict codes, uint segments, uint segment, uint bits,
+                        uint slots, const global fold* restrict totals,
+                        global fold* restrict carries) {
+  const ulong slot = COPSE_ITEM;
+  if (slot >= slots) {
+    return;
+  }
+  const fold nothing = {0};
+  fold carry = nothing;
+  uint block = block_at(codes, 0, bits);
+  _Pragma("unroll 8") for (uint next = 1; next < segments; ++next) {
+    const uint before = block;
+    const uint last = block_at(codes, next * segment - 1, bits);
+    const fold total = totals[(next - 1) * (ulong)slots + slot];
+    block = block_at(codes, next * segment, bits);
+    carry = last != block ? nothing : before == block ? joined(carry, total) : total;
+    carries[next * (ulong)slots + slot] = carry;
+  }
+}
