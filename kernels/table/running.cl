@@ -173,7 +173,7 @@ kernel void carry_folds(const global uint* restrict codes, uint segments, uint s
   const fold nothing = {0};
   fold carry = nothing;
   uint block = block_at(codes, 0, bits);
-  _Pragma("unroll 8") for (uint next = 1; next < segments; ++next) {
+  for (uint next = 1; next < segments; ++next) {
     const uint before = block;
     const uint last = block_at(codes, next * segment - 1, bits);
     const fold total = totals[(next - 1) * (ulong)slots + slot];
