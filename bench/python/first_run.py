@@ -95,6 +95,10 @@ def calls(rows: int) -> dict[str, Call]:
         "a query on tables": Call(
             lambda: best_cities(sales, cities), lambda: best_cities_in_pandas(sales, cities)
         ),
+        "a rolling sum": Call(
+            lambda: copse.rolling(np.arange(rows), 3).sum(prices),
+            lambda: pd.Series(prices).rolling(3, min_periods=1).sum(),
+        ),
         "nearest points": Call(
             lambda: copse.PointIndex(places).nearest(backwards)[0].ravel(),
             lambda: np.arange(rows)[::-1],

@@ -85,7 +85,9 @@ def rolling(engine: Engine, table: Any, by: str | None, seconds: int, statistic:
 def running(engine: Engine, table: Any, method: str) -> Any:
     if isinstance(engine, Copse | CopseFromHost):
         groups = copse.group_by(table["key"], context=engine.context)
-        return groups.cumcount() if method == "cumcount" else getattr(groups, method)(table["value"])
+        return (
+            groups.cumcount() if method == "cumcount" else getattr(groups, method)(table["value"])
+        )
     if isinstance(engine, Polars):
         value = pl.col("value")
         wanted = {
@@ -152,7 +154,9 @@ class Windows(Suite):
         """The same on the CPU device"""
         engines = CopseFromHost(copse.Context("cpu")), Polars()
         yield from self._sums(engines, self._ticks())
-        yield job("cumsum", engines, Input(partial(grouped_rows, self.rows, "even")), running, "cumsum")
+        yield job(
+            "cumsum", engines, Input(partial(grouped_rows, self.rows, "even")), running, "cumsum"
+        )
 
     def small(self) -> Iterator[Job]:
         """One call on 1,000 rows, on the device"""

@@ -42,3 +42,9 @@ def test_the_benchmark_of_the_targets_gets_the_answers_of_its_peers():
     arguments = [SCRIPT.with_name("targets.py"), "--rows", "2000", "--scale", "0.002"]
     report = subprocess.check_output([sys.executable, "-B", *arguments, "--seconds", "0"])
     assert report.count(b"| geometric mean |") == 9
+
+
+def test_the_benchmark_of_windows_gets_the_answers_of_its_peers():
+    arguments = [SCRIPT.with_name("windows.py"), "--rows", "2000", "--seconds", "0"]
+    report = subprocess.check_output([sys.executable, "-B", *arguments])
+    assert report.count(b"| geometric mean |") == 4

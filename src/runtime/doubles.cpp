@@ -21,8 +21,12 @@ struct double_support {
 
 }  // namespace
 
+bool has_doubles(const context& device) {
+  return state_of(device).part<double_support>().abilities != 0;
+}
+
 void require_doubles(const context& device, std::string_view advice) {
-  if (state_of(device).part<double_support>().abilities == 0) {
+  if (!has_doubles(device)) {
     throw no_device(
         fmt::format("this computes in float64, which {} lacks; {}, or use another device",
                     device.device().name, advice));

@@ -6,6 +6,8 @@
 
 namespace copse::detail {
 
+bool has_doubles(const context& device);
+
 /// Throws `no_device` unless the device computes with `double`.
 void require_doubles(const context& device, std::string_view advice = "give it float32 values");
 

@@ -22,6 +22,7 @@
 #include <copse/merge.hpp>
 #include <copse/overlap_join.hpp>
 #include <copse/point_index.hpp>
+#include <copse/rolling.hpp>
 #include <copse/select.hpp>
 #include <copse/sort.hpp>
 #include <copse/sorted_index.hpp>
@@ -35,6 +36,7 @@
 #include "column/concatenate.hpp"
 #include "column/moves.hpp"
 #include "index/index_core.hpp"
+#include "runtime/doubles.hpp"
 #include "runtime/key_type.hpp"
 #include "runtime/tuning.hpp"
 #include "table/grouping.hpp"
@@ -266,6 +268,22 @@ void visit_arithmetic(const context& device, const typed_column& words) {
   static_cast<void>(reduce(device, numbers, maximum));
 }
 
+void visit_windows(const context& device) {
+  const column numbers = arange(device, tour_rows);
+  const column codes = numbers % 5000;
+  const windows recent = rolling(device, numbers, 9000, codes);
+  const groups by_code = group_by(device, codes);
+  for (const type_id type : {type_id::int64, type_id::float32}) {
+    const column values = cast(numbers, type);
+    static_cast<void>(std::array{recent.sum(values), recent.max(values), by_code.cumsum(values),
+                                 by_code.cummax(values), by_code.shift(values)});
+    if (has_doubles(device)) {
+      static_cast<void>(recent.std(values));
+    }
+  }
+  static_cast<void>(std::array{recent.count(), by_code.rank(tour_rows - numbers)});
+}
+
 void visit_all(const context& device) {
   using enum scalar;
   const tour_column words = random_column(device, {text});
@@ -274,6 +292,7 @@ void visit_all(const context& device) {
   visit_columns(device, words.all());
   visit_tables(device, words.all());
   visit_arithmetic(device, words.all());
+  visit_windows(device);
   visit_ranges(device, words.all());
   for (const scalar type : {i32, i64, f32, f64}) {
     const tour_column numbers = random_column(device, {type});

@@ -125,6 +125,14 @@ TEST_CASE("a fault in an algorithm throws and leaks nothing", "[reliability][fau
     return found["v"].values<double>(0).to_vector() == std::vector{2.0, 0.0} &&
            group_by(device, codes).head(1, rows["x"]).values<row>().to_vector() == row_list{2};
   });
+  sweep("rolling and running statistics", [&](const context& device) {
+    const column values(device, gaps);
+    const groups by_code = group_by(device, codes);
+    return rolling(device, row_list{3, 2, 1}, 5, codes).max(values).values<int>(0).to_vector() ==
+               std::vector{4, 0, 2} &&
+           by_code.cumsum(values).values<int>(0).to_vector() == std::vector{4, 0, 6} &&
+           by_code.rank(values).values<double>(0).to_vector() == std::vector{2.0, 0.0, 1.0};
+  });
   sweep("a table, merged, sorted and without duplicates", [&](const context& device) {
     const table rows({{"k", column(device, codes)}, {"x", column(device, gaps)}});
     const table merged = merge(rows.slice(0, 1), rows, {"k"}, {.how = how::outer});

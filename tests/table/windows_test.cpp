@@ -5,6 +5,7 @@
 #include "column/plain_columns.hpp"
 #include "harness/catch.hpp"
 #include "harness/scoped_layer_tuning.hpp"
+#include "runtime/doubles.hpp"
 #include "runtime/refusal.hpp"
 #include "table/running_folds.hpp"
 
@@ -15,14 +16,7 @@ using key_list = std::vector<std::optional<std::string>>;
 /// For each row, the rows that its answer is of; or nothing, if it has no answer.
 using row_sets = std::vector<std::optional<row_list>>;
 
-bool has_doubles() {
-  try {
-    static_cast<void>(column(test_device(), std::vector{0.5}) * 3.0);
-    return true;
-  } catch (const no_device&) {
-    return false;
-  }
-}
+bool has_doubles() { return detail::has_doubles(test_device()); }
 
 /// Every third round takes the ways of long columns.
 struct small_seams {

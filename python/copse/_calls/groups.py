@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._columns.answers import Answer, give, give_rows, give_values_at
+from .._columns.answers import Answer, give, give_rows, give_unchanged, give_values_at
 from .._columns.arguments import Call, Key, Values, check_paired
 from .._columns.source import check_order
 from .._context import Context
@@ -295,7 +295,13 @@ class Groups(OfRows):
             raise WrongTypeError(f"n is {n!r}, but must be a whole number of rows")
         (given,) = self._values(values)
         steps = max(min(int(n), 2**32), -(2**32))
-        return give_values_at(given, self._by_row.shifted_rows(given.only_column("values"), steps))
+        column = given.only_column("values")
+        rows = self._by_row.shifted_rows(column, steps)
+        if self._key.on_device:
+            return give(self._key, _core.take([column.to_device()], rows)[0])
+        if given.on_device:
+            return give_unchanged(self._key.context, _core.take([column], rows)[0])
+        return give_values_at(given, rows)
 
     def rank(self, values: Values, method: str = "average", descending: bool = False) -> Answer:
         """For each row, its value's rank in its group, from 1, as ``float64``.
@@ -320,7 +326,9 @@ class Groups(OfRows):
             raise WrongTypeError(f"descending is {descending!r}, but must be True or False")
         (given,) = self._values(values)
         check_order(given.columns)
-        ranks = self._by_row.ranks(given.only_column("values"), RankMethod[method], bool(descending))
+        ranks = self._by_row.ranks(
+            given.only_column("values"), RankMethod[method], bool(descending)
+        )
         return give(self._key, ranks)
 
 
