@@ -11,11 +11,22 @@ COPSE_FUNCTION uint block_at(const global uint* codes, uint place, uint bits) {
   return (uint)((ulong)codes[place] >> bits);
 }
 
+typedef struct {
+  fixed number;
+  uint code;
+  uint is_null;
+} loaded_row;
+
 // Without values, each row counts as one.
-COPSE_FUNCTION element element_at(const global void* values, const global uchar* nulls, uint place,
-                                  fold_plan plan, global uint* news) {
-  const fixed number = values ? load_element(values, place, plan.type) : fixed_of(1, 0);
-  return nulls && nulls[place] != 0 ? NO_ELEMENT : element_of(number, plan, news);
+COPSE_FUNCTION loaded_row row_at(const global uint* codes, const global void* values,
+                                 const global uchar* nulls, uint place, uint type) {
+  const loaded_row own = {values ? load_element(values, place, type) : fixed_of(1, 0), codes[place],
+                          nulls ? nulls[place] : 0};
+  return own;
+}
+
+COPSE_FUNCTION element element_in(loaded_row own, fold_plan plan, global uint* news) {
+  return own.is_null ? NO_ELEMENT : element_of(own.number, plan, news);
 }
 
 COPSE_FUNCTION void write_running(fold all, element own, bool counts, fold_plan plan,
@@ -36,9 +47,10 @@ APART void sweep_in_turn(const global uint* restrict codes, const global void* r
                          global fold* restrict folds, global void* restrict results,
                          global uint* news) {
   ROLLED for (uint place = first; place < end; ++place) {
-    const element own = element_at(values, nulls, place, plan, news);
-    const fold all = with(folds[codes[place]], own);
-    folds[codes[place]] = all;
+    const loaded_row loaded = row_at(codes, values, nulls, place, plan.type);
+    const element own = element_in(loaded, plan, news);
+    const fold all = with(folds[loaded.code], own);
+    folds[loaded.code] = all;
     if (results) {
       write_running(all, own, !values, plan, results, place, news);
     }
@@ -57,7 +69,9 @@ GROUP_KERNEL sweep_folds(const global uint* codes, const global uint* starts,
 
 #else
 
-#define MASK_WORDS ((ITEMS + 31) / 32)
+// A mask has a bit for each work-item, and then a word with a bit for each word that is not zero.
+#define SUMMARY ((ITEMS + 31) / 32)
+#define MASK_WORDS (SUMMARY + 1)
 #define NO_LINK 0xFFFFU
 
 // Each step takes a place for each work-item. Those that have one code elect a leader, and mark
@@ -92,18 +106,16 @@ GROUP_KERNEL sweep_folds(const global uint* restrict codes, const global uint* r
       so_far[slot] = results && first == start ? kept[slot] : nothing;
     }
     uint place = first + min(item, stop - first - 1);
-    uint next_code = codes[place];
-    element next = element_at(values, nulls, place, plan, news);
+    loaded_row next = row_at(codes, values, nulls, place, plan.type);
     ROLLED while (first < stop) {
       const bool live = item < stop - first;
       const uint own_place = place;
-      const uint slot = next_code & ((1U << bits) - 1);
-      const element own = next;
+      const uint slot = next.code & ((1U << bits) - 1);
+      const element own = element_in(next, plan, news);
       first += min((uint)ITEMS, stop - first);
       // The next step's loads are under way during this one.
       place = min(add_sat(first, item), stop - 1);
-      next_code = codes[place];
-      next = element_at(values, nulls, place, plan, news);
+      next = row_at(codes, values, nulls, place, plan.type);
 
       if (live) {
         leaders[slot] = (uchar)item;
@@ -112,18 +124,20 @@ GROUP_KERNEL sweep_folds(const global uint* restrict codes, const global uint* r
       local uint* mask = masks + (live ? leaders[slot] : 0);
       if (live) {
         atomic_or(mask + item / 32 * ITEMS, 1U << item % 32);
+        atomic_or(mask + SUMMARY * ITEMS, 1U << item / 32);
       }
       barrier(CLK_LOCAL_MEM_FENCE);
-      uint link = NO_LINK;
-      uint later = 0;
-      COPSE_UNROLL for (uint word = 0; word < MASK_WORDS; ++word) {
-        const uint marks = live ? mask[word * ITEMS] : 0;
-        const uint below = word < item / 32    ? marks
-                           : word == item / 32 ? marks & ((1U << item % 32) - 1)
-                                               : 0;
-        link = below != 0 ? 32 * word + 31 - clz(below) : link;
-        later += popcount(marks ^ below);
+      const uint near = live ? mask[item / 32 * ITEMS] : 0;
+      const uint words = live ? mask[SUMMARY * ITEMS] : 0;
+      const bool is_last = near >> item % 32 == 1 && words >> item / 32 == 1;
+      const uint earlier_words = words & ((1U << item / 32) - 1);
+      uint word = item / 32;
+      uint earlier = near & ((1U << item % 32) - 1);
+      if (earlier == 0 && earlier_words != 0) {
+        word = 31 - clz(earlier_words);
+        earlier = mask[word * ITEMS];
       }
+      uint link = earlier != 0 ? 32 * word + 31 - clz(earlier) : NO_LINK;
       fold all = with(link == NO_LINK ? so_far[slot] : nothing, own);
       ROLLED while (true) {
         ++round;
@@ -145,8 +159,8 @@ GROUP_KERNEL sweep_folds(const global uint* restrict codes, const global uint* r
       if (live) {
         mask[item / 32 * ITEMS] = 0;
       }
-      // The last of a code has only its own mark from itself on.
-      if (later == 1) {
+      if (is_last) {
+        mask[SUMMARY * ITEMS] = 0;
         so_far[slot] = all;
       }
       if (live && results) {

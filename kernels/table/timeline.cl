@@ -17,7 +17,9 @@ GROUP_KERNEL survey_times(const global uint* restrict codes, const global void* 
   const uint item = get_local_id(0);
   const ulong first = COPSE_GROUP * share;
   time_survey own = {ULONG_MAX, 0, 0, 0};
-  for (ulong i = first + item; i < min(first + share, (ulong)count); i += ITEMS) {
+  const ulong end = min(first + share, (ulong)count);
+  // Without times, the first row that is out of order tells all.
+  for (ulong i = first + item; i < end && (times || !own.rows_fall); i += ITEMS) {
     const ulong before = sub_sat(i, 1UL);
     const uint code = CODE(codes, i);
     const uint earlier = CODE(codes, before);

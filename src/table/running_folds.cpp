@@ -18,7 +18,7 @@ constexpr std::size_t segments_per_gpu_unit = 4;
 /// How many codes a work-group of a GPU can keep in local memory, beside its other arrays.
 std::size_t local_slots(const device_info& device, std::size_t fold_bytes) {
   const std::size_t items = group_items(device);
-  const std::size_t others = items * (4 * divide_up(items, 32) + fold_bytes + 2) + 64;
+  const std::size_t others = items * (4 * (divide_up(items, 32) + 1) + fold_bytes + 2) + 64;
   return std::bit_floor((std::min<std::size_t>(device.local_memory, 48 << 10) - others) /
                         (fold_bytes + 1));
 }
