@@ -19,6 +19,8 @@
 #define FOUND_NO_ROW 1U
 #define FOUND_LONG_DISTANCE 2U
 
+#define EACH_SEARCH ROLLED for (uint k = 0; k < SEARCHES && k < searches; ++k)
+
 // The first place from `place` on whose rank is `least` or more, or else `size`.
 COPSE_FUNCTION uint next_reaching(const global uint* tree, const global ulong* level_starts,
                                   uint size, uint place, uint least) {
@@ -49,6 +51,34 @@ kernel void find_firsts(const global uint* tree, const global ulong* level_start
   }
 }
 
+// Each query's `ended`, or `npos` if its code is `groups` or more. A work-item takes its SEARCHES
+// one step further in turn, so that a CPU waits for many reads at once.
+kernel void find_ended(const global uint* codes, ulong count, const global void* query_lows,
+                       uint type, uint is_open, uint groups, const global uint* starts,
+                       const global ulong* highs, global uint* restrict all_ended) {
+  const ulong own = COPSE_ITEM * SEARCHES;
+  const uint searches = (uint)min(sub_sat(count, own), (ulong)SEARCHES);
+  ulong lows[SEARCHES];
+  uint firsts[SEARCHES];
+  uint lengths[SEARCHES];
+  uint longest = 0;
+  EACH_SEARCH {
+    const uint code = codes[own + k];
+    lows[k] = word_at(query_lows, own + k, type);
+    firsts[k] = code < groups ? starts[code] : COPSE_NPOS;
+    lengths[k] = code < groups ? starts[code + 1] - firsts[k] : 0;
+    longest = max(longest, lengths[k]);
+  }
+  ROLLED for (uint step = 0; longest != 0; longest /= 2, ++step) {
+    EACH_SEARCH {
+      const uint length = lengths[k] >> step;
+      const ulong high = highs[length != 0 ? firsts[k] + length / 2 : 0];
+      firsts[k] += (length - length / 2) * ((high < lows[k]) | (is_open & (high == lows[k])));
+    }
+  }
+  EACH_SEARCH { all_ended[own + k] = firsts[k]; }
+}
+
 // As `first_place_from`, in steps that double, for a place that is likely to be near the first.
 COPSE_FUNCTION uint near_place_from(const global ulong* times, uint first, uint end, ulong word,
                                     bool beyond) {
@@ -63,29 +93,23 @@ COPSE_FUNCTION uint near_place_from(const global ulong* times, uint first, uint 
   return first_place_from(times, first, end, word, beyond);
 }
 
-// Writes either the `counts`, or the other two.
-kernel void measure_queries(const global uint* codes, ulong count, const global void* query_lows,
-                            uint low_type, uint low_is_open, const global void* query_highs,
-                            uint high_type, uint high_is_open, uint groups,
-                            const global uint* starts, const global ulong* lows,
-                            const global ulong* highs, global uint* restrict counts,
-                            global uint* restrict all_ended, global uint* restrict all_started) {
+// Without `all_started`, the `answers` become the counts. They come in as each query's `ended`.
+kernel void measure_queries(const global uint* codes, ulong count, const global void* query_highs,
+                            uint type, uint is_open, const global uint* starts,
+                            const global ulong* lows, global uint* restrict answers,
+                            global uint* restrict all_started) {
   const ulong i = COPSE_ITEM;
   if (i >= count) {
     return;
   }
-  const uint code = codes[i];
-  const ulong low = word_at(query_lows, i, low_type);
-  const ulong high = word_at(query_highs, i, high_type);
-  const uint start = code < groups ? starts[code] : 0;
-  const uint end = code < groups ? starts[code + 1] : 0;
-  const uint ended = first_place_from(highs, start, end, low, low_is_open);
-  const uint started = near_place_from(lows, ended, end, high, !high_is_open);
-  if (counts) {
-    counts[i] = started - ended;
-  } else {
-    all_ended[i] = started == ended ? COPSE_NPOS : ended;
+  const uint ended = answers[i];
+  const uint end = ended == COPSE_NPOS ? ended : starts[codes[i] + 1];
+  const uint started = near_place_from(lows, ended, end, word_at(query_highs, i, type), !is_open);
+  if (all_started) {
+    answers[i] = started == ended ? COPSE_NPOS : ended;
     all_started[i] = started == ended ? COPSE_NPOS : started;
+  } else {
+    answers[i] = started - ended;
   }
 }
 
@@ -110,7 +134,8 @@ COPSE_FUNCTION neighbour nearer(neighbour a, neighbour b) {
   return first ? a : b;
 }
 
-// If `half_open`, the empty intervals of each code follow those of all codes.
+// If `half_open`, the empty intervals of each code follow those of all codes. The `rows` come in
+// as each query's `ended`.
 kernel void find_nearest(const global uint* codes, ulong count, const global void* query_lows,
                          const global void* query_highs, uint type, uint half_open,
                          uint high_is_open, uint groups, const global uint* starts,
@@ -131,7 +156,8 @@ kernel void find_nearest(const global uint* codes, ulong count, const global voi
     const uint group = (code < groups ? code : code - groups) + list * groups;
     const uint start = starts[group];
     const uint end = starts[group + 1];
-    const uint ended = first_place_from(highs, start, end, low, half_open);
+    const uint ended =
+        list == 0 && code < groups ? rows[i] : first_place_from(highs, start, end, low, half_open);
     if (ended != end) {
       const uint place = firsts[ended];
       const ulong next = lows[place];

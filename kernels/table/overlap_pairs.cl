@@ -104,6 +104,8 @@ COPSE_FUNCTION void store_joined(global void* rows, ulong i, uint row, bool is_w
 // On a GPU, each work-item puts so many places into local memory at a time. The work-group then
 // writes them out together, in runs that fill whole sectors.
 #define ROUND 16U
+// On a CPU, a search of the tree takes about as long as passing so many places.
+#define MOST_MISSED 16U
 
 // Without `queries` and `first_places`, each walk is one whole query.
 #if ITEMS != 1
@@ -122,10 +124,21 @@ list_meetings(const global ulong* offsets, ulong walks, const global uint* queri
   const uint ended = all_ended[query];
   uint place = ended == COPSE_NPOS ? COPSE_NPOS : first_places ? first_places[i] : firsts[ended];
 #if ITEMS == 1
-  ROLLED for (uint k = 0; k < length; ++k) {
-    place = k == 0 ? place : next_reaching(tree, level_starts, size, place + 1, ended);
+  if (place == COPSE_NPOS && length != 0) {
+    store_joined(left, offset, query, is_wide);
+    store_joined(right, offset, COPSE_NPOS, is_wide);
+    return;
+  }
+  // Every place is written, and then kept or overwritten, which spares a CPU its branches.
+  ROLLED for (uint k = 0, missed = 0; k < length; ++place) {
+    if (missed == MOST_MISSED) {
+      place = next_reaching(tree, level_starts, size, place, ended);
+    }
+    const uint meets = tree[size - 1 - place] >= ended;
     store_joined(left, offset + k, query, is_wide);
-    store_joined(right, offset + k, place == COPSE_NPOS ? place : ROW_AT(by_low, place), is_wide);
+    store_joined(right, offset + k, ROW_AT(by_low, place), is_wide);
+    k += meets;
+    missed = (missed + 1) & (meets - 1);
   }
 #else
   // One more than a round keeps the work-items in different banks.

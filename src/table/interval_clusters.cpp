@@ -40,8 +40,11 @@ shared_column cluster_codes(const interval_columns& given, const distance& gap) 
   if (by_low.rows().null()) {
     return clusters;
   }
-  const column in_order_of_ends =
-      make_column(device, type_id::uint32, {clusters, flag_equal(device, clusters, npos)});
+  column_parts parts{clusters};
+  if (by_low.starts().element<row>(groups) != size) {
+    parts.nulls = flag_equal(device, clusters, npos);
+  }
+  const column in_order_of_ends = make_column(device, type_id::uint32, std::move(parts));
   return table_for({&in_order_of_ends, 1}, false)->codes();
 }
 

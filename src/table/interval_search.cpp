@@ -58,30 +58,37 @@ const interval_search::reach_tree& interval_search::tree() const {
   return tree_.emplace(made);
 }
 
-void interval_search::measure(const interval_queries& left, const region& counts,
-                              const region& ended, const region& started) const {
-  const auto& [codes, lows, highs] = left;
-  range_kernels(by_low_.device())["measure_queries"](
-      at_least(lows.values.size), codes, lows.values.size, lows.values.elements,
-      number_of(lows.values.type.first), std::uint32_t{lows.open}, highs.values.elements,
-      number_of(highs.values.type.first), std::uint32_t{highs.open},
-      static_cast<std::uint32_t>(groups_), by_low_.starts(), by_low_.times(), by_high_.times(),
-      counts, ended, started);
+shared_column interval_search::ended(const interval_queries& left) const {
+  const context& device = by_low_.device();
+  const device_column& lows = left.lows.values;
+  shared_column ranks = new_column(device, lows.size, row_type);
+  range_kernels(device)["find_ended"](at_least(divide_up(lows.size, searches_per_item(device))),
+                                      left.codes, lows.size, lows.elements,
+                                      number_of(lows.type.first), std::uint32_t{left.lows.open},
+                                      static_cast<std::uint32_t>(groups_), by_low_.starts(),
+                                      by_high_.times(), ranks.memory(device));
+  return ranks;
+}
+
+shared_column interval_search::measure(const interval_queries& left, const region& started) const {
+  const context& device = by_low_.device();
+  const device_column& highs = left.highs.values;
+  shared_column answers = ended(left);
+  range_kernels(device)["measure_queries"](at_least(highs.size), left.codes, highs.size,
+                                           highs.elements, number_of(highs.type.first),
+                                           std::uint32_t{left.highs.open}, by_low_.starts(),
+                                           by_low_.times(), answers.memory(device), started);
+  return answers;
 }
 
 shared_column interval_search::counts(const interval_queries& left) const {
-  const context& device = by_low_.device();
-  shared_column numbers = new_column(device, left.lows.values.size, row_type);
-  measure(left, numbers.memory(device), region(device), region(device));
-  return numbers;
+  return measure(left, region(by_low_.device()));
 }
 
 meeting_bounds interval_search::bounds(const interval_queries& left) const {
   const context& device = by_low_.device();
-  const std::size_t count = left.lows.values.size;
-  meeting_bounds found{new_column(device, count, row_type), new_column(device, count, row_type)};
-  measure(left, region(device), found.ended.memory(device), found.started.memory(device));
-  return found;
+  const shared_column started = new_column(device, left.lows.values.size, row_type);
+  return {measure(left, started.memory(device)), started};
 }
 
 nearest_columns interval_search::nearest(const interval_queries& left,
@@ -90,7 +97,7 @@ nearest_columns interval_search::nearest(const interval_queries& left,
   const auto& [codes, lows, highs] = left;
   const std::size_t count = lows.values.size;
   const data_type of_distances = distance_type(type);
-  const shared_column rows = new_column(device, count, row_type);
+  const shared_column rows = ended(left);
   const shared_column distances = new_column(device, count, stored(of_distances));
   const region findings = region::zeroed(device, 1, sizeof(std::uint32_t));
   range_kernels(device)["find_nearest"](

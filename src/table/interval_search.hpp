@@ -60,8 +60,9 @@ class interval_search {
   [[nodiscard]] nearest_columns nearest(const interval_queries& left, const data_type& type) const;
 
  private:
-  void measure(const interval_queries& left, const region& counts, const region& ended,
-               const region& started) const;
+  [[nodiscard]] shared_column ended(const interval_queries& left) const;
+  /// Gives the counts if `started` is null, and else the other bound.
+  [[nodiscard]] shared_column measure(const interval_queries& left, const region& started) const;
 
   std::size_t groups_;
   bool half_open_;

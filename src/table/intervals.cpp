@@ -34,7 +34,7 @@ bool have_one_type(std::span<const column> ends) {
 library_program range_kernels(const context& device) {
   return {device,
           {"table/intervals.cl", "table/interval_search.cl", "table/overlap_pairs.cl"},
-          {{"COPSE_BITS", 32}}};
+          {{"COPSE_BITS", 32}, {"SEARCHES", searches_per_item(device)}}};
 }
 
 void check_own_ends(const context& device, const interval_columns& side) {

@@ -19,6 +19,11 @@ namespace copse::detail {
 /// Those of kernels/table/intervals.cl, and of the files that build on it.
 library_program range_kernels(const context& device);
 
+/// SEARCHES in those kernels: more than the misses that a CPU's core can overlap.
+inline std::size_t searches_per_item(const context& device) {
+  return device.device().kind == device_kind::cpu ? 32 : 1;
+}
+
 /// Checks a side, and gives its low and its high ends on the device, each in its `time_type`.
 /// Points are their own high ends. `side` is "left ", "right " or nothing.
 std::vector<column> checked_ends(const interval_columns& given, std::string_view side);
