@@ -99,6 +99,12 @@ def calls(rows: int) -> dict[str, Call]:
             lambda: copse.rolling(np.arange(rows), 3).sum(prices),
             lambda: pd.Series(prices).rolling(3, min_periods=1).sum(),
         ),
+        "overlap_join": Call(
+            lambda: copse.overlap_join(keys, None, keys, keys, symbols, symbols, "left")[0],
+            lambda: np.arange(rows).repeat(
+                pd.Series(keys).groupby([keys, symbols]).transform("size")
+            ),
+        ),
         "nearest points": Call(
             lambda: copse.PointIndex(places).nearest(backwards)[0].ravel(),
             lambda: np.arange(rows)[::-1],

@@ -48,3 +48,10 @@ def test_the_benchmark_of_windows_gets_the_answers_of_its_peers():
     arguments = [SCRIPT.with_name("windows.py"), "--rows", "2000", "--seconds", "0"]
     report = subprocess.check_output([sys.executable, "-B", *arguments])
     assert report.count(b"| geometric mean |") == 4
+
+
+def test_the_benchmark_of_ranges_gets_the_plain_answers():
+    arguments = [SCRIPT.with_name("ranges.py"), "--rows", "3000", "--seconds", "0"]
+    assert b"| all genes nest | 30,000 |" in subprocess.check_output(
+        [sys.executable, "-B", *arguments]
+    )

@@ -80,6 +80,10 @@ std::vector<column> in_one_end_type(std::vector<column> ends) {
     const std::vector<data_type> for_both = types_for_both(types.front(), one.type());
     types.insert(types.begin(), for_both.begin(), for_both.end());
   }
+  // Floats come first, or the values would decide the type of the distances, and their rounding.
+  if (std::ranges::any_of(ends, [](const column& one) { return is_float(one.type()); })) {
+    types.insert(types.begin(), type_id::float64);
+  }
   for (const data_type& type : types) {
     std::vector<column> held;
     for (const column& one : ends) {

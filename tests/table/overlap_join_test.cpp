@@ -324,6 +324,9 @@ TEST_CASE("distances between intervals are exact, in a type that holds them") {
   const column halves = distances(column(device, {2.5}), column(device, {1, 7}));
   CHECK(halves.type() == type_id::float64);
   CHECK(halves.values<double>().to_vector() == std::vector{1.5});
+  const column odd = distances(column(device, {0.5F}), column(device, longs{1 << 24}));
+  CHECK(odd.values<double>().to_vector() == std::vector{16'777'215.5});
+  CHECK(distances(column(device, {2.0F}), column(device, longs{1})).type() == type_id::float64);
   const data_type cents = data_type::decimal(18, 2);
   const std::int64_t nines = 999'999'999'999'999'999;
   const column far = distances(column(device, {nines}, cents), column(device, {-nines}, cents));
