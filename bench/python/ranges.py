@@ -30,7 +30,7 @@ BASES_PER_READ = 300
 #: The answers for so many left rows are compared with those of looking at every right row.
 CHECKED = 8
 #: The keys, the low ends and the high ends of one side.
-Columns = tuple[Any, Any, Any]
+Columns = tuple[Any, ...]
 
 
 @dataclass(frozen=True)
