@@ -29,6 +29,14 @@ COPSE_FUNCTION uint first_place_from(const global ulong* times, uint first, uint
 // As in timeline.hpp.
 #define LEG 64U
 
+// In a launch of `sweep_items()`, a CPU's work-item takes a whole leg, and keeps what neighbours
+// share.
+#define PLACES_PER_ITEM (ITEMS == 1 ? LEG : 1U)
+
+COPSE_FUNCTION uint places_at(ulong first, uint count) {
+  return ITEMS == 1 ? min(LEG, count - (uint)first) : 1;
+}
+
 // A tour visits the places in legs, in the order of their first rows. If the rows of each code
 // rise, the work-items that run together then read and write rows that fit the cache. The place may
 // be past the end.

@@ -99,12 +99,10 @@ COPSE_FUNCTION fold fold_nodes(const global fold* own, const global fold* heads,
   return all;
 }
 
-APART fold fold_places(const global element* elements, const global ulong* nulls,
-                       const global fold* own, const global fold* heads, const global fold* tails,
-                       uint count, uint first, uint end) {
-  const uint first_node = nodes_reaching(first);
-  const uint covered = sub_sat(end / FAN, first_node) * FAN;
-  fold all = fold_nodes(own, heads, tails, count / FAN, first_node, end / FAN);
+// With the places of the window that are in none of its whole nodes.
+COPSE_FUNCTION fold with_loose_places(fold all, const global element* elements,
+                                      const global ulong* nulls, uint first, uint end) {
+  const uint covered = sub_sat(end / FAN, nodes_reaching(first)) * FAN;
   const uint loose = end - first - covered;
   const uint before = (0 - first) % FAN;
 #if ITEMS == 1
@@ -118,6 +116,45 @@ APART fold fold_places(const global element* elements, const global ulong* nulls
   return all;
 }
 
+COPSE_FUNCTION void write_missing(fold_plan plan, global void* results, global uchar* missing,
+                                  uint row) {
+  if (missing) {
+    missing[row] = 1;
+  }
+  if (plan.result == WIDE_DECIMAL) {
+    store_decimal((global ulong*)results, row, fixed_of(0, 0));
+  } else {
+    store_number(results, row, plan.result, is_float(plan.result) ? nan_of(plan.result) : 0);
+  }
+}
+
+APART void fold_some_windows(const global element* restrict elements,
+                             const global ulong* restrict nulls,
+                             const global ulong* restrict nulls_before,
+                             const global fold* restrict own, const global fold* restrict heads,
+                             const global fold* restrict tails, const global uint2* restrict bounds,
+                             const global uint* restrict rows, uint count, uint first,
+                             fold_plan plan, global void* restrict results,
+                             global uchar* restrict missing, global uint* news) {
+  uint2 nodes = 0;
+  fold middle = {0};
+  ROLLED for (uint place = first; place - first < places_at(first, count); ++place) {
+    const uint row = ROW_AT(rows, place);
+    const uint2 window = bounds[place];
+    if (nodes.x != nodes_reaching(window.x) || nodes.y != window.y / FAN) {
+      nodes = (uint2)(nodes_reaching(window.x), window.y / FAN);
+      middle = fold_nodes(own, heads, tails, count / FAN, nodes.x, nodes.y);
+    }
+    const fold all = with_loose_places(middle, elements, nulls, window.x, window.y);
+    const uint values = unmarked_within(nulls, nulls_before, window.x, window.y);
+    if (values >= plan.least_values) {
+      write_fold(all, values, plan, results, row, news);
+    } else {
+      write_missing(plan, results, missing, row);
+    }
+  }
+}
+
 // `nulls` and `nulls_before` select the places of nulls. `missing` gets a flag for each row that
 // has too few values. Any of the three may be null.
 kernel void fold_windows(const global element* restrict elements,
@@ -128,24 +165,9 @@ kernel void fold_windows(const global element* restrict elements,
                          const global uint* restrict tour, uint count, fold_plan plan,
                          global void* restrict results, global uchar* restrict missing,
                          global uint* news) {
-  const ulong place = toured_place(tour, COPSE_ITEM, count);
-  if (place >= count) {
-    return;
-  }
-  const uint row = ROW_AT(rows, place);
-  const uint2 window = bounds[place];
-  const fold all = fold_places(elements, nulls, own, heads, tails, count, window.x, window.y);
-  const uint values = unmarked_within(nulls, nulls_before, window.x, window.y);
-  if (values >= plan.least_values) {
-    write_fold(all, values, plan, results, row, news);
-    return;
-  }
-  if (missing) {
-    missing[row] = 1;
-  }
-  if (plan.result == WIDE_DECIMAL) {
-    store_decimal((global ulong*)results, row, fixed_of(0, 0));
-  } else {
-    store_number(results, row, plan.result, is_float(plan.result) ? nan_of(plan.result) : 0);
+  const ulong first = toured_place(tour, COPSE_ITEM * PLACES_PER_ITEM, count);
+  if (first < count) {
+    fold_some_windows(elements, nulls, nulls_before, own, heads, tails, bounds, rows, count,
+                      (uint)first, plan, results, missing, news);
   }
 }

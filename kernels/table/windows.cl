@@ -41,8 +41,24 @@ RARE threshold float_start(ulong word, ulong length, uint type, bool includes_st
   return found;
 }
 
-APART uint2 window_of(const global ulong* times, uint place, uint start, uint end, uint2 low,
-                      uint2 high, window_rule rule) {
+// As `first_place_from`. If it is `near`, a CPU looks at four times after another, which takes
+// fewer steps and branches.
+COPSE_FUNCTION uint place_from(const global ulong* times, uint first, uint end, ulong word,
+                               bool beyond, bool near) {
+  const ulong bar = add_sat(word, (ulong)beyond);
+  ROLLED while (ITEMS == 1 && near && end - first >= 4 && bar != ULONG_MAX) {
+    const global ulong* next = times + first;
+    if (next[3] >= bar) {
+      return first + (next[0] < bar) + (next[1] < bar) + (next[2] < bar);
+    }
+    first += 4;
+  }
+  return first_place_from(times, first, end, word, beyond);
+}
+
+// It lies between the windows `low` and `high`.
+COPSE_FUNCTION uint2 window_of(const global ulong* times, uint place, uint start, uint end,
+                               uint2 low, uint2 high, window_rule rule, bool near) {
   const ulong word = times[place];
   threshold from = {sub_sat(word, rule.length), !rule.includes_start && word >= rule.length};
   if (rule.float_type != 0) {
@@ -50,33 +66,44 @@ APART uint2 window_of(const global ulong* times, uint place, uint start, uint en
   }
   // Most times have no equal, which their neighbour shows.
   uint last = place + (rule.includes_end ? 1 : 0);
-  if (rule.includes_end && last < end && times[last] == word) {
-    last = first_place_from(times, max(last, low.y), min(end, high.y), word, true);
-  } else if (!rule.includes_end && last > start && times[last - 1] == word) {
-    last = first_place_from(times, max(start, low.y), min(last, high.y), word, false);
+  if (rule.includes_end ? last < end && times[last] == word
+                        : last > start && times[last - 1] == word) {
+    last = place_from(times, max(rule.includes_end ? last : start, low.y), min(end, high.y), word,
+                      rule.includes_end, near);
   }
   return (
-      uint2)(first_place_from(times, max(start, low.x), min(last, high.x), from.word, from.beyond),
+      uint2)(place_from(times, max(start, low.x), min(last, high.x), from.word, from.beyond, near),
              last);
 }
 
-// Windows only move forward. So a first launch finds that of each leg's first place, and the
-// second, with a `step` of one, searches between those. A row without a code has an empty window.
+APART void find_some_windows(const global ulong* restrict times, const global uint* restrict codes,
+                             const global uint* restrict starts, uint count, window_rule rule,
+                             const global uint2* restrict samples, uint first, uint places,
+                             global uint2* restrict bounds) {
+  const uint leg = first / LEG;
+  uint2 window = samples ? samples[leg] : (uint2)(0);
+  const uint2 high = samples && (leg + 1UL) * LEG < count ? samples[leg + 1] : (uint2)(count);
+  ROLLED for (uint k = 0; k < places; ++k) {
+    const uint code = CODE(codes, first + k);
+    window = code == COPSE_NPOS ? (uint2)(starts[rule.groups])
+                                : window_of(times, first + k, starts[code], starts[code + 1],
+                                            window, high, rule, places > 1);
+    bounds[k] = window;
+  }
+}
+
+// Windows only move forward. So a first launch, which is `sampling`, finds that of each leg's first
+// place, and the second searches between those. A row without a code has an empty window.
 kernel void find_windows(const global ulong* restrict times, const global uint* restrict codes,
                          const global uint* restrict starts, uint count, window_rule rule,
-                         uint step, const global uint2* restrict samples,
+                         uint sampling, const global uint2* restrict samples,
                          global uint2* restrict bounds) {
-  if (COPSE_ITEM * step >= count) {
-    return;
+  const ulong first = COPSE_ITEM * (sampling ? LEG : PLACES_PER_ITEM);
+  if (first < count) {
+    find_some_windows(times, codes, starts, count, rule, samples, (uint)first,
+                      sampling ? 1 : places_at(first, count),
+                      bounds + (sampling ? COPSE_ITEM : first));
   }
-  const uint place = (uint)COPSE_ITEM * step;
-  const uint code = CODE(codes, place);
-  const uint sample = place / LEG;
-  const uint2 low = samples ? samples[sample] : (uint2)(0);
-  const uint2 high = samples && (sample + 1UL) * LEG < count ? samples[sample + 1] : (uint2)(count);
-  bounds[COPSE_ITEM] =
-      code == COPSE_NPOS ? (uint2)(starts[rule.groups])
-                         : window_of(times, place, starts[code], starts[code + 1], low, high, rule);
 }
 
 kernel void count_in_windows(const global uint2* restrict bounds,

@@ -109,6 +109,10 @@ timeline::timeline(const timed_codes& side, std::size_t groups, std::uint32_t ig
 
 std::size_t timeline::tour_items() const noexcept { return round_up(size_, leg_places); }
 
+std::size_t timeline::sweep_items() const {
+  return tour_items() / (group_items(device().device()) == 1 ? leg_places : 1);
+}
+
 region timeline::arranged(const region& elements, std::size_t element_bytes) const {
   if (elements.null() || rows_.null()) {
     return elements;

@@ -52,6 +52,8 @@ class timeline {
   /// For `toured_place` in kernels/table/timeline.h, in a launch of `tour_items()`. May be null.
   [[nodiscard]] const region& tour() const noexcept { return tour_; }
   [[nodiscard]] std::size_t tour_items() const noexcept;
+  /// The same for a kernel whose work-items take PLACES_PER_ITEM.
+  [[nodiscard]] std::size_t sweep_items() const;
 
   /// Elements that are by row, in the order of the places. Only enqueues.
   [[nodiscard]] region arranged(const region& elements, std::size_t element_bytes) const;

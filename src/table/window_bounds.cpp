@@ -26,16 +26,16 @@ region window_bounds(const timeline& line, const window_span& span) {
   const window_rule rule{
       span.length, is_floating(span.times) && span.length != 0 ? number_of(span.times) : 0,
       span.includes_start, span.includes_end, static_cast<std::uint32_t>(line.groups())};
-  const auto found = [&](std::size_t step, const region& samples) {
-    const std::size_t count = divide_up(line.size(), step);
+  const auto found = [&](bool sampling, const region& samples) {
+    const std::size_t count = sampling ? divide_up(line.size(), leg_places) : line.size();
     region bounds = region::scratch(device, count, 2 * sizeof(row));
-    windows_kernel(device, "find_windows")(at_least(count), line.times(), line.codes(),
-                                           line.starts(), line.count(), rule,
-                                           static_cast<std::uint32_t>(step), samples, bounds);
+    windows_kernel(device, "find_windows")(at_least(sampling ? count : line.sweep_items()),
+                                           line.times(), line.codes(), line.starts(), line.count(),
+                                           rule, std::uint32_t{sampling}, samples, bounds);
     return bounds;
   };
   const region none(device);
-  return found(1, line.size() > leg_places ? found(leg_places, none) : none);
+  return found(false, line.size() > leg_places ? found(true, none) : none);
 }
 
 marked_places::marked_places(const region& flags, std::size_t size) : marked_places(flags.owner()) {

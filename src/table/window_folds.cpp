@@ -41,7 +41,7 @@ void fold_into(const column_parts& results, const row_windows& windows, const fo
   for (std::uint32_t base = 0; nodes != 0; base += nodes, nodes /= fold_fan) {
     kernels["fold_level"](at_least(nodes), own, base, nodes, heads, tails);
   }
-  kernels["fold_windows"](at_least(line.tour_items()), elements, nulls.marks, nulls.before, own,
+  kernels["fold_windows"](at_least(line.sweep_items()), elements, nulls.marks, nulls.before, own,
                           heads, tails, windows.bounds, line.rows(), line.tour(), line.count(),
                           plan, results.values.memory(device), memory_of(device, results.nulls),
                           job.news());
