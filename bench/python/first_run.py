@@ -105,6 +105,10 @@ def calls(rows: int) -> dict[str, Call]:
                 pd.Series(keys).groupby([keys, symbols]).transform("size")
             ),
         ),
+        "lower_bound of strings": Call(
+            lambda: copse.SortedIndex(names).lower_bound(symbols),
+            lambda: np.sort(names).searchsorted(symbols),
+        ),
         "nearest points": Call(
             lambda: copse.PointIndex(places).nearest(backwards)[0].ravel(),
             lambda: np.arange(rows)[::-1],

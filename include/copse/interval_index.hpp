@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include <copse/detail/any_column_index.hpp>
 #include <copse/index.hpp>
 
 namespace copse {
@@ -29,7 +30,7 @@ any_index load_intervals(const context& device, key_type type, const std::filesy
 /// Intervals that do not change, and may nest, overlap and repeat. Interval `i` has the row `i`.
 /// A reversed query meets nothing. Its queries have the calling forms in <copse/index.hpp>, and it
 /// takes at most four times the memory of the ends, or a few KiB.
-template <detail::key K>
+template <detail::ordered_key K>
 class interval_index {
   using query = detail::query;
 
@@ -97,6 +98,57 @@ class interval_index {
   [[nodiscard]] detail::argument as_argument() const { return inner_.as_argument(); }
 
   detail::any_index inner_;
+};
+
+/// `interval_index<std::string>` has strings for ends. Those of an `interval_index<column>` are up
+/// to 16 columns of any types, such as a chromosome's name and a position. Ends are ordered, and
+/// batches are given, as for `sorted_index<std::string>` and `sorted_index<column>`.
+template <detail::general_key K>
+class interval_index<K> : public detail::general_index<interval_index<K>, K> {
+  using base = detail::general_index<interval_index<K>, K>;
+  using query = detail::query;
+  using braced = detail::braced_strings;
+
+ public:
+  /// An interval that is reversed, or has a null, is a `usage_error`.
+  template <detail::general_batch<K> Lows = braced, detail::general_batch<K> Highs = braced>
+  interval_index(const copse::context& device, Lows&& lows, Highs&& highs,
+                 interval_index_options options = {})
+      : base({detail::keys_allowed_by<K>, detail::columns_of(device, lows),
+              detail::columns_of(device, highs), options.half_open}) {}
+
+  /// Reads any file of intervals. Throws `file_error` if it is cut, damaged, foreign or newer, or
+  /// if `K` is `std::string` and its ends are not.
+  [[nodiscard]] static interval_index load(const copse::context& device,
+                                           const std::filesystem::path& path) {
+    return interval_index(
+        detail::any_column_index::load(device, nullptr, detail::keys_allowed_by<K>, path));
+  }
+
+  /// For each query, how many intervals meet it.
+  template <class Low = braced, class High = braced, class... Out>
+  requires detail::general_form<Low, K, row, Out...> && detail::general_form<High, K, row, Out...>
+  auto count_overlaps(Low&& low, High&& high, Out&&... out) const {
+    return this->template ask<query::count_range>(low, high)(out...);
+  }
+
+  /// The rows of those intervals, by low end and then by row. Blocks.
+  template <detail::general_batch<K> Low = braced, detail::general_batch<K> High = braced>
+  [[nodiscard]] auto overlaps(Low&& low, High&& high) const {
+    return this->list(low, high);
+  }
+
+  /// Of the intervals that hold each point, the one that starts last, then ends first, then has the
+  /// lowest row; or `npos`.
+  template <class Points = braced, class... Out>
+  requires detail::general_form<Points, K, row, Out...>
+  auto innermost(Points&& points, Out&&... out) const {
+    return this->template ask<query::find>(points)(out...);
+  }
+
+ private:
+  friend detail::internals;
+  explicit interval_index(detail::any_column_index untyped) : base(std::move(untyped)) {}
 };
 
 }  // namespace copse

@@ -50,8 +50,6 @@ kernel void find_common(const global ulong* characters, const global ulong* offs
   }
 }
 
-COPSE_FUNCTION ulong first_highest(ulong bytes) { return as_ulong(as_uchar8(bytes).s76543210); }
-
 // A word is the group, the bytes, and how many there are, which is TAKEN + 1 if more follow.
 kernel void form_words(const global ulong* characters, const global ulong* offsets,
                        const global uint* order, const global uint* places,

@@ -19,6 +19,9 @@ COPSE_FUNCTION ulong bytes_at(const global ulong* characters, ulong at, ulong le
   return bytes & ~0UL >> (64 - 8 * taken);
 }
 
+// Such bytes as a number that has their order.
+COPSE_FUNCTION ulong first_highest(ulong bytes) { return as_ulong(as_uchar8(bytes).s76543210); }
+
 // How many of `length` bytes agree, from the start.
 COPSE_FUNCTION ulong common_length(const global ulong* a, ulong a_at, const global ulong* b,
                                    ulong b_at, ulong length) {

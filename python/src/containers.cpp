@@ -12,20 +12,15 @@
 
 #include "index/descriptor.hpp"
 #include "io/entry_file.hpp"
+#include "io/index_file.hpp"
 #include "io/type_notes.hpp"
 #include "points.hpp"
-#include "table/dictionary_types.hpp"
 
 namespace copse::python {
 namespace {
 
 using namespace detail;
 using optional_column = std::optional<guarded_column>;
-
-struct typed_dictionary {
-  any_dictionary index;
-  dictionary_types keys;
-};
 
 std::optional<column> column_in(const optional_column& given) {
   return given ? std::optional(given->inner) : std::nullopt;
@@ -35,19 +30,17 @@ template <class Container>
 nb::class_<guarded<Container>> bind_container(nb::module_& core, const char* name) {
   using held = const guarded<Container>&;
   return nb::class_<guarded<Container>>(core, name)
-      .def("size",
-           [](held self) { return call(*self.owner, [&] { return self.inner.index.size(); }); })
-      .def("bytes",
-           [](held self) { return call(*self.owner, [&] { return self.inner.index.bytes(); }); })
-      .def("verify", [](held self) { call(*self.owner, [&] { self.inner.index.verify(); }); })
+      .def("size", [](held self) { return call(*self.owner, [&] { return self.inner.size(); }); })
+      .def("bytes", [](held self) { return call(*self.owner, [&] { return self.inner.bytes(); }); })
+      .def("verify", [](held self) { call(*self.owner, [&] { self.inner.verify(); }); })
       .def("reserve",
            [](guarded<Container>& self, std::size_t size) {
-             call<call_kind::writing>(*self.owner, [&] { self.inner.index.reserve(size); });
+             call<call_kind::writing>(*self.owner, [&] { self.inner.reserve(size); });
            })
-      .def_prop_ro("width", [](held self) { return self.inner.keys.types().size(); })
+      .def_prop_ro("width", [](held self) { return self.inner.types().size(); })
       .def_prop_ro("types", [](held self) {
         std::vector<std::string> names;
-        for (const data_type& type : self.inner.keys.types()) {
+        for (const data_type& type : self.inner.types()) {
           names.push_back(type.name());
         }
         return names;
@@ -63,37 +56,22 @@ guarded_index make_index(std::string_view layout, const column_list& given,
       {"btree", &btree_descriptor},
       {"bst", &bst_descriptor}};
   return guarded_call(given.at(0).owner, [&] {
-    const index_descriptor& kind = *kinds.at(layout);
-    const std::vector<column> keys = columns_of(given);
-    const key_types types(keys, kind.name);
-    return typed_index{types.build(kind, keys, column_in(rows)), types};
+    return column_index::of_keys(*kinds.at(layout), columns_of(given), column_in(rows));
   });
 }
 
 guarded_index make_intervals(const column_list& given, bool half_open) {
-  return guarded_call(given.at(0).owner, [&] {
-    const std::vector<column> ends = interval_types::in_one_type(columns_of(given));
-    const interval_types types({std::span(ends).first(ends.size() / 2), "interval_index"},
-                               half_open);
-    return typed_index{types.build(ends), types.ends(), types};
-  });
+  return guarded_call(given.at(0).owner,
+                      [&] { return column_index::of_intervals(columns_of(given), half_open); });
 }
 
-column answer(const typed_index& own, query asked, const std::vector<column>& keys,
-              destination wanted) {
-  return !own.intervals         ? own.keys.answer(own.index, asked, keys, wanted)
-         : asked == query::find ? own.intervals->innermost(own.index, keys, wanted)
-                                : own.intervals->count_overlaps(own.index, keys, wanted);
-}
-
+/// The offsets and the rows that `List` gives.
+template <match_columns (column_index::*List)(std::span<const column>) const>
 column_list list_rows(const guarded_index& self, const column_list& given, const place& where) {
-  const typed_index& own = self.inner;
   const context& device = self.owner->device;
   return call(*self.owner, [&] {
     const planned_copies copies(where.copies(1));
-    const std::vector<column> bounds = columns_of(given);
-    const match_columns found = own.intervals ? own.intervals->overlaps(own.index, bounds)
-                                              : own.keys.range(own.index, bounds);
+    const match_columns found = (self.inner.*List)(columns_of(given));
     return guarded_all(self.owner, std::array{make_column(device, type_id::int64, {found.offsets}),
                                               where.rows(device, found.rows)});
   });
@@ -115,44 +93,45 @@ void bind_index(nb::module_& core) {
       .value("erase", edit::erase);
 
   using held = const guarded_index&;
-  bind_container<typed_index>(core, "Index")
+  bind_container<column_index>(core, "Index")
       .def_static("of_keys", make_index, nb::arg(), nb::arg(), nb::arg().none())
       .def_static("of_intervals", make_intervals)
-      .def_prop_ro(
-          "half_open",
-          [](held self) { return self.inner.intervals && self.inner.intervals->half_open(); })
+      .def_prop_ro("half_open", [](held self) { return self.inner.half_open(); })
       .def("clone",
-           [](held self) {
-             return guarded_call(self.owner, [&] {
-               return typed_index{self.inner.index.clone(), self.inner.keys, self.inner.intervals};
-             });
-           })
-      .def("answer",
-           [](held self, query asked, const column_list& keys, const place& where) {
+           [](held self) { return guarded_call(self.owner, [&] { return self.inner.clone(); }); })
+      .def(
+          "answer",
+          [](held self, query asked, const column_list& keys, const place& where) {
+            return guarded_call(self.owner, [&] {
+              return where.widened(self.inner.answer(asked, columns_of(keys), where.destination()));
+            });
+          })
+      .def("count_prefix",
+           [](held self, const column_list& prefixes, const place& where) {
              return guarded_call(self.owner, [&] {
                return where.widened(
-                   answer(self.inner, asked, columns_of(keys), where.destination()));
+                   self.inner.count_prefix(columns_of(prefixes), where.destination()));
              });
            })
-      .def("list", list_rows)
+      .def("list", list_rows<&column_index::list>)
+      .def("list_equal", list_rows<&column_index::list_equal>)
+      .def("with_prefix", list_rows<&column_index::with_prefix>)
       .def("entries",
            [](held self) {
-             return guarded_all(self.owner, call(*self.owner, [&] {
-                                  return self.inner.keys.entries(self.inner.index);
-                                }));
+             return guarded_all(self.owner,
+                                call(*self.owner, [&] { return self.inner.entries(); }));
            })
       .def(
           "apply",
           [](guarded_index& self, edit change, const column_list& keys,
              const optional_column& rows) {
             return call<call_kind::writing>(*self.owner, [&] {
-              return self.inner.keys.apply(self.inner.index, change, columns_of(keys),
-                                           column_in(rows));
+              return self.inner.apply(change, columns_of(keys), column_in(rows));
             });
           },
           nb::arg(), nb::arg(), nb::arg().none())
       .def("save", [](held self, const std::filesystem::path& path) {
-        call(*self.owner, [&] { self.inner.index.save(path, note_on(self.inner.keys.types())); });
+        call(*self.owner, [&] { self.inner.save(path); });
       });
 }
 
@@ -222,7 +201,10 @@ void bind_files(nb::module_& core) {
       .value("half_open_intervals", saved_container::half_open_intervals)
       .value("points", saved_container::points)
       .value("entries", saved_container::entries)
-      .value("table", saved_container::table);
+      .value("table", saved_container::table)
+      .value("column_entries", saved_container::column_entries)
+      .value("closed_column_intervals", saved_container::closed_column_intervals)
+      .value("half_open_column_intervals", saved_container::half_open_column_intervals);
   nb::class_<saved_file>(core, "File")
       .def_static("read",
                   [](const std::filesystem::path& path) {
@@ -242,8 +224,8 @@ void bind_files(nb::module_& core) {
       .def("columns", [](const saved_file& self, const owner_pointer& owner) {
         return call(*owner, [&] {
           std::vector<column_list> all;
-          for (std::size_t i = 0; i < self.content->columns.size(); ++i) {
-            all.push_back(guarded_all(owner, noted_columns(owner->device, self.content, i)));
+          for (const std::vector<column>& key : loaded_keys(owner->device, self.content)) {
+            all.push_back(guarded_all(owner, key));
           }
           return all;
         });

@@ -27,7 +27,7 @@ using given_argument =
 
 argument argument_for(const given_argument& given, std::deque<shared_column>& kept) {
   if (const auto* const* index = std::get_if<const guarded_index*>(&given)) {
-    return (*index)->inner.index.as_argument();
+    return (*index)->inner.as_argument();
   }
   if (const auto* const* points = std::get_if<const guarded_points*>(&given)) {
     return (*points)->inner.as_argument();

@@ -205,3 +205,27 @@ def shapes(families=FAMILIES, most=3):
 def present(keys):
     """The keys without a null, each with its row."""
     return [(key, row) for row, key in enumerate(keys) if NULL not in key]
+
+
+def check_intervals(index, ends, half_open, lows, highs):
+    """`ends` has each interval's plain low and high end, and the queries are two `Key`s."""
+    intervals = sorted((low, row, high) for row, (low, high) in enumerate(ends))
+    before = tuple.__lt__ if half_open else tuple.__le__
+    met = [
+        [
+            row
+            for first, row, last in intervals
+            if NULL not in low + high
+            and all(before(a, b) for a in (first, low) for b in (last, high))
+        ]
+        for low, high in zip(lows.keys, highs.keys)
+    ]
+    assert ranges(*index.overlaps(lows.column, highs.column)) == met
+    assert listed(index.count_overlaps(lows.column, highs.column)) == list(map(len, met))
+
+    def innermost(point):
+        around = [one for one in intervals if one[0] <= point and before(point, one[2])]
+        latest = [(last, row) for first, row, last in around if first == around[-1][0]]
+        return min(latest)[1] if latest and NULL not in point else -1
+
+    assert listed(index.innermost(lows.column)) == list(map(innermost, lows.keys))

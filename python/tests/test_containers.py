@@ -13,6 +13,7 @@ from samples import (
     NULL,
     ORDERED,
     arrays,
+    check_intervals,
     keys,
     listed,
     plain,
@@ -152,29 +153,9 @@ def test_intervals_meet_queries_of_any_comparable_type(data, shape, half_open):
     rows = np.array([sorted([i, i + size], key=values.__getitem__) for i in range(size)], int)
     rows = rows.reshape(size, 2)
     index = copse.IntervalIndex(*[tuple(end[side] for end in ends) for side in rows.T], half_open)
-    intervals = sorted((values[low], row, values[high]) for row, (low, high) in enumerate(rows))
-    before = tuple.__lt__ if half_open else tuple.__le__
-
     lows = data.draw(keys(comparable(shape)))
     highs = data.draw(keys(comparable(shape), len(lows.keys)))
-    met = [
-        [
-            row
-            for first, row, last in intervals
-            if NULL not in low + high
-            and all(before(a, b) for a in (first, low) for b in (last, high))
-        ]
-        for low, high in zip(lows.keys, highs.keys)
-    ]
-    assert ranges(*index.overlaps(lows.column, highs.column)) == met
-    assert listed(index.count_overlaps(lows.column, highs.column)) == list(map(len, met))
-
-    def innermost(point):
-        around = [one for one in intervals if one[0] <= point and before(point, one[2])]
-        latest = [(last, row) for first, row, last in around if first == around[-1][0]]
-        return min(latest)[1] if latest and NULL not in point else -1
-
-    assert listed(index.innermost(lows.column)) == list(map(innermost, lows.keys))
+    check_intervals(index, [(values[a], values[b]) for a, b in rows], half_open, lows, highs)
 
 
 @pytest.mark.parametrize(("lows", "highs"), [([2], [1]), ([None, 1], [1, 1]), ([1], [1, 2])])

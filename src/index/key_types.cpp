@@ -48,16 +48,17 @@ key_types::key_types(std::span<const column> keys, std::string_view container) {
   for (const column& one : keys) {
     const data_type& type = one.type().values();
     if (family_of(type) == type_family::text) {
-      throw type_error(
-          fmt::format("a {} cannot hold strings; number them with a dictionary", container));
+      throw type_error(fmt::format(
+          "a {} cannot hold strings; use a sorted_index, or number them with a dictionary",
+          container));
     }
     if (keys.size() > (stored(type) == wide_type ? 1 : 2)) {
       throw usage_error(fmt::format(
-          "a key of a {} is one column, or two of at most 64 bits; number wider keys with a "
-          "dictionary",
+          "a key of a {} is one column, or two of at most 64 bits; use a sorted_index for wider "
+          "keys, or number them with a dictionary",
           container));
     }
-    types_.push_back(type.id() == type_id::null ? type_id::int64 : type);
+    types_.push_back(held_type(type));
     widened_.push_back(widened(types_.back()));
   }
 }
@@ -75,23 +76,13 @@ converted_key key_types::keys_for(std::span<const column> columns, rounding way)
 
 void key_types::check(const any_index& index, std::span<const column> columns,
                       std::size_t keys) const {
-  // Each of two bounds has half of the columns.
-  check_width(columns.size() / keys, index.core().name());
-  check_width(columns.size() - (keys - 1) * types_.size(), index.core().name());
-  check_columns(index.owner(), columns);
-}
-
-void key_types::check_width(std::size_t columns, std::string_view container) const {
-  if (columns != types_.size()) {
-    throw usage_error(fmt::format("the key has {} columns, but that of this {} has {}", columns,
-                                  container, types_.size()));
-  }
+  check_keys(index, columns, keys, types_.size());
 }
 
 any_index key_types::build(const index_descriptor& kind, std::span<const column> keys,
                            const std::optional<column>& rows) const {
   const context& device = keys.front().context();
-  check_width(keys.size(), kind.name);
+  check_key_columns(keys.size(), types_.size(), kind.name);
   check_columns(device, keys);
   std::vector<column> exact;
   for (std::size_t i = 0; i < keys.size(); ++i) {
@@ -126,15 +117,19 @@ std::size_t key_types::apply(any_index& index, edit change, std::span<const colu
 }
 
 std::vector<column> key_types::entries(const any_index& index) const {
-  const context& device = index.owner();
   entry_buffers listed = index.device_entries();
-  const shared_column keys(std::move(listed.keys), index.core().type());
+  std::vector<column> columns =
+      columns_for(index.owner(), {std::move(listed.keys), index.core().type()});
+  columns.push_back(rows_column(index.owner(), {std::move(listed.rows), row_type}));
+  return columns;
+}
+
+std::vector<column> key_types::columns_for(const context& device, const shared_column& keys) const {
   const std::array parts = types_.size() == 2 ? split_pairs(device, keys) : std::array{keys, keys};
   std::vector<column> columns;
   for (std::size_t i = 0; i < types_.size(); ++i) {
     columns.push_back(without_loss(make_column(device, widened_[i], {parts.at(i)}), types_[i]));
   }
-  columns.push_back(rows_column(device, {std::move(listed.rows), row_type}));
   return columns;
 }
 
@@ -196,6 +191,47 @@ match_columns key_types::range(const any_index& index, std::span<const column> b
   return list_usable(device, low.keys, high.keys,
                      either(device, low.unusable(device), high.unusable(device)),
                      [&](const auto& lows, const auto& highs) { return index.range(lows, highs); });
+}
+
+data_type held_type(const data_type& given) {
+  return given.values().id() == type_id::null ? type_id::int64 : given.values();
+}
+
+void check_key_columns(std::size_t columns, std::size_t width, std::string_view container) {
+  if (columns != width) {
+    throw usage_error(fmt::format("the key has {} columns, but that of this {} has {}", columns,
+                                  container, width));
+  }
+}
+
+void check_keys(const any_index& index, std::span<const column> columns, std::size_t keys,
+                std::size_t width) {
+  // Each of two bounds has half of the columns.
+  check_key_columns(columns.size() / keys, width, index.core().name());
+  check_key_columns(columns.size() - (keys - 1) * width, width, index.core().name());
+  check_columns(index.owner(), columns);
+}
+
+std::vector<column> with_pairs_split(std::span<const column> key) {
+  std::vector<column> parts;
+  for (const column& given : key) {
+    if (given.type().id() != type_id::tagged || is_number(stored(given.type()))) {
+      parts.push_back(given);
+      continue;
+    }
+    for (const shared_column& half : split_pairs(given.context(), readable_values(given))) {
+      parts.push_back(make_column(given.context(), type_for(half.type), {half}));
+    }
+  }
+  return parts;
+}
+
+row_mask flag_reversed_numbers(std::span<const column> lows, std::span<const column> highs,
+                               bool or_equal) {
+  const context& device = lows.front().context();
+  const key_types own(lows, "interval_index");
+  const converted_key end = own.keys_for(highs, or_equal ? rounding::below : rounding::floor);
+  return either(device, end.missed, flag_greater(device, own.keys_for(lows).keys, end.keys));
 }
 
 match_columns list_usable(

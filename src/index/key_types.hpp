@@ -41,6 +41,9 @@ class key_types {
                     const std::optional<column>& rows) const;
   /// The keys in order, and then their rows.
   [[nodiscard]] std::vector<column> entries(const any_index& index) const;
+  /// The columns that keys of the index stand for.
+  [[nodiscard]] std::vector<column> columns_for(const context& device,
+                                                const shared_column& keys) const;
 
   /// `count_range` takes the low columns, and then the high ones. A rank of a null is `of_null`.
   [[nodiscard]] column answer(const any_index& index, query asked, std::span<const column> keys,
@@ -50,10 +53,7 @@ class key_types {
   /// The columns as keys of the index.
   [[nodiscard]] converted_key keys_for(std::span<const column> columns,
                                        rounding way = rounding::exact) const;
-  /// Throws `usage_error` unless they are `keys` keys, of one length and of the index's context.
   void check(const any_index& index, std::span<const column> columns, std::size_t keys) const;
-  /// Throws `usage_error` unless a key has so many columns.
-  void check_width(std::size_t columns, std::string_view container) const;
   /// Whether the index can take them as they are.
   [[nodiscard]] bool are_ready(std::span<const column> columns) const;
   /// For such columns.
@@ -65,6 +65,25 @@ class key_types {
   /// With 32 bits or more.
   std::vector<data_type> widened_;
 };
+
+/// The type in which an index holds a column of this one.
+data_type held_type(const data_type& given);
+
+/// Throws `usage_error` unless a key has the `width` of that container's.
+void check_key_columns(std::size_t columns, std::size_t width, std::string_view container);
+
+/// Throws `usage_error` unless they are `keys` keys of that `width`, of one length and of the
+/// index's context.
+void check_keys(const any_index& index, std::span<const column> columns, std::size_t keys,
+                std::size_t width);
+
+/// With two columns in the place of each that shows typed pairs.
+std::vector<column> with_pairs_split(std::span<const column> key);
+
+/// The rows whose low key is greater than their high key, or if `or_equal`, not less. Each key is
+/// one that an index can hold, and their types compare. Those with a null are unspecified.
+row_mask flag_reversed_numbers(std::span<const column> lows, std::span<const column> highs,
+                               bool or_equal);
 
 /// `any_index::range` for the rows that `unusable` leaves, as `list` gives it.
 match_columns list_usable(

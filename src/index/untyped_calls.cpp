@@ -20,19 +20,11 @@ std::vector<column> checked_parts(const key_types& types, std::string_view conta
                                   std::span<const column> one, std::span<const column> other = {}) {
   std::vector<column> parts;
   for (const std::span<const column> key : {one, other}) {
-    const std::size_t before = parts.size();
-    for (const column& given : key) {
-      if (given.type().id() != type_id::tagged || is_number(stored(given.type()))) {
-        parts.push_back(given);
-        continue;
-      }
-      for (const shared_column& half : split_pairs(given.context(), readable_values(given))) {
-        parts.push_back(make_column(given.context(), type_for(half.type), {half}));
-      }
-    }
+    const std::vector<column> split = with_pairs_split(key);
     if (!key.empty()) {
-      types.check_width(parts.size() - before, container);
+      check_key_columns(split.size(), types.types().size(), container);
     }
+    parts.insert(parts.end(), split.begin(), split.end());
   }
   return parts;
 }

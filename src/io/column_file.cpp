@@ -59,12 +59,20 @@ std::string names_of(std::span<const key_type> types) {
 
 }  // namespace
 
+std::string_view content_of(saved_container container) {
+  return has_entries(container)                     ? "an index's entries"
+         : has_intervals(container)                 ? "intervals"
+         : container == saved_container::dictionary ? "a dictionary"
+         : container == saved_container::table      ? "a table"
+                                                    : "points";
+}
+
 std::size_t saved_column::size() const noexcept {
   return elements.size() / bytes_of(type) - (is_text(type) ? 1 : 0);
 }
 
 void write_columns(const std::filesystem::path& path, saved_columns content) {
-  const bool of_table = content.container == saved_container::table;
+  const bool of_table = is_laid_out_as_table(content.container);
   std::vector<column_heading> headings;
   for (saved_column& one : content.columns) {
     const std::size_t size = of_table ? one.size() : content.size;
@@ -94,11 +102,11 @@ bool is_of_container(const file_reader& file, saved_container container) {
 saved_columns read_columns(file_reader& file) {
   const auto details = std::bit_cast<column_details>(file.header().details);
   if (details.container < saved_container::dictionary ||
-      details.container > saved_container::points) {
+      details.container > saved_container::half_open_column_intervals) {
     file.refuse("it is of another container: it holds one of a later release");
   }
   // A table may have more columns than the details can count.
-  const bool of_table = details.container == saved_container::table;
+  const bool of_table = is_laid_out_as_table(details.container);
   const std::size_t columns = of_table ? file.header().count : details.columns;
   file.expect_at_least(columns * sizeof(column_heading));
   std::vector<column_heading> headings(columns);
@@ -147,11 +155,11 @@ saved_columns read_columns(const std::filesystem::path& path,
   }
   saved_columns content = read_columns(file);
   if (std::ranges::none_of(containers, holds)) {
-    file.refuse(fmt::format("it is of another container: it holds {}",
-                            holds(saved_container::dictionary) ? "a dictionary"
-                            : holds(saved_container::table)    ? "a table"
-                            : holds(saved_container::points)   ? "points"
-                                                               : "intervals"));
+    if (has_intervals(content.container) && std::ranges::any_of(containers, has_intervals)) {
+      file.refuse(other_keys_reason);
+    }
+    file.refuse(
+        fmt::format("it is of another container: it holds {}", content_of(content.container)));
   }
   std::vector<key_type> found;
   for (const saved_column& one : content.columns) {

@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <copse/detail/type_name.hpp>
@@ -24,8 +25,38 @@ enum class saved_container : std::uint16_t {
   /// Its columns have lengths of their own. See table_layout.hpp.
   table,
   /// See point_file.hpp.
-  points
+  points,
+  /// These three are laid out as a table is. See index_file.hpp.
+  column_entries,
+  closed_column_intervals,
+  half_open_column_intervals
 };
+
+constexpr bool is_laid_out_as_table(saved_container container) {
+  return container == saved_container::table || container >= saved_container::column_entries;
+}
+
+constexpr bool has_entries(saved_container container) {
+  return container == saved_container::entries || container == saved_container::column_entries;
+}
+
+constexpr bool has_half_open_intervals(saved_container container) {
+  return container == saved_container::half_open_intervals ||
+         container == saved_container::half_open_column_intervals;
+}
+
+constexpr bool has_intervals(saved_container container) {
+  return has_half_open_intervals(container) || container == saved_container::closed_intervals ||
+         container == saved_container::closed_column_intervals;
+}
+
+/// For messages, such as "a dictionary".
+std::string_view content_of(saved_container container);
+
+/// Why a container of numbers cannot load the file of an index of other keys.
+inline constexpr const char* other_keys_reason =
+    "it has another key type: its keys are strings, ordered categories or more than two numbers, "
+    "which only a sorted_index or an interval_index of such keys can load";
 
 struct saved_column {
   key_type type;
@@ -41,7 +72,7 @@ struct saved_column {
 /// The content of a file in version 2 of the format of docs/file-format.md.
 struct saved_columns {
   saved_container container;
-  /// That of each column, or zero for a table.
+  /// That of each column, or zero if it is laid out as a table.
   std::size_t size = 0;
   std::vector<saved_column> columns;
 };

@@ -91,6 +91,9 @@ void write_entries(const std::filesystem::path& path, key_type type, saved_entri
 
 saved_entries read_entries(const std::filesystem::path& path, key_type type) {
   file_reader file(path);
+  if (is_of_container(file, saved_container::column_entries)) {
+    file.refuse(other_keys_reason);
+  }
   if (file.header().version != entries_version &&
       !is_of_container(file, saved_container::entries)) {
     file.refuse(

@@ -89,8 +89,8 @@ column loaded_part(const context& device, const saved_table& file, std::size_t p
 
 }  // namespace
 
-void write_table(const std::filesystem::path& path, const table& whole) {
-  saved_columns content{saved_container::table, 0, {saved_names(whole.names())}};
+void write_table(const std::filesystem::path& path, const table& whole, saved_container container) {
+  saved_columns content{container, 0, {saved_names(whole.names())}};
   for (std::size_t i = 0; i < whole.names().size(); ++i) {
     naming_column(whole.names()[i], [&] { add_parts(whole.columns()[i], content.columns); });
   }

@@ -14,6 +14,7 @@ namespace copse::detail {
 column loaded_column(const context& device, const saved_table& file, const saved_field& field);
 
 /// An ordered category must have each of its categories once.
-void write_table(const std::filesystem::path& path, const table& whole);
+void write_table(const std::filesystem::path& path, const table& whole,
+                 saved_container container = saved_container::table);
 
 }  // namespace copse::detail

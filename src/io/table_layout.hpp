@@ -38,6 +38,9 @@ struct saved_table {
   std::vector<saved_field> fields;
 };
 
+/// Nothing unless the parts fit each other.
+std::optional<std::vector<saved_field>> fields_of(const saved_columns& content);
+
 /// Throws `file_error` unless the file is whole, holds a table, and has parts that fit each other.
 /// It needs no device, and leaves the types and the values unchecked.
 saved_table read_table(const std::filesystem::path& path);

@@ -36,6 +36,11 @@ column coded_end_to_end(const column& first, const column& second, bool ordered)
                  recoded(second, places.slice(before, both.size() - before), both, ordered)}));
 }
 
+bool codes_differ(const context& device, const shared_column& one, const shared_column& other) {
+  return flags_any(
+      device, either(device, flag_greater(device, one, other), flag_greater(device, other, one)));
+}
+
 }  // namespace
 
 column with_distinct_categories(const column& values) {
@@ -54,6 +59,31 @@ column with_distinct_categories(const column& values) {
   }
   return recoded(values, distinct.codes(), gathered(categories, distinct.firsts()),
                  values.type().ordered());
+}
+
+bool categories_rise(const column& ordered) {
+  const std::span categories(&ordered.categories(), 1);
+  return !codes_differ(ordered.context(), grouping(categories).codes(),
+                       grouping(categories, {.sorted = true}).codes());
+}
+
+column places_among_categories(const column& ordered, const column& values) {
+  const context& device = ordered.context();
+  const key_table known({&ordered.categories(), 1}, null_keys::equal);
+  if (values.type().id() == type_id::category) {
+    const key_table own({&values.categories(), 1}, null_keys::equal, {.codes = true});
+    const shared_column found = known.find({&values.categories(), 1});
+    if (!values.type().ordered() || own.size() != known.size() ||
+        codes_differ(device, found, own.codes())) {
+      throw type_error(
+          "an ordered category cannot be ordered against other categories; give both the same");
+    }
+  }
+  const column_parts found{known.find({&values, 1}), device_nulls(values)};
+  if (flags_any(device, except(device, flag_equal(device, found.values, npos), found.nulls))) {
+    throw type_error("a value that is none of the ordered categories has no place in their order");
+  }
+  return make_column(device, type_id::uint32, found);
 }
 
 column end_to_end(const column& first, const column& second) {

@@ -14,8 +14,10 @@
 #include "index/dictionary/members.hpp"
 #include "index/key_types.hpp"
 #include "runtime/tuning.hpp"
+#include "table/categories.hpp"
 #include "table/grouping.hpp"
 #include "table/key_pairs.hpp"
+#include "table/order_codes.hpp"
 #include "table/ordering.hpp"
 
 namespace copse::detail {
@@ -86,57 +88,22 @@ column_pair joint_ranks(std::span<const column> one, std::span<const column> oth
   return {ranks.slice(0, one[0].size()), ranks.slice(one[0].size(), other[0].size())};
 }
 
-/// The same for one column of strings, whose nulls stay. It works on each category once.
-column_pair string_ranks(const column_pair& sides) {
-  const auto values_of = [](const column& one) { return state_of(one).categories.value_or(one); };
-  column_pair ranks = joint_ranks(std::array{values_of(sides[0])}, std::array{values_of(sides[1])});
-  for (std::size_t i = 0; i < ranks.size(); ++i) {
-    const column& given = sides.at(i);
-    const shared_column own = readable_values(ranks.at(i));
-    ranks.at(i) = make_column(
-        given.context(), type_id::uint32,
-        {state_of(given).categories ? gathered(given.context(), own, readable_values(given)) : own,
-         device_nulls(given)});
-  }
-  return ranks;
-}
-
-bool differ(const context& device, const shared_column& one, const shared_column& other) {
-  return flags_any(
-      device, either(device, flag_greater(device, one, other), flag_greater(device, other, one)));
-}
-
-/// Whether the order of its categories is that of their values.
-bool rises(const column& ordered) {
-  const std::span categories(&ordered.categories(), 1);
-  return !differ(ordered.context(), grouping(categories).codes(),
-                 grouping(categories, {.sorted = true}).codes());
+/// Numbers that have the order of each string of `asked` among `known`. Nulls stay.
+column_pair string_ranks(const column& known, const column& asked) {
+  std::vector<column> held{known};
+  const order_codes codes(held, 1);
+  return {held.front(), codes.numbers_for({&asked, 1}, search_kind::ordered).front()};
 }
 
 /// The places of both in the order of the first one's categories.
 column_pair category_places(const column& ordered, const column& other) {
-  const context& device = ordered.context();
-  const category_ranks places(ordered);
-  const key_table known({&ordered.categories(), 1}, null_keys::equal);
-  if (other.type().id() == type_id::category) {
-    const key_table own({&other.categories(), 1}, null_keys::equal, {.codes = true});
-    const shared_column found = known.find({&other.categories(), 1});
-    if (!other.type().ordered() || own.size() != known.size() ||
-        differ(device, found, own.codes())) {
-      throw type_error(
-          "an ordered category cannot be ordered against other categories; give both the same");
-    }
-  }
-  const column_parts found{known.find({&other, 1}), device_nulls(other)};
-  if (flags_any(device, except(device, flag_equal(device, found.values, npos), found.nulls))) {
-    throw type_error("a value that is none of the ordered categories has no place in their order");
-  }
-  return {places.ranks(ordered), make_column(device, type_id::uint32, found)};
+  return {category_ranks(ordered).ranks(ordered), places_among_categories(ordered, other)};
 }
 
 /// Two columns of numbers or times that are ordered as these are.
 column_pair as_numbers(const column& known, const column& asked) {
-  if (known.type().ordered() && (asked.type().id() == type_id::category || !rises(known))) {
+  if (known.type().ordered() &&
+      (asked.type().id() == type_id::category || !categories_rise(known))) {
     return category_places(known, asked);
   }
   if (asked.type().ordered() && known.type().id() == type_id::category) {
@@ -145,7 +112,7 @@ column_pair as_numbers(const column& known, const column& asked) {
   const column typed = is_untyped(known) && !is_untyped(asked)
                            ? only_nulls(known.context(), asked.type().values(), known.size())
                            : known;
-  return family_of(typed.type()) == type_family::text ? string_ranks({typed, asked})
+  return family_of(typed.type()) == type_family::text ? string_ranks(typed, asked)
                                                       : column_pair{typed, asked};
 }
 

@@ -132,6 +132,15 @@ void visit_indexes(const context& device, const tour_column& keys) {
   ask_all(index_intervals(device, keys.all(), keys.all(), {}), keys.all());
 }
 
+void visit_other_keys(const context& device, const typed_column& words) {
+  const column names = borrowed(device, words);
+  static_cast<void>(sorted_index<column>(device, names).with_prefix(names.slice(0, 100)));
+  const column numbers = arange(device, tour_rows);
+  const std::vector key{names, numbers, names};
+  static_cast<void>(sorted_index<column>(device, key).device_entries());
+  static_cast<void>(interval_index<column>(device, key, key).overlaps(key, key));
+}
+
 /// Each type, dimension and metric has searches of its own, so these are only the commonest.
 void visit_points(const context& device) {
   std::vector<point<float, 3>> points(tour_rows);
@@ -294,6 +303,7 @@ void visit_all(const context& device) {
   visit_arithmetic(device, words.all());
   visit_windows(device);
   visit_ranges(device, words.all());
+  visit_other_keys(device, words.all());
   for (const scalar type : {i32, i64, f32, f64}) {
     const tour_column numbers = random_column(device, {type});
     visit_keyed_calls(device, {numbers.all()});

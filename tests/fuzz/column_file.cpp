@@ -7,6 +7,7 @@
 #include <copse/error.hpp>
 
 #include "io/column_file.hpp"
+#include "io/entry_file.hpp"
 #include "io/table_layout.hpp"
 #include "runtime/key_type.hpp"
 #include "saved_frame.hpp"
@@ -50,18 +51,35 @@ bool loads_columns(std::string_view file) {
   }
 }
 
+void check_fields(const std::vector<copse::detail::saved_column>& parts,
+                  const std::vector<copse::detail::saved_field>& fields) {
+  for (const auto& field : fields) {
+    expect(parts[field.values].size() == parts[1].size(), "the columns have one length");
+    for (const std::size_t at : {field.values, field.categories.value_or(field.values)}) {
+      const std::size_t bits = 8 * parts.at(at + 1).elements.size();
+      expect(bits == 0 || bits >= parts[at].size(), "each row has a bit, if any has");
+    }
+  }
+}
+
 bool loads_table(std::string_view file) {
   try {
     const copse::detail::saved_table content = copse::detail::read_table(as_file(file));
-    const auto& parts = content.parts->columns;
-    for (const auto& field : content.fields) {
-      expect(parts[field.values].size() == parts[1].size(), "the columns have one length");
-      for (const std::size_t at : {field.values, field.categories.value_or(field.values)}) {
-        const std::size_t bits = 8 * parts.at(at + 1).elements.size();
-        expect(bits == 0 || bits >= parts[at].size(), "each row has a bit, if any has");
-      }
-    }
+    check_fields(content.parts->columns, content.fields);
     return true;
+  } catch (const copse::file_error&) {
+    return false;
+  }
+}
+
+bool loads_index_of_columns(std::string_view file) {
+  try {
+    const copse::detail::saved_columns content = copse::detail::read_any_file(as_file(file));
+    const auto fields = is_laid_out_as_table(content.container) ? fields_of(content) : std::nullopt;
+    if (fields) {
+      check_fields(content.columns, *fields);
+    }
+    return fields.has_value();
   } catch (const copse::file_error&) {
     return false;
   }
@@ -72,4 +90,5 @@ bool loads_table(std::string_view file) {
 void fuzz(std::string_view input) {
   fuzz_saved(input, loads_columns);
   fuzz_saved(input, loads_table);
+  fuzz_saved(input, loads_index_of_columns);
 }

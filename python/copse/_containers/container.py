@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 from .. import _context, _core
 from .._columns.answers import Answer, give_unchanged
 from .._columns.arguments import Call, DeviceSource, Key, Values, check_paired
-from .._columns.source import Kind
+from .._columns.source import Kind, Source
 from .._context import Context
 from .._core import Column, Saved
 from .._errors import FileError, UsageError, WrongTypeError
@@ -17,6 +17,22 @@ from .._files import Path, as_file, path_of, saved_by
 from .._pickles import OpenedOnUse
 
 Inner = TypeVar("Inner", _core.Index, _core.Dictionary, _core.Points)
+
+
+class BoundsCall(Call):
+    """Reads a column once if both bounds have it, so that the core searches for it once."""
+
+    def __init__(self, context: Context | None, *arguments: Values) -> None:
+        super().__init__(context, *arguments)
+        self._known: list[tuple[Values, Source]] = []
+
+    def source(self, values: Values) -> Source:
+        for given, source in self._known:
+            if given is values:
+                return source
+        source = super().source(values)
+        self._known.append((values, source))
+        return source
 
 
 class Container(OpenedOnUse, Generic[Inner]):
@@ -82,6 +98,11 @@ class Container(OpenedOnUse, Generic[Inner]):
     def _read_file(self, path: Path) -> _core.File:
         file = _core.File.read(path_of(path))
         if (saved := file.container) not in self._saved_as:
+            if saved == Saved.column_entries and Saved.entries in self._saved_as:
+                raise FileError(
+                    f"cannot load '{os.fsdecode(path)}': it has another key type, such as strings, "
+                    "which only a SortedIndex can hold"
+                )
             content = saved.name.split("_")[-1]
             content = f"a {content}" if saved in (Saved.dictionary, Saved.table) else content
             raise FileError(
@@ -153,7 +174,9 @@ class Container(OpenedOnUse, Generic[Inner]):
 
     def _read_bounds(self, lows: Values, highs: Values) -> Key:
         """As one key, with the low columns first."""
-        low, high = self._read(lows, "lows"), self._read(highs, "highs")
+        call, width = BoundsCall(self._context), self._inner.width
+        low = call.key(lows, "lows", any_shape=True, width=width)
+        high = call.key(highs, "highs", any_shape=True, width=width)
         if (low.shape, len(low.columns)) != (high.shape, len(high.columns)):
             raise UsageError(
                 f"lows has {len(low.columns)} columns of the shape {low.shape}, but highs "
@@ -173,5 +196,5 @@ class Container(OpenedOnUse, Generic[Inner]):
         return give_unchanged(self._context, column)
 
     def _restore(self, saved: Saved, columns: list[list[Column]]) -> None:
-        """For `_load`. Each of the file's columns has one part, or two if it is of pairs."""
+        """For `_load`. Each list is a key, the rows, or one of a dictionary's columns."""
         raise NotImplementedError

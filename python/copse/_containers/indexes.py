@@ -1,6 +1,7 @@
 """The four indexes from keys to rows."""
 
-from typing import Any, Self
+from collections.abc import Callable
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from .._errors import count_of
 from .._files import Path
 from .container import Container
 
+_Listing: TypeAlias = Callable[[list[Column], _core.Place], list[Column]]
+
 
 class Searchable(Container[_core.Index]):
     """What the indexes and the intervals share."""
@@ -30,13 +33,14 @@ class Searchable(Container[_core.Index]):
         column = numpy_arrays.read(self._context._handle, keys)
         return numpy_arrays.numbers(self._inner.answer(query, [column], ON_HOST))
 
-    def _list(self, key: Key) -> tuple[Answer, Answer]:
-        offsets, rows = self._inner.list(key.columns, key.place)
+    @staticmethod
+    def _list(search: _Listing, key: Key) -> tuple[Answer, Answer]:
+        offsets, rows = search(key.columns, key.place)
         return give(key, offsets), give(key, rows)
 
 
 class _Index(Searchable):
-    _saved_as = (Saved.entries,)
+    _saved_as: ClassVar[tuple[Saved, ...]] = (Saved.entries,)
     _layout: str
 
     def __init__(
@@ -69,10 +73,10 @@ class _Index(Searchable):
         return bool(self._answer(Query.contains, self._read_single(key)))
 
     def entries(self) -> tuple[Answer, Answer]:
-        """The keys in order, as a tuple if they are pairs, and their rows."""
+        """The keys in order, as a tuple if they have several columns, and their rows."""
         *columns, rows = self._open.entries()
         keys = tuple(self._own_keys(column, place) for place, column in enumerate(columns))
-        return keys if len(keys) == 2 else keys[0], numpy_arrays.numbers(
+        return keys if len(keys) > 1 else keys[0], numpy_arrays.numbers(
             _core.positions(rows, ON_HOST)
         )
 
@@ -81,7 +85,7 @@ class _Index(Searchable):
         *columns, rows = self._open.entries()
         keys = tuple(Array._of(self._context, column) for column in columns)
         wide = _core.positions(rows, _core.Place(True, None))
-        return keys if len(keys) == 2 else keys[0], Array._of(self._context, wide)
+        return keys if len(keys) > 1 else keys[0], Array._of(self._context, wide)
 
 
 class _OrderedIndex(_Index):
@@ -102,7 +106,7 @@ class _OrderedIndex(_Index):
 
         Query ``i`` has ``rows[offsets[i]:offsets[i + 1]]``.
         """
-        return self._list(self._read_bounds(lows, highs))
+        return self._list(self._inner.list, self._read_bounds(lows, highs))
 
 
 class _EditableIndex(_Index):
@@ -129,8 +133,10 @@ class SortedIndex(_OrderedIndex):
 
     Parameters
     ----------
-    keys : column of numbers or times, or a tuple of two
-        In any order. Nulls are left out.
+    keys : column, or a tuple of up to 16 columns
+        Of any types, and in any order. Strings go by their bytes, ordered categories by their
+        categories, and a tuple by its first column, then by its second, and so on. A row with a
+        null is left out.
     rows : column of integers, optional
         What each key stands for, from 0 to 2^32 - 2. By default, its position.
     compact : bool
@@ -144,9 +150,13 @@ class SortedIndex(_OrderedIndex):
     array([ 2, -1])
     >>> index.find_all([10, 15])
     (array([0, 2, 2]), array([1, 3]))
+    >>> quotes = copse.SortedIndex((["IBM", "AMD", "IBM"], [5, 7, 9]))
+    >>> quotes.range((["IBM"], [0]), (["IBM"], [8]))
+    (array([0, 1]), array([0]))
     """
 
     _layout = "sorted_index"
+    _saved_as = (Saved.entries, Saved.column_entries)
 
     def __init__(
         self,
@@ -191,9 +201,30 @@ class SortedIndex(_OrderedIndex):
 
     def find_all(self, keys: Values) -> tuple[Answer, Answer]:
         """The rows of all equal keys, in input order, as `range` gives them."""
-        key = self._read(keys)
-        key.columns *= 2
-        return self._list(key)
+        return self._list(self._inner.list_equal, self._read(keys))
+
+    def count_prefix(self, prefixes: Values) -> Answer:
+        """For each prefix, the number of keys that start with it.
+
+        The key must be one column of strings or bytes.
+
+        Examples
+        --------
+        >>> copse.SortedIndex(["oak", "ash", "aspen"]).count_prefix(["as", "b", ""])
+        array([2, 0, 3])
+        """
+        key = self._read(prefixes, "prefixes")
+        return give(key, self._inner.count_prefix(key.columns, key.place), key.shape)
+
+    def with_prefix(self, prefixes: Values) -> tuple[Answer, Answer]:
+        """The rows of those keys, in key order, as `range` gives them.
+
+        Examples
+        --------
+        >>> copse.SortedIndex(["oak", "aspen", "ash"]).with_prefix(["as", "o"])
+        (array([0, 2, 3]), array([2, 1, 0]))
+        """
+        return self._list(self._inner.with_prefix, self._read(prefixes, "prefixes"))
 
 
 class HashTable(_EditableIndex):
@@ -201,8 +232,10 @@ class HashTable(_EditableIndex):
 
     Parameters
     ----------
-    keys, rows, context
-        As for `SortedIndex`. The keys set the type; an empty list stands for ``int64``.
+    keys : column of numbers or times, or a tuple of two
+        They set the type; an empty list stands for ``int64``. Nulls are left out.
+    rows, context
+        As for `SortedIndex`.
 
     Examples
     --------

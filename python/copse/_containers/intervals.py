@@ -2,11 +2,14 @@
 
 from .. import _core
 from .._columns.answers import Answer
-from .._columns.arguments import Call, Values, check_paired
+from .._columns.arguments import Values, check_paired
 from .._context import Context
 from .._core import Column, Query, Saved
 from .._errors import UsageError
+from .container import BoundsCall
 from .indexes import Searchable
+
+_HALF_OPEN = (Saved.half_open_intervals, Saved.half_open_column_intervals)
 
 
 class IntervalIndex(Searchable):
@@ -14,8 +17,9 @@ class IntervalIndex(Searchable):
 
     Parameters
     ----------
-    lows, highs : columns of numbers or times, or tuples of two
-        The ends. None may be null, nor any interval reversed.
+    lows, highs : columns, or tuples of up to 16 columns
+        The ends, which are keys as for `SortedIndex`. None may be null, nor any
+        interval reversed.
     half_open : bool
         Whether the intervals and the queries exclude their high ends.
     context : Context, optional
@@ -27,9 +31,13 @@ class IntervalIndex(Searchable):
     array([ 1,  0, -1])
     >>> index.overlaps([18], [30])
     (array([0, 2]), array([0, 1]))
+    >>> chromosomes = ["chr1", "chrX"]
+    >>> genes = copse.IntervalIndex((chromosomes, [100, 100]), (chromosomes, [900, 500]))
+    >>> genes.innermost((["chrX", "chr7"], [200, 200]))
+    array([ 1, -1])
     """
 
-    _saved_as = (Saved.closed_intervals, Saved.half_open_intervals)
+    _saved_as = (Saved.closed_intervals, Saved.closed_column_intervals, *_HALF_OPEN)
 
     def __init__(
         self,
@@ -39,17 +47,17 @@ class IntervalIndex(Searchable):
         *,
         context: Context | None = None,
     ) -> None:
-        call = Call(context, lows, highs)
+        call = BoundsCall(context, lows, highs)
         low, high = call.kept_key(lows, "lows"), call.kept_key(highs, "highs")
         check_paired(low.indexes + high.indexes)
         self._context = call.context
-        self._restore(self._saved_as[bool(half_open)], [low.columns, high.columns])
+        saved = Saved.half_open_intervals if half_open else Saved.closed_intervals
+        self._restore(saved, [low.columns, high.columns])
 
     def _restore(self, saved: Saved, columns: list[list[Column]]) -> None:
         if len(columns) != 2 or len(columns[0]) != len(columns[1]):
             raise UsageError("lows and highs must have the same number of columns")
-        half_open = saved == Saved.half_open_intervals
-        self._inner = _core.Index.of_intervals(columns[0] + columns[1], half_open)
+        self._inner = _core.Index.of_intervals(columns[0] + columns[1], saved in _HALF_OPEN)
 
     def _noun(self) -> str:
         return "half-open intervals" if self._inner.half_open else "intervals"
@@ -63,7 +71,7 @@ class IntervalIndex(Searchable):
 
         Query ``i`` has ``rows[offsets[i]:offsets[i + 1]]``.
         """
-        return self._list(self._read_bounds(lows, highs))
+        return self._list(self._inner.list, self._read_bounds(lows, highs))
 
     def innermost(self, points: Values) -> Answer:
         """Of the intervals that hold each point, the one that starts last, or -1.

@@ -30,6 +30,12 @@ shared_column found_in(const any_dictionary& dictionary, std::span<const shared_
                        [&](const typed_output& codes) { dictionary.find(views_of(key), codes); });
 }
 
+void refuse_padded_twins() {
+  throw usage_error(
+      "some keys differ only in the zeros at their ends, which bytes of NumPy's dtype S cannot "
+      "tell apart; give a list of bytes");
+}
+
 shared_column as_held(const any_dictionary& dictionary, std::size_t position, const data_type& held,
                       const shared_column& elements, const data_type& given) {
   if (given.values().id() != type_id::padded_bytes || held.id() == type_id::padded_bytes) {
@@ -52,9 +58,7 @@ shared_column as_held(const any_dictionary& dictionary, std::size_t position, co
   };
   enter(stripped, 0);
   if (padded.size() != exact.size()) {
-    throw usage_error(
-        "some keys differ only in the zeros at their ends, which bytes of NumPy's dtype S cannot "
-        "tell apart; give a list of bytes");
+    refuse_padded_twins();
   }
   const shared_column codes = enter(elements, keys.size);
   const shared_column both(concatenate(device, std::array<typed_column, 2>{keys, elements}),

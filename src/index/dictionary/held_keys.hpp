@@ -24,4 +24,7 @@ shared_column found_in(const any_dictionary& dictionary, std::span<const shared_
 shared_column as_held(const any_dictionary& dictionary, std::size_t position, const data_type& held,
                       const shared_column& elements, const data_type& given);
 
+/// Throws the `usage_error` for a query of padded bytes that could mean either of two keys.
+[[noreturn]] void refuse_padded_twins();
+
 }  // namespace copse::detail

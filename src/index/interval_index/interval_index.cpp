@@ -73,6 +73,15 @@ const index_core& checked_intervals(const any_index& intervals, const typed_colu
   return index;
 }
 
+std::array<shared_column, 2> restored_ends(const index_core& index) {
+  const context& device = index.owner();
+  std::array ends{new_column(device, index.size(), index.type()),
+                  new_column(device, index.size(), index.type())};
+  interval_kernels(index)["restore_intervals"](at_least(index.size()), index, index.codec(),
+                                               ends[0].memory(device), ends[1].memory(device));
+  return ends;
+}
+
 template <class Word>
 class interval_core final : public layout_core<interval_index_layout<Word>, Word> {
   using layout = interval_index_layout<Word>;
@@ -139,15 +148,8 @@ class interval_core final : public layout_core<interval_index_layout<Word>, Word
 
  private:
   [[nodiscard]] std::array<device_column, 2> intervals() const {
-    const auto room = [&] {
-      return device_column{this->type(), this->size_,
-                           region::scratch(this->owner(), this->size_, sizeof(Word)),
-                           region(this->owner())};
-    };
-    std::array ends{room(), room()};
-    interval_kernels(*this)["restore_intervals"](at_least(this->size_), *this, this->codec(),
-                                                 ends[0].elements, ends[1].elements);
-    return ends;
+    const auto [lows, highs] = restored_ends(*this);
+    return {on_device(this->owner(), lows), on_device(this->owner(), highs)};
   }
 
   /// The quicker layout if it fits `most_bytes`.
@@ -244,6 +246,10 @@ std::optional<interval_index_options> interval_options_of(const any_index& index
     return interval_index_options{
         static_cast<const interval_core<decltype(word)>&>(core).half_open()};
   });
+}
+
+std::array<shared_column, 2> ends_of(const any_index& intervals) {
+  return restored_ends(intervals.core());
 }
 
 buffer answer_between(const any_index& intervals, query asked, const typed_column& first,

@@ -1,6 +1,7 @@
 #include "index/interval_index/interval_types.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include <copse/error.hpp>
 #include <copse/interval_index.hpp>
@@ -16,19 +17,6 @@ namespace {
 constexpr std::size_t interval_query_bytes = 64;
 
 }  // namespace
-
-std::vector<column> interval_types::in_one_type(std::span<const column> bounds) {
-  const std::size_t width = bounds.size() / 2;
-  std::vector<column> ends(bounds.begin(), bounds.end());
-  for (std::size_t i = 0; i < width; ++i) {
-    check_order_is_by_value(ends[i]);
-    check_order_is_by_value(ends[width + i]);
-    const auto [low, high] = detail::in_one_type(ends[i], ends[width + i]);
-    ends[i] = low;
-    ends[width + i] = high;
-  }
-  return ends;
-}
 
 any_index interval_types::build(std::span<const column> bounds) const {
   const context& device = bounds.front().context();
@@ -57,23 +45,25 @@ converted_key interval_types::first_reached(std::span<const column> points) cons
   return first;
 }
 
-interval_types::between interval_types::inwards(std::span<const column> bounds) const {
+interval_types::between interval_types::inwards(std::span<const column> bounds,
+                                                const row_mask& reversed) const {
   const context& device = bounds.front().context();
-  const std::span lows = bounds.first(bounds.size() / 2);
-  const std::span highs = bounds.last(bounds.size() / 2);
-  const rounding way = half_open_ ? rounding::below : rounding::floor;
-  const converted_key first = first_reached(lows);
-  const converted_key last = ends_.keys_for(highs, way);
-  row_mask meets_none = either(device, first.unusable(device), last.unusable(device));
-  if (std::ranges::any_of(lows, is_untyped)) {
-    return {first.keys, last.keys, meets_none};
+  const converted_key first = first_reached(bounds.first(bounds.size() / 2));
+  const converted_key last = ends_.keys_for(bounds.last(bounds.size() / 2),
+                                            half_open_ ? rounding::below : rounding::floor);
+  return {first.keys, last.keys,
+          either(device, either(device, first.unusable(device), last.unusable(device)), reversed)};
+}
+
+row_mask interval_types::flag_reversed(std::span<const column> bounds) const {
+  const std::size_t width = bounds.size() / 2;
+  for (std::size_t i = 0; i < bounds.size(); ++i) {
+    // It throws for a type that does not compare with the ends.
+    std::ignore = comparable_with(bounds[i], ends_.types()[i % width]);
   }
-  // Both may lie between the same two keys, so only their own type can tell their order.
-  const key_types own(lows, "interval_index");
-  const converted_key end = own.keys_for(highs, way);
-  meets_none = either(device, either(device, meets_none, end.missed),
-                      flag_greater(device, own.keys_for(lows).keys, end.keys));
-  return {first.keys, last.keys, meets_none};
+  return std::ranges::any_of(bounds.first(width), is_untyped)
+             ? std::nullopt
+             : flag_reversed_numbers(bounds.first(width), bounds.last(width), half_open_);
 }
 
 column interval_types::count_overlaps(const any_index& index, std::span<const column> bounds,
@@ -83,20 +73,28 @@ column interval_types::count_overlaps(const any_index& index, std::span<const co
     return key_types::answer_ready(index, query::count_range, bounds, wanted);
   }
   return answer_each(bounds, wanted, interval_query_bytes, [&](std::span<const column> piece) {
-    const between keys = inwards(piece);
-    return filled(index.owner(),
-                  {answer_between(index, query::count_range, keys.first, keys.last), row_type},
-                  keys.meets_none, 0);
+    return count_overlaps(index, piece, flag_reversed(piece));
   });
+}
+
+shared_column interval_types::count_overlaps(const any_index& index, std::span<const column> bounds,
+                                             const row_mask& reversed) const {
+  const between keys = inwards(bounds, reversed);
+  return filled(index.owner(),
+                {answer_between(index, query::count_range, keys.first, keys.last), row_type},
+                keys.meets_none, 0);
 }
 
 match_columns interval_types::overlaps(const any_index& index,
                                        std::span<const column> bounds) const {
   ends_.check(index, bounds, 2);
-  if (ends_.are_ready(bounds)) {
-    return ends_.range(index, bounds);
-  }
-  const between keys = inwards(bounds);
+  return ends_.are_ready(bounds) ? ends_.range(index, bounds)
+                                 : overlaps(index, bounds, flag_reversed(bounds));
+}
+
+match_columns interval_types::overlaps(const any_index& index, std::span<const column> bounds,
+                                       const row_mask& reversed) const {
+  const between keys = inwards(bounds, reversed);
   return list_usable(
       index.owner(), keys.first, keys.last, keys.meets_none,
       [&](const auto& first, const auto& last) { return list_between(index, first, last); });
