@@ -79,12 +79,13 @@ def comment_of(element: Element) -> str:
 
 
 def template_of(element: Element) -> str:
-    """With `class` in place of each concept."""
+    """With `class` in place of each concept, unless that is what sets a specialisation apart."""
+    keeps_concepts = "<" in text_of(element, "compoundname")
     parameters = []
     for parameter in element.findall("templateparamlist/param"):
         declared = f"{text_of(parameter, 'type')} {text_of(parameter, 'declname')}".strip()
         kind, _, name = declared.rpartition(" ")
-        if not re.fullmatch(r"std::\w+_t|bool|int|unsigned", kind):
+        if not keeps_concepts and not re.fullmatch(r"std::\w+_t|bool|int|unsigned", kind):
             kind = "class..." if kind.endswith("...") else "class"
         default = text_of(parameter, "defval")
         # The other defaults only let a braced list stand for an argument.

@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include <copse/detail/any_column_index.hpp>
+#include <copse/general_index.hpp>
 #include <copse/index.hpp>
 
 namespace copse {

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <copse/detail/any_column_index.hpp>
+#include <copse/general_index.hpp>
 #include <copse/index.hpp>
 
 namespace copse {

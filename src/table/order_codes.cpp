@@ -147,9 +147,10 @@ std::vector<column> order_codes::numbers_for(std::span<const column> keys, searc
 
 std::vector<column> order_codes::keys_for(std::span<const column> numbers) const {
   std::vector<column> key(numbers.begin(), numbers.end());
-  for (auto own = steps_.rbegin(); own != steps_.rend(); ++own) {
-    const std::vector<column> values = own->order->values_for(key[own->first]);
-    key.insert(key.erase(key.begin() + static_cast<std::ptrdiff_t>(own->first)), values.begin(),
+  for (std::size_t i = steps_.size(); i-- != 0;) {
+    const step& own = steps_[i];
+    const std::vector<column> values = own.order->values_for(key[own.first]);
+    key.insert(key.erase(key.begin() + static_cast<std::ptrdiff_t>(own.first)), values.begin(),
                values.end());
   }
   return key;
