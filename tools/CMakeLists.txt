@@ -1,4 +1,5 @@
 copse_find_package(libfmt-dev fmt)
+copse_find_package(libc6-dev Threads)
 copse_find_package(zlib1g-dev ZLIB)
 find_path(COPSE_CSV_INCLUDE_DIR csv.h)
 find_path(COPSE_DATE_INCLUDE_DIR date/date.h)
@@ -10,14 +11,15 @@ add_subdirectory(cli)
 add_executable(copse-devices copse_devices.cpp)
 target_link_libraries(copse-devices PRIVATE copse-cli)
 
-set(csv_sources formats/csv_reader.cpp formats/join_output.cpp formats/spelled_date.cpp
+set(csv_sources device/csv_keys.cpp formats/csv_header.cpp formats/csv_reader.cpp formats/csv_splitter.cpp
+  formats/join_output.cpp formats/spelled_date.cpp
   formats/time_parser.cpp formats/time_span.cpp)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-  formats/*.cpp reporting/*.cpp)
+  device/*.cpp formats/*.cpp input/*.cpp parallel/*.cpp reporting/*.cpp)
 list(REMOVE_ITEM sources ${csv_sources})
 add_library(copse-tool-support STATIC ${sources})
 target_include_directories(copse-tool-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(copse-tool-support PUBLIC copse-cli PRIVATE ZLIB::ZLIB)
+target_link_libraries(copse-tool-support PUBLIC copse-cli Threads::Threads PRIVATE ZLIB::ZLIB)
 
 foreach(tool IN ITEMS bed_overlap copse-lookup ip_country kmer_count kmer_match word_count)
   string(MAKE_C_IDENTIFIER ${tool} stem)

@@ -1,53 +1,71 @@
-// Finds the records of two BED files that overlap. A dictionary numbers the chromosomes, so that
-// one `interval_index` of (chromosome, position) holds them all.
+// Finds the records of two BED files that overlap. An `overlap_joiner` holds B's records by their
+// chromosome, and each block of A probes it.
 
 #include <algorithm>
 #include <cstdint>
-#include <iterator>
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <fmt/core.h>
-#include <copse/copse.hpp>
+#include <copse/overlap_join.hpp>
 
 #include "cli/command_line.hpp"
+#include "device/bounded_parts.hpp"
+#include "device/host_column.hpp"
+#include "device/shared_device.hpp"
 #include "formats/bed_reader.hpp"
-#include "formats/text_list.hpp"
-#include "matching/bounded_parts.hpp"
+#include "parallel/concatenate.hpp"
 #include "reporting/answer_check.hpp"
 #include "reporting/console.hpp"
+#include "reporting/output_lines.hpp"
 #include "reporting/phase_clock.hpp"
 
 namespace {
 
-using locus = copse::pair<copse::row, std::int64_t>;
-
 struct features {
-  /// Reads one batch, or the whole file.
-  features(tools::bed_reader& file, bool whole) {
-    for (tools::bed_record record; (whole || !lines.fills_batch()) && file.next(record);) {
-      // As in bedtools, a record without length meets the bases on both its sides.
-      const std::int64_t margin = record.start == record.end ? 1 : 0;
-      lines.push_back(record.line);
-      chromosomes.emplace_back(record.chromosome);
-      starts.push_back({0, record.start - margin});
-      ends.push_back({0, record.end + margin});
-    }
-  }
-
-  void place_on(const std::vector<copse::row>& codes) {
-    for (std::size_t i = 0; i < codes.size(); ++i) {
-      starts[i].first = ends[i].first = codes[i];
-    }
-  }
-
+  /// With the tab that parts a record of A from what follows it.
   tools::text_list lines;
-  std::vector<std::string> chromosomes;
-  std::vector<locus> starts;
-  std::vector<locus> ends;
+  tools::text_list chromosomes;
+  tools::buffer<std::int64_t> starts;
+  tools::buffer<std::int64_t> ends;
+};
+
+features read_features(tools::bed_reader& reader, tools::line_reader& lines, bool is_a) {
+  features found;
+  found.lines.characters.reserve(lines.bytes_left());
+  for (tools::bed_record record; reader.next(lines, record);) {
+    found.lines.characters.append(record.line);
+    found.lines.push_back(is_a ? "\t" : "");
+    found.chromosomes.push_back(record.chromosome);
+    // As in bedtools, a record without length meets the bases on both its sides.
+    const std::int64_t margin = record.start == record.end ? 1 : 0;
+    found.starts.push_back(record.start - margin);
+    found.ends.push_back(record.end + margin);
+  }
+  return found;
+}
+
+features read_b(tools::text_file& file) {
+  tools::bed_reader reader;
+  std::vector<features> parts = tools::parse_blocks(
+      file, reader.rules(), [&](auto& lines) { return read_features(reader, lines, false); });
+  return {tools::concatenate_texts(parts, &features::lines),
+          tools::concatenate_texts(parts, &features::chromosomes),
+          tools::concatenate(parts, &features::starts), tools::concatenate(parts, &features::ends)};
+}
+
+struct feature_columns {
+  feature_columns(const copse::context& device, const features& records)
+      : chromosomes(tools::host_column(device, records.chromosomes).to_device()),
+        starts(device, records.starts),
+        ends(device, records.ends) {}
+
+  copse::column chromosomes;
+  copse::column starts;
+  copse::column ends;
 };
 
 /// For `--check`: it scans from the first record that reaches a query.
@@ -55,27 +73,37 @@ class cpu_overlaps {
  public:
   explicit cpu_overlaps(const features& known) : known_(known) {
     for (copse::row row = 0; row < known.starts.size(); ++row) {
-      by_chromosome_[known.chromosomes[row]].push_back({known.starts[row].second, row, 0});
+      by_chromosome_[known.chromosomes[row]].push_back({known.starts[row], row, 0});
     }
     for (auto& [name, entries] : by_chromosome_) {
       std::ranges::stable_sort(entries, {}, &entry::start);
       std::int64_t reach = 0;
       for (entry& one : entries) {
-        one.reach = reach = std::max(reach, known.ends[one.row].second);
+        one.reach = reach = std::max(reach, known.ends[one.row]);
       }
     }
   }
 
-  std::vector<copse::row> rows_for(const features& asked, std::size_t i) {
-    const std::vector<entry>& entries = by_chromosome_[asked.chromosomes[i]];
-    std::vector<copse::row> rows;
-    for (auto one = std::ranges::upper_bound(entries, asked.starts[i].second, {}, &entry::reach);
-         one != entries.end() && one->start < asked.ends[i].second; ++one) {
-      if (known_.ends[one->row].second > asked.starts[i].second) {
-        rows.push_back(one->row);
+  /// The known records that meet each of `count` others from `first` on.
+  [[nodiscard]] copse::row_pairs probe(const features& asked, std::size_t first,
+                                       std::size_t count) const {
+    copse::row_pairs pairs;
+    for (copse::row i = 0; i < count; ++i) {
+      const auto chromosome = by_chromosome_.find(asked.chromosomes[first + i]);
+      if (chromosome == by_chromosome_.end()) {
+        continue;
+      }
+      const std::vector<entry>& entries = chromosome->second;
+      const std::int64_t start = asked.starts[first + i];
+      for (auto one = std::ranges::upper_bound(entries, start, {}, &entry::reach);
+           one != entries.end() && one->start < asked.ends[first + i]; ++one) {
+        if (known_.ends[one->row] > start) {
+          pairs.left.push_back(i);
+          pairs.right.push_back(one->row);
+        }
       }
     }
-    return rows;
+    return pairs;
   }
 
  private:
@@ -86,7 +114,87 @@ class cpu_overlaps {
   };
 
   const features& known_;
-  std::map<std::string, std::vector<entry>> by_chromosome_;
+  std::map<std::string_view, std::vector<entry>> by_chromosome_;
+};
+
+/// B, prepared for the blocks of A.
+class overlap_search {
+ public:
+  overlap_search(tools::shared_device& device, const features& b, bool checked)
+      : overlap_search(device, b, feature_columns(device.get(), b)) {
+    if (checked) {
+      reference_.emplace(b);
+    }
+  }
+
+  /// Many threads may call it at once.
+  void search(const features& a, bool counting, tools::block_output& output) {
+    std::vector<std::uint32_t> counts;
+    const feature_columns columns = device_.use([&](const copse::context& device) {
+      feature_columns uploaded(device, a);
+      counts = joiner_.count(uploaded.chromosomes, uploaded.starts, uploaded.ends).to_vector();
+      strangers_ += chromosomes_.probe(uploaded.chromosomes, copse::how::anti).left.size();
+      records_ += counts.size();
+      return uploaded;
+    });
+    for (std::size_t i = 0; counting && i < counts.size(); ++i) {
+      if (reference_) {
+        check_.compare<std::size_t>({counts[i]}, {reference_->probe(a, i, 1).right.size()});
+      }
+      tools::append_line(output.text, a.lines[i], counts[i]);
+    }
+    if (!counting) {
+      tools::in_bounded_parts(counts, [&](std::size_t first, std::size_t count) {
+        list(a, columns, first, count, output);
+      });
+    }
+  }
+
+  void report() const {
+    tools::write_note(fmt::format("records: {} in A, {} in B", records_, joiner_.size()));
+    if (strangers_ != 0) {
+      tools::write_note(fmt::format("records of A on a chromosome that B lacks: {}", strangers_));
+    }
+    if (reference_) {
+      check_.report();
+    }
+  }
+
+ private:
+  overlap_search(tools::shared_device& device, const features& b, const feature_columns& columns)
+      : device_(device),
+        b_(b),
+        joiner_(device.get(), columns.chromosomes, columns.starts, columns.ends,
+                {.half_open = true}),
+        chromosomes_(device.get(), columns.chromosomes) {}
+
+  void list(const features& a, const feature_columns& columns, std::size_t first, std::size_t count,
+            tools::block_output& output) {
+    const copse::row_pairs pairs = device_.use([&](const copse::context&) {
+      const copse::array_row_pairs found =
+          joiner_.probe(columns.chromosomes.slice(first, count), columns.starts.slice(first, count),
+                        columns.ends.slice(first, count));
+      return copse::row_pairs{found.left.to_vector(), found.right.to_vector()};
+    });
+    if (reference_) {
+      const copse::row_pairs expected = reference_->probe(a, first, count);
+      check_.compare(pairs.left, expected.left);
+      check_.compare(pairs.right, expected.right);
+    }
+    tools::append_pairs(
+        output, [&](std::size_t i) { return a.lines[first + pairs.left[i]]; }, b_.lines,
+        pairs.right);
+  }
+
+  tools::shared_device& device_;
+  const features& b_;
+  copse::overlap_joiner joiner_;
+  copse::joiner chromosomes_;
+  std::optional<cpu_overlaps> reference_;
+  tools::answer_check check_;
+  /// These two change only while the device is held.
+  std::size_t records_ = 0;
+  std::size_t strangers_ = 0;
 };
 
 int bed_overlap(cli::command_line& line) {
@@ -101,76 +209,23 @@ int bed_overlap(cli::command_line& line) {
   line.parse();
 
   tools::phase_clock clock;
-  const copse::context device = line.open_device();
-  clock.lap("start");
-  tools::bed_reader a_file(a_path);
-  tools::bed_reader b_file(b_path);
-  features b(b_file, true);
+  tools::shared_device device(line);
+  tools::text_file a_file(a_path);
+  tools::text_file b_file(b_path);
+  const features b = read_b(b_file);
   clock.lap("read");
-  copse::dictionary<std::string> chromosomes(device);
-  b.place_on(chromosomes.insert(b.chromosomes));
-  const copse::interval_index<locus> index(device, b.starts, b.ends, {.half_open = true});
+  device.wait();
+  clock.lap("start");
+  overlap_search overlaps(device, b, checked);
   clock.lap("build");
-  std::optional<cpu_overlaps> reference;
-  if (checked) {
-    reference.emplace(b);
-  }
 
-  tools::answer_check check;
-  std::size_t records = 0;
-  std::size_t strangers = 0;
-  std::string text;
-  for (features a(a_file, false); !a.lines.empty(); a = features(a_file, false)) {
-    clock.lap("read");
-    const std::vector<copse::row> codes = chromosomes.find(a.chromosomes);
-    a.place_on(codes);
-    records += codes.size();
-    strangers += static_cast<std::size_t>(std::ranges::count(codes, copse::npos));
-    const std::vector<std::uint32_t> counts = index.count_overlaps(a.starts, a.ends);
-    clock.lap("search");
-    for (std::size_t i = 0; counting && i < counts.size(); ++i) {
-      if (reference) {
-        check.compare<std::size_t>({counts[i]}, {reference->rows_for(a, i).size()});
-      }
-      text.append(a.lines[i]).append("\t").append(std::to_string(counts[i])) += '\n';
-    }
-    const auto list = [&](std::size_t first, std::size_t size) {
-      const copse::row_pairs pairs =
-          copse::pairs_of(device, index.overlaps(std::span(a.starts).subspan(first, size),
-                                                 std::span(a.ends).subspan(first, size)));
-      clock.lap("search");
-      if (reference) {
-        std::vector<copse::row> rows;
-        for (std::size_t i = first; i < first + size; ++i) {
-          std::ranges::copy(reference->rows_for(a, i), std::back_inserter(rows));
-        }
-        check.compare(pairs.right, rows);
-        clock.lap("check");
-      }
-      for (std::size_t i = 0; i < pairs.left.size(); ++i) {
-        text.append(a.lines[first + pairs.left[i]]).append("\t").append(b.lines[pairs.right[i]]) +=
-            '\n';
-        if (text.size() >= std::size_t{1} << 20U) {
-          tools::write_output(text);
-        }
-      }
-      clock.lap("write");
-    };
-    if (!counting) {
-      tools::in_bounded_parts(counts, list);
-    }
-    tools::write_output(text);
-    clock.lap("write");
-  }
-
-  tools::write_note(fmt::format("records: {} in A, {} in B", records, index.size()));
-  if (strangers != 0) {
-    tools::write_note(fmt::format("records of A on a chromosome that B lacks: {}", strangers));
-  }
-  if (checked) {
-    check.report();
-  }
-  clock.report();
+  tools::bed_reader reader;
+  tools::for_each_block(
+      a_file, reader.rules(), [&](auto& lines) { return read_features(reader, lines, true); },
+      [&](const features& a, auto& output) { overlaps.search(a, counting, output); });
+  clock.lap("stream");
+  overlaps.report();
+  clock.report(device.time_used());
   return 0;
 }
 

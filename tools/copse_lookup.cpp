@@ -1,27 +1,33 @@
 // Answers a file of queries from a file of keys, with any index, query and scalar key type.
 
-#include <array>
-#include <charconv>
+#include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 #include <fmt/core.h>
 #include <copse/copse.hpp>
 
 #include "cli/command_line.hpp"
+#include "device/shared_device.hpp"
 #include "formats/key_file.hpp"
+#include "parallel/concatenate.hpp"
 #include "reporting/answer_check.hpp"
 #include "reporting/console.hpp"
+#include "reporting/output_lines.hpp"
 #include "reporting/phase_clock.hpp"
 
 namespace {
 
-// Enough to hide the cost of a launch, in a few tens of megabytes.
+// Queries from an SOSD file: enough to hide the cost of a launch, in a few tens of megabytes.
 constexpr std::size_t batch_size = std::size_t{1} << 20U;
 
 struct request {
@@ -39,7 +45,7 @@ struct request {
 /// Asks an index or the reference. Each has only the queries that suit it.
 template <class Index, class K>
 std::vector<std::uint32_t> ask(const Index& index, const std::string& op,
-                               const std::vector<K>& queries) {
+                               std::span<const K> queries) {
   if constexpr (requires { index.count(queries); }) {
     if (op == "count") {
       return index.count(queries);
@@ -60,30 +66,76 @@ std::vector<std::uint32_t> ask(const Index& index, const std::string& op,
   return index.find(queries);
 }
 
-void print_answers(const std::vector<std::uint32_t>& answers) {
-  std::string text;
+void append_answers(const std::vector<std::uint32_t>& answers, tools::buffer<char>& text) {
   for (const std::uint32_t answer : answers) {
-    std::array<char, 16> digits{};
-    const std::int64_t shown = answer == copse::npos ? -1 : std::int64_t{answer};
-    text.append(digits.begin(), std::to_chars(digits.begin(), digits.end(), shown).ptr) += '\n';
+    tools::append_line(text, answer == copse::npos ? -1 : std::int64_t{answer});
   }
-  tools::write_output(text);
 }
 
-template <class Index, class K = typename Index::key_type>
-void look_up(const copse::context& device, const request& job, tools::phase_clock& clock) {
-  std::optional<tools::key_reader<K>> query_file;
-  if (!job.queries.empty()) {
-    query_file.emplace(job.queries, job.queries_kind.format);
+template <class K>
+tools::buffer<K> read_all_keys(const std::string& path, tools::key_format format) {
+  if (format == tools::key_format::sosd) {
+    tools::sosd_reader file(path, sizeof(K));
+    tools::buffer<K> keys(file.remaining());
+    file.read(keys.data(), keys.size());
+    return keys;
+  }
+  tools::text_file file(path);
+  std::vector<tools::buffer<K>> parts = tools::parse_blocks(file, {}, tools::read_keys<K>);
+  return tools::concatenate(parts, std::identity());
+}
+
+/// The file of queries, if there is one. It is opened first, so that a wrong name is found at once.
+class query_file {
+ public:
+  query_file(const request& job, std::size_t key_bytes) {
+    if (job.queries_kind.format == tools::key_format::sosd) {
+      binary_.emplace(job.queries, key_bytes);
+    } else if (!job.queries.empty()) {
+      text_.emplace(job.queries);
+    }
   }
 
+  /// Prints `answer(queries)` for each batch, and gives the number of queries.
+  template <class K>
+  std::size_t answer_all(
+      const std::function<std::vector<std::uint32_t>(std::span<const K>)>& answer) {
+    std::atomic<std::size_t> count = 0;
+    if (text_) {
+      tools::for_each_block(*text_, {}, tools::read_keys<K>,
+                            [&](const tools::buffer<K>& queries, tools::block_output& output) {
+                              append_answers(answer(queries), output.text);
+                              count += queries.size();
+                            });
+    }
+    while (binary_ && binary_->remaining() != 0) {
+      tools::buffer<K> queries(std::min(batch_size, binary_->remaining()));
+      binary_->read(queries.data(), queries.size());
+      tools::buffer<char> text;
+      append_answers(answer(std::as_const(queries)), text);
+      tools::write_output({text.data(), text.size()});
+      tools::show_progress(fmt::format("{} queries", count += queries.size()));
+    }
+    return count;
+  }
+
+ private:
+  std::optional<tools::text_file> text_;
+  std::optional<tools::sosd_reader> binary_;
+};
+
+template <class Index, class K = typename Index::key_type>
+void look_up(tools::shared_device& device, const request& job, tools::phase_clock& clock) {
+  query_file queries(job, sizeof(K));
   const bool saved = job.keys_kind.format == tools::key_format::saved_index;
-  std::vector<K> keys;
+  tools::buffer<K> keys;
   if (!saved) {
-    tools::key_reader<K>(job.keys, job.keys_kind.format).read(keys);
+    keys = read_all_keys<K>(job.keys, job.keys_kind.format);
     clock.lap("read");
   }
-  const Index index = saved ? Index::load(device, job.keys) : Index(device, keys);
+  device.wait();
+  clock.lap("start");
+  const Index index = saved ? Index::load(device.get(), job.keys) : Index(device.get(), keys);
   clock.lap(saved ? "load" : "build");
   tools::write_note(fmt::format("keys: {} ({}, {} bytes)", index.size(), job.type, index.bytes()));
 
@@ -105,25 +157,18 @@ void look_up(const copse::context& device, const request& job, tools::phase_cloc
     }
     clock.lap("check");
   }
-  keys = std::vector<K>();
+  keys = {};
 
   tools::answer_check check;
-  std::size_t count = 0;
-  for (std::vector<K> queries; query_file && query_file->read(queries, batch_size);) {
-    clock.lap("read");
-    const std::vector<std::uint32_t> answers = ask(index, job.op, queries);
-    clock.lap("search");
+  const std::size_t count = queries.answer_all<K>([&](std::span<const K> batch) {
+    std::vector<std::uint32_t> answers =
+        device.use([&](const copse::context&) { return ask(index, job.op, batch); });
     if (reference) {
-      check.compare(answers, ask(*reference, job.op, queries));
-      clock.lap("check");
+      check.compare(answers, ask(*reference, job.op, batch));
     }
-    print_answers(answers);
-    count += answers.size();
-    if (job.queries_kind.format == tools::key_format::sosd) {
-      tools::show_progress(fmt::format("{} queries", count));
-    }
-    clock.lap("write");
-  }
+    return answers;
+  });
+  clock.lap("stream");
   tools::write_note(fmt::format("queries: {}", count));
   if (job.check) {
     check.report();
@@ -204,10 +249,9 @@ int copse_lookup(cli::command_line& line) {
   settle_type(job, line.given("--type"));
 
   tools::phase_clock clock;
-  const copse::context device = line.open_device();
-  clock.lap("start");
+  tools::shared_device device(line);
   for_type(job.type)(job.index)(device, job, clock);
-  clock.report();
+  clock.report(device.time_used());
   return 0;
 }
 

@@ -1,176 +1,231 @@
-// Joins two CSV files on equal keys. Dictionaries number the right file's keys, and `find_all` on
-// an index of their codes gives every partner of a left row.
+// Joins two CSV files on equal keys. A `joiner` holds the right file's keys, and each block of the
+// left file probes it.
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <map>
-#include <span>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <fmt/core.h>
-#include <copse/copse.hpp>
+#include <copse/group_by.hpp>
+#include <copse/join.hpp>
 
 #include "cli/command_line.hpp"
-#include "formats/csv_reader.hpp"
+#include "cli/paired_columns.hpp"
+#include "device/bounded_parts.hpp"
+#include "device/csv_keys.hpp"
+#include "device/shared_device.hpp"
 #include "formats/join_output.hpp"
-#include "formats/number.hpp"
-#include "formats/text_list.hpp"
-#include "matching/bounded_parts.hpp"
-#include "matching/key_codes.hpp"
+#include "parallel/concatenate.hpp"
 #include "reporting/answer_check.hpp"
 #include "reporting/console.hpp"
+#include "reporting/output_lines.hpp"
 #include "reporting/phase_clock.hpp"
 
 namespace {
 
-// A row that lacks part of its key has its own side's kind, and so matches nothing.
-enum row_kind : copse::row { whole_key, keyless_left, keyless_right };
+using copse::how;
+using key_list = std::vector<copse::column>;
 
-template <class K>
-void read_key(const tools::csv_reader& file, row_kind if_missing, tools::key_columns<K>& keys) {
-  keys.kinds.push_back(whole_key);
-  for (std::size_t i = 0; i < keys.columns.size(); ++i) {
-    const std::string_view text = file.key(i);
-    const bool missing = std::integral<K> ? tools::is_missing(text) : text.empty();
-    keys.kinds.back() = missing ? if_missing : keys.kinds.back();
-    if constexpr (std::integral<K>) {
-      keys.columns[i].push_back(missing ? 0 : tools::parse_number<K>(text, file.here()));
-    } else {
-      keys.columns[i].emplace_back(text);
-    }
-  }
+bool lists_pairs(how kind) { return kind != how::semi && kind != how::anti; }
+
+struct keyed_rows {
+  tools::csv_keys keys;
+  /// Each row's part of an output row.
+  tools::text_list cells{};
+  /// For the right rows of an outer join, their keys in the left columns.
+  tools::text_list keys_as_left{};
+};
+
+keyed_rows read_right(tools::text_file& file, const tools::csv_header& header,
+                      const tools::csv_header& left_header, tools::key_kind keys, how kind) {
+  std::vector<keyed_rows> parts =
+      tools::parse_blocks(file, tools::csv_rules(header), [&](tools::line_reader& lines) {
+        keyed_rows part{{keys, header.key_columns.size()}};
+        for (tools::csv_reader rows(header, lines); rows.next();) {
+          part.keys.read(rows);
+          if (lists_pairs(kind)) {
+            tools::add_right_cells(rows, part.cells);
+          }
+          if (kind == how::outer) {
+            tools::add_keys_as_left_cells(left_header, rows, part.keys_as_left);
+          }
+        }
+        return part;
+      });
+  return {tools::csv_keys(tools::addresses_of(parts, &keyed_rows::keys)),
+          tools::concatenate_texts(parts, &keyed_rows::cells),
+          tools::concatenate_texts(parts, &keyed_rows::keys_as_left)};
 }
 
-/// The right file, and all that has been written.
-template <class K>
-class file_join {
+/// Tells how many partners left rows have at most, so that their pairs can be listed in parts.
+class partner_counter {
  public:
-  file_join(tools::csv_reader& left_file, tools::csv_reader& right_file, copse::how how,
-            tools::phase_clock& clock)
-      : left_file_(left_file),
-        how_(how),
-        clock_(clock),
-        right_(left_file.key_columns().size()),
-        output_(left_file, pairs() ? &right_file : nullptr) {
-    while (right_file.next()) {
-      read_key(right_file, keyless_right, right_);
-      right_cells_.push_back(pairs() ? tools::right_cells(right_file) : "");
-      if (how == copse::how::outer) {
-        right_keys_.push_back(tools::keys_as_left_cells(left_file, right_file));
+  partner_counter(const copse::context& device, const key_list& right, how kind)
+      : most_(lists_pairs(kind) ? static_cast<std::uint32_t>(right[0].size()) : 1) {
+    // So few make the parts long enough without counting for each row.
+    constexpr std::uint32_t few_partners = 32;
+    if (most_ > few_partners) {
+      const copse::groups groups = copse::group_by(device, right);
+      sizes_ = groups.count().values<std::uint32_t>().to_vector();
+      most_ = std::ranges::max(sizes_);
+      if (most_ > few_partners) {
+        distinct_.emplace(device, groups.keys());
       }
     }
-    partnered_.resize(right_.size());
-    clock.lap("read");
   }
 
-  void run(const copse::context& device, bool checked) {
-    const tools::key_codes<K> codes(device, right_);
-    const copse::sorted_index<copse::row> index(device, codes.known());
-    clock_.lap("build");
-    for (copse::row row = 0; checked && row < right_.size(); ++row) {
-      reference_[right_.at(row)].push_back(row);
+  [[nodiscard]] std::vector<std::uint32_t> count(tools::shared_device& device,
+                                                 const key_list& left) const {
+    std::vector<std::uint32_t> counts(left[0].size(), most_);
+    if (distinct_) {
+      const std::vector<copse::row> groups = device.use([&](const copse::context&) {
+        return distinct_->probe(left, how::left).right.to_vector();
+      });
+      std::ranges::transform(groups, counts.begin(), [&](copse::row group) {
+        return group == copse::npos ? 0 : sizes_[group];
+      });
     }
-    std::size_t left_count = 0;
-    for (; read_left(); left_count += left_.size()) {
-      const copse::array<copse::row> left_codes = codes.find(left_);
-      const std::vector<std::uint32_t> counts = index.count(left_codes).to_vector();
-      const auto take = [&](std::size_t first, std::size_t size) {
-        const std::vector<copse::row> partners =
-            pairs() ? index.find_all(left_codes.slice(first, size)).rows.to_vector()
-                    : std::vector<copse::row>();
-        clock_.lap("search");
-        write(first, {&counts[first], size}, partners, checked);
-      };
-      if (pairs()) {
-        tools::in_bounded_parts(counts, take);
-      } else {
-        take(0, counts.size());
+    return counts;
+  }
+
+ private:
+  std::uint32_t most_;
+  /// The number of right rows with each distinct key.
+  std::vector<std::uint32_t> sizes_;
+  std::optional<copse::joiner> distinct_;
+};
+
+/// For `--check`.
+class cpu_joiner {
+ public:
+  explicit cpu_joiner(const tools::csv_keys& right) {
+    for (copse::row row = 0; row < right.size(); ++row) {
+      if (const auto key = right.at(row)) {
+        rows_[*key].push_back(row);
       }
     }
-    for (std::size_t row = 0; row < right_keys_.size(); ++row) {
+  }
+
+  /// Of `count` left rows from `first` on.
+  [[nodiscard]] copse::row_pairs probe(const tools::csv_keys& left, std::size_t first,
+                                       std::size_t count, how kind) const {
+    copse::row_pairs pairs;
+    for (copse::row row = 0; row < count; ++row) {
+      const auto key = left.at(first + row);
+      const auto known = key ? rows_.find(*key) : rows_.end();
+      if (known != rows_.end() && lists_pairs(kind)) {
+        pairs.left.insert(pairs.left.end(), known->second.size(), row);
+        pairs.right.insert(pairs.right.end(), known->second.begin(), known->second.end());
+      } else if (known != rows_.end() ? kind == how::semi
+                                      : kind == how::anti || kind == how::left) {
+        pairs.left.push_back(row);
+        pairs.right.resize(lists_pairs(kind) ? pairs.left.size() : 0, copse::npos);
+      }
+    }
+    return pairs;
+  }
+
+ private:
+  std::map<std::vector<std::string>, std::vector<copse::row>> rows_;
+};
+
+/// The right file, prepared for the blocks of the left one.
+class file_join {
+ public:
+  file_join(tools::shared_device& device, const keyed_rows& right, std::string empty_cells,
+            how kind, bool checked)
+      : device_(device),
+        right_(right),
+        empty_cells_(std::move(empty_cells)),
+        kind_(kind == how::outer ? how::left : kind),
+        joiner_(device.get(), right.keys.columns(device.get())),
+        counter_(device.get(), right.keys.columns(device.get()), kind),
+        partnered_(right.keys_as_left.size()) {
+    if (checked) {
+      reference_.emplace(right.keys);
+    }
+  }
+
+  /// Many threads may call it at once.
+  void join(const keyed_rows& left, tools::block_output& output) {
+    const key_list keys = left.keys.columns(device_.get());
+    const auto join_part = [&](std::size_t first, std::size_t count) {
+      const copse::row_pairs pairs = probe(keys, first, count);
+      if (reference_) {
+        const copse::row_pairs expected = reference_->probe(left.keys, first, count, kind_);
+        check_.compare(pairs.left, expected.left);
+        check_.compare(pairs.right, expected.right);
+      }
+      write(left, first, pairs, output);
+    };
+    tools::in_bounded_parts(counter_.count(device_, keys), join_part);
+    output.await_turn();
+    left_rows_ += left.keys.size();
+    left_encoding_.append(left.keys.encoding());
+  }
+
+  /// Writes the right rows that an outer join has left over, and the counts.
+  void finish() {
+    tools::write_lines(partnered_.size(), [&](std::size_t row, tools::buffer<char>& text) {
       if (!partnered_[row]) {
-        output_.write(right_keys_[row], right_cells_[row]);
+        tools::append_line(text, right_.keys_as_left[row], right_.cells[row]);
         ++written_;
       }
-    }
-    output_.flush();
-    tools::write_note(
-        fmt::format("rows: {} left, {} right, {} written", left_count, right_.size(), written_));
-    if (checked) {
+    });
+    left_encoding_.warn_if_accents_differ(right_.keys.encoding());
+    tools::write_note(fmt::format("rows: {} left, {} right, {} written", left_rows_, joiner_.size(),
+                                  written_.load()));
+    if (reference_) {
       check_.report();
     }
   }
 
  private:
-  [[nodiscard]] bool pairs() const { return how_ != copse::how::semi && how_ != copse::how::anti; }
-
-  /// Gives false at the end of the file.
-  bool read_left() {
-    left_ = tools::key_columns<K>(right_.columns.size());
-    left_cells_.clear();
-    while (!left_cells_.fills_batch() && left_file_.next()) {
-      read_key(left_file_, keyless_left, left_);
-      left_cells_.push_back(tools::left_cells(left_file_));
+  copse::row_pairs probe(key_list keys, std::size_t first, std::size_t count) {
+    for (copse::column& column : keys) {
+      column = column.slice(first, count);
     }
-    clock_.lap("read");
-    return !left_cells_.empty();
+    return device_.use([&](const copse::context&) {
+      const copse::array_row_pairs pairs = joiner_.probe(keys, kind_);
+      return copse::row_pairs{pairs.left.to_vector(), pairs.right.to_vector()};
+    });
   }
 
-  /// The left rows from `first` on have `counts` partners. Those are listed if pairs are wanted.
-  void write(std::size_t first, std::span<const std::uint32_t> counts,
-             const std::vector<copse::row>& partners, bool checked) {
-    if (checked) {
-      check(first, counts, partners);
+  void write(const keyed_rows& left, std::size_t first, const copse::row_pairs& pairs,
+             tools::block_output& output) {
+    const auto left_cells = [&](std::size_t i) { return left.cells[first + pairs.left[i]]; };
+    tools::append_pairs(output, left_cells, right_.cells, pairs.right, empty_cells_);
+    for (std::size_t i = 0; !lists_pairs(kind_) && i < pairs.left.size(); ++i) {
+      tools::append_line(output.text, left_cells(i));
     }
-    auto partner = partners.begin();
-    for (std::size_t i = 0; i < counts.size(); ++i) {
-      const std::string_view cells = left_cells_[first + i];
-      if (counts[i] == 0 ? how_ != copse::how::inner && how_ != copse::how::semi
-                         : how_ == copse::how::semi) {
-        output_.write(cells);
-        ++written_;
-      }
-      for (const auto end = partner + (pairs() ? counts[i] : 0); partner != end; ++partner) {
-        output_.write(cells, right_cells_[*partner]);
-        partnered_[*partner] = true;
+    for (std::size_t i = 0; !partnered_.empty() && i < pairs.right.size(); ++i) {
+      // A write would take the cache line from the other cores, even if it changed nothing.
+      if (const copse::row row = pairs.right[i]; row != copse::npos && !partnered_[row]) {
+        partnered_[row].store(true, std::memory_order_relaxed);
       }
     }
-    written_ += partners.size();
-    clock_.lap("write");
+    written_ += pairs.left.size();
   }
 
-  void check(std::size_t first, std::span<const std::uint32_t> counts,
-             const std::vector<copse::row>& partners) {
-    const std::vector<copse::row> none;
-    std::vector<std::uint32_t> cpu_counts;
-    std::vector<copse::row> cpu_partners;
-    for (std::size_t i = 0; i < counts.size(); ++i) {
-      const auto known = reference_.find(left_.at(first + i));
-      const std::vector<copse::row>& rows = known == reference_.end() ? none : known->second;
-      cpu_counts.push_back(static_cast<std::uint32_t>(rows.size()));
-      cpu_partners.insert(cpu_partners.end(), rows.begin(), pairs() ? rows.end() : rows.begin());
-    }
-    check_.compare({counts.begin(), counts.end()}, cpu_counts);
-    check_.compare(partners, cpu_partners);
-    clock_.lap("check");
-  }
-
-  tools::csv_reader& left_file_;
-  copse::how how_;
-  tools::phase_clock& clock_;
-  tools::key_columns<K> right_;
-  tools::join_output output_;
-  tools::text_list right_cells_;
-  /// For an outer join, each right row's keys in the left columns.
-  tools::text_list right_keys_;
-  std::vector<bool> partnered_;
-  tools::key_columns<K> left_{0};
-  tools::text_list left_cells_;
-  std::map<std::pair<copse::row, std::vector<K>>, std::vector<copse::row>> reference_;
+  tools::shared_device& device_;
+  const keyed_rows& right_;
+  std::string empty_cells_;
+  /// That of each block.
+  how kind_;
+  copse::joiner joiner_;
+  partner_counter counter_;
+  std::optional<cpu_joiner> reference_;
   tools::answer_check check_;
-  std::size_t written_ = 0;
+  /// For each right row of an outer join.
+  std::vector<std::atomic<bool>> partnered_;
+  tools::key_encoding left_encoding_;
+  std::size_t left_rows_ = 0;
+  std::atomic<std::size_t> written_ = 0;
 };
 
 int equi_join(cli::command_line& line) {
@@ -178,33 +233,54 @@ int equi_join(cli::command_line& line) {
   const std::vector<std::string> hows{"inner", "left", "outer", "semi", "anti"};
   std::string left_path;
   std::string right_path;
-  std::vector<std::string> on;
-  std::string how = "inner";
+  std::string how_name = "inner";
   bool as_text = false;
   bool checked = false;
   line.positional("LEFT", left_path, "A CSV file of any size; - is stdin");
   line.positional("RIGHT", right_path, "A CSV file that fits in memory");
-  line.repeated_option("--on", on, "A column of the key; repeat it for several", true);
+  cli::paired_columns on(line, "on", "A column of the key; repeat it for several");
   line.flag("--text", as_text, "Compare keys as text, not as integers");
   line.choice(
-      "--how", how, hows,
+      "--how", how_name, hows,
       "Every pair of rows; also the left rows without a partner; also such right rows; only "
       "the left rows with a partner; or those with none");
   line.flag("--check", checked, "Compare every answer with the CPU's");
   line.parse();
+  if (on.left().empty()) {
+    cli::command_line::refuse("--on is required, or --left-on with --right-on");
+  }
+  const auto kind = static_cast<how>(std::ranges::find(hows, how_name) - hows.begin());
+  const tools::key_kind keys = as_text ? tools::key_kind::text : tools::key_kind::integer;
 
   tools::phase_clock clock;
-  const copse::context device = line.open_device();
+  tools::shared_device device(line);
+  tools::text_file left_file(left_path);
+  const tools::csv_header left_header(left_file, on.left());
+  tools::text_file right_file(right_path);
+  const tools::csv_header right_header(right_file, on.right());
+  const keyed_rows right = read_right(right_file, right_header, left_header, keys, kind);
+  clock.lap("read");
+  device.wait();
   clock.lap("start");
-  tools::csv_reader left_file(left_path, on);
-  tools::csv_reader right_file(right_path, on);
-  const auto kind = static_cast<copse::how>(std::ranges::find(hows, how) - hows.begin());
-  if (as_text) {
-    file_join<std::string>(left_file, right_file, kind, clock).run(device, checked);
-  } else {
-    file_join<std::int64_t>(left_file, right_file, kind, clock).run(device, checked);
-  }
-  clock.report();
+  file_join join(device, right, tools::empty_right_cells(right_header), kind, checked);
+  clock.lap("build");
+
+  tools::block_rules rules = tools::csv_rules(left_header);
+  rules.heading = tools::joined_header(left_header, lists_pairs(kind) ? &right_header : nullptr);
+  const auto read_left = [&](tools::line_reader& lines) {
+    keyed_rows left{{keys, left_header.key_columns.size(), &right.keys}};
+    left.cells.characters.reserve(lines.bytes_left());
+    for (tools::csv_reader rows(left_header, lines); rows.next();) {
+      left.keys.read(rows);
+      tools::add_left_cells(rows, left.cells);
+    }
+    return left;
+  };
+  tools::for_each_block(left_file, rules, read_left,
+                        [&](const keyed_rows& left, auto& output) { join.join(left, output); });
+  join.finish();
+  clock.lap("stream");
+  clock.report(device.time_used());
   return 0;
 }
 

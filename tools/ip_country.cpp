@@ -13,14 +13,14 @@
 #include <vector>
 
 #include <fmt/core.h>
-#include <copse/copse.hpp>
+#include <copse/interval_index.hpp>
 
 #include "cli/command_line.hpp"
+#include "device/shared_device.hpp"
 #include "formats/ip_table.hpp"
-#include "formats/line_reader.hpp"
-#include "formats/text_list.hpp"
 #include "reporting/answer_check.hpp"
 #include "reporting/console.hpp"
+#include "reporting/output_lines.hpp"
 #include "reporting/phase_clock.hpp"
 
 namespace {
@@ -70,7 +70,7 @@ struct address_batch {
 
 address_batch read_addresses(tools::line_reader& lines) {
   address_batch batch;
-  for (std::string_view text; !batch.texts.fills_batch() && lines.next_value(text);) {
+  for (std::string_view text; lines.next_value(text);) {
     const std::optional<ipv6> address = tools::parse_logged_address(text, lines.here());
     batch.texts.push_back(text);
     batch.versions.push_back(!address ? 0 : tools::is_ipv4(*address) ? 4 : 6);
@@ -83,36 +83,32 @@ address_batch read_addresses(tools::line_reader& lines) {
   return batch;
 }
 
-void locate_file(const family<ipv4>& v4, const family<ipv6>& v6, const std::string& path,
-                 tools::answer_check* check, tools::phase_clock& clock) {
-  tools::line_reader lines(path);
+void locate_file(tools::shared_device& device, const family<ipv4>& v4, const family<ipv6>& v6,
+                 const std::string& path, tools::answer_check* check) {
   std::size_t v4_count = 0;
   std::size_t v6_count = 0;
-  for (address_batch batch; batch = read_addresses(lines), !batch.texts.empty();) {
-    clock.lap("read");
-    const std::vector<copse::row> v4_rows = v4.index.innermost(batch.v4);
-    const std::vector<copse::row> v6_rows = v6.index.innermost(batch.v6);
-    clock.lap("search");
+  const auto locate_block = [&](const address_batch& batch, tools::block_output& output) {
+    const auto [v4_rows, v6_rows] = device.use([&](const copse::context&) {
+      return std::pair(v4.index.innermost(batch.v4), v6.index.innermost(batch.v6));
+    });
     if (check != nullptr) {
       check->compare(v4_rows, v4.locate_on_cpu(batch.v4));
       check->compare(v6_rows, v6.locate_on_cpu(batch.v6));
-      clock.lap("check");
     }
-
-    std::string text;
     auto next_v4 = v4_rows.begin();
     auto next_v6 = v6_rows.begin();
     for (std::size_t i = 0; i < batch.texts.size(); ++i) {
-      text.append(batch.texts[i]) += ',';
-      text.append(batch.versions[i] == 4   ? v4.country(*next_v4++)
-                  : batch.versions[i] == 6 ? v6.country(*next_v6++)
-                                           : "") += '\n';
+      tools::append_line(output.text, batch.texts[i], ',',
+                         batch.versions[i] == 4   ? v4.country(*next_v4++)
+                         : batch.versions[i] == 6 ? v6.country(*next_v6++)
+                                                  : "");
     }
-    tools::write_output(text);
-    v4_count += v4_rows.size();
-    v6_count += v6_rows.size();
-    clock.lap("write");
-  }
+    output.await_turn();
+    v4_count += batch.v4.size();
+    v6_count += batch.v6.size();
+  };
+  tools::text_file file(path);
+  tools::for_each_block(file, {}, read_addresses, locate_block);
 
   tools::write_note(fmt::format("addresses: {} IPv4, {} IPv6", v4_count, v6_count));
   if ((v4_count != 0 && v4.index.empty()) || (v6_count != 0 && v6.index.empty())) {
@@ -170,7 +166,7 @@ void locate_random(const family<Address>& table, std::string_view name, std::uin
     for (const copse::row row : rows) {
       ++hits[std::min<std::size_t>(row, table.index.size())];
     }
-    clock.lap("search");
+    clock.lap("locate");
 
     check.compare(rows, table.locate_on_cpu(addresses));
     done += addresses.size();
@@ -209,12 +205,13 @@ int ip_country(cli::command_line& line) {
   }
 
   tools::phase_clock clock;
-  const copse::context device = line.open_device();
-  clock.lap("start");
+  tools::shared_device device(line);
   tools::ip_table table = tools::read_ip_table(table_path, country_column);
   clock.lap("read");
-  const family<ipv4> v4(device, std::move(table.v4));
-  const family<ipv6> v6(device, std::move(table.v6));
+  device.wait();
+  clock.lap("start");
+  const family<ipv4> v4(device.get(), std::move(table.v4));
+  const family<ipv6> v6(device.get(), std::move(table.v6));
   clock.lap("build");
   tools::write_note(fmt::format("ranges: {} IPv4, {} IPv6", v4.index.size(), v6.index.size()));
 
@@ -223,12 +220,13 @@ int ip_country(cli::command_line& line) {
     locate_random(v4, "IPv4", random_count, check, clock);
     locate_random(v6, "IPv6", random_count, check, clock);
   } else {
-    locate_file(v4, v6, addresses_path, checked ? &check : nullptr, clock);
+    locate_file(device, v4, v6, addresses_path, checked ? &check : nullptr);
+    clock.lap("stream");
   }
   if (checked || random_count != 0) {
     check.report();
   }
-  clock.report();
+  clock.report(device.time_used());
   return 0;
 }
 

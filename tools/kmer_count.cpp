@@ -3,19 +3,24 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include <fmt/core.h>
-#include <copse/copse.hpp>
+#include <copse/sort.hpp>
 
 #include "cli/command_line.hpp"
-#include "formats/kmers.hpp"
+#include "device/key_counter.hpp"
+#include "device/kmer_batches.hpp"
+#include "device/shared_device.hpp"
 #include "formats/sequence_reader.hpp"
 #include "reporting/answer_check.hpp"
 #include "reporting/console.hpp"
+#include "reporting/output_lines.hpp"
 #include "reporting/phase_clock.hpp"
 
 namespace {
@@ -23,9 +28,6 @@ namespace {
 using tools::kmer;
 /// A number of times, and how many k-mers occur that often; by the first.
 using histogram = std::vector<std::pair<std::uint64_t, std::uint64_t>>;
-
-// Enough to fill a large GPU.
-constexpr std::size_t batch_kmers = std::size_t{1} << 24U;
 
 histogram histogram_of(const copse::array<std::uint64_t>& counts) {
   const copse::context& device = counts.context();
@@ -59,52 +61,38 @@ int kmer_count(cli::command_line& line) {
   line.parse();
 
   tools::phase_clock clock;
-  const copse::context device = line.open_device();
-  tools::sequence_reader file(path);
-  copse::dictionary<kmer> seen(device);
-  copse::array<std::uint64_t> counts(device);
+  tools::shared_device device(line);
+  tools::text_file file(path, tools::longest_sequence);
+  std::optional<tools::key_counter<kmer>> counter;
   std::unordered_map<kmer, std::uint64_t> cpu_counts;
-  clock.lap("start");
-
-  std::vector<kmer> pending;
-  const auto count_pending = [&] {
-    clock.lap("read");
-    const copse::array<copse::row> codes = seen.insert(copse::array<kmer>(device, pending));
-    copse::count_by(device, codes, seen.size(), counts);
-    clock.lap("count");
-    if (checked) {
-      for (const kmer value : pending) {
-        ++cpu_counts[value];
-      }
-      clock.lap("check");
-    }
-    pending.clear();
-  };
-  for (tools::sequence record; file.next(record);) {
-    rule.for_each(record.bases, [&](kmer value) {
-      pending.push_back(value);
-      if (pending.size() == batch_kmers) {
-        count_pending();
+  const auto count_batch = [&](std::span<const kmer> batch) {
+    device.use([&](const copse::context& context) {
+      (counter ? *counter : counter.emplace(context)).add(copse::array<kmer>(context, batch));
+      for (std::size_t i = 0; checked && i < batch.size(); ++i) {
+        ++cpu_counts[batch[i]];
       }
     });
-  }
-  count_pending();
+  };
+  tools::for_each_block(file, tools::sequence_rules(), tools::read_sequences,
+                        [&](const tools::sequences& records, tools::block_output&) {
+                          tools::in_kmer_batches(records.bases, rule, count_batch);
+                        });
+  clock.lap("stream");
+  const copse::array<std::uint64_t>& counts = counter.value().counts();
   const histogram lines = histogram_of(counts);
-  clock.lap("count");
+  clock.lap("sort");
 
-  tools::write_note(fmt::format("distinct k-mers: {}", seen.size()));
+  tools::write_note(fmt::format("distinct k-mers: {}", counts.size()));
   if (checked) {
     tools::answer_check check;
     check.compare(lines, histogram_on_cpu(cpu_counts));
     check.report();
     clock.lap("check");
   }
-  std::string text;
-  for (const auto& [times, kmers] : lines) {
-    text += fmt::format("{}\t{}\n", times, kmers);
-  }
-  tools::write_output(text);
-  clock.report();
+  tools::write_lines(lines.size(), [&](std::size_t i, tools::buffer<char>& text) {
+    tools::append_line(text, lines[i].first, '\t', lines[i].second);
+  });
+  clock.report(device.time_used());
   return 0;
 }
 

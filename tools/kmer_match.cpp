@@ -2,23 +2,29 @@
 // them and searches a `hash_table` itself, so that they are never stored.
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
+#include <mutex>
+#include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include <fmt/core.h>
-#include <copse/copse.hpp>
+#include <copse/hash_table.hpp>
+#include <copse/kernel.hpp>
+#include <copse/program.hpp>
 
 #include "cli/command_line.hpp"
-#include "formats/kmers.hpp"
+#include "device/kmer_batches.hpp"
+#include "device/shared_device.hpp"
 #include "formats/sequence_reader.hpp"
-#include "formats/text_list.hpp"
 #include "kmer_match_sources.hpp"
 #include "reporting/answer_check.hpp"
 #include "reporting/console.hpp"
+#include "reporting/output_lines.hpp"
 #include "reporting/phase_clock.hpp"
 
 namespace {
@@ -28,8 +34,8 @@ using tools::kmer_rule;
 
 // K-mers to a work-item: a short read is one stretch, and a long one is shared out.
 constexpr std::size_t stretch_kmers = 128;
-// K-mers to an insert, and bases to a launch: enough to fill a large GPU.
-constexpr std::size_t batch_size = std::size_t{1} << 24U;
+// K-mers to an insert: so many that the table seldom grows.
+constexpr std::size_t insert_kmers = std::size_t{1} << 24U;
 
 struct tally {
   std::uint32_t kmers = 0;
@@ -38,57 +44,42 @@ struct tally {
   friend bool operator==(const tally&, const tally&) = default;
 };
 
-struct read_batch {
-  tools::text_list names;
-  std::string bases;
-  /// Where each read starts in `bases`, and where the last ends.
-  std::vector<std::uint32_t> offsets{0};
-};
-
-read_batch read_reads(tools::sequence_reader& file) {
-  read_batch batch;
-  for (tools::sequence read;
-       batch.bases.size() < batch_size && !batch.names.fills_batch() && file.next(read);) {
-    batch.names.push_back(read.name);
-    batch.bases += read.bases;
-    batch.offsets.push_back(static_cast<std::uint32_t>(batch.bases.size()));
-  }
-  return batch;
-}
-
 /// Also gives the k-mers to `copy`, if there is one.
-copse::hash_table<kmer> index_reference(const copse::context& device, tools::sequence_reader& file,
-                                        kmer_rule rule, std::vector<kmer>* copy,
-                                        tools::phase_clock& clock) {
-  copse::hash_table<kmer> table(device);
-  std::vector<kmer> pending;
-  const auto insert_pending = [&] {
+copse::hash_table<kmer> index_reference(tools::shared_device& device, tools::text_file& file,
+                                        kmer_rule rule, std::vector<kmer>* copy) {
+  std::optional<copse::hash_table<kmer>> table;
+  tools::buffer<kmer> pending;
+  const auto insert_pending = [&](const copse::context& context) {
     if (copy != nullptr) {
       copy->insert(copy->end(), pending.begin(), pending.end());
     }
-    clock.lap("read");
-    table.insert(pending, std::vector<copse::row>(pending.size()));
+    (table ? *table : table.emplace(context))
+        .insert(pending, std::vector<copse::row>(pending.size()));
     pending.clear();
-    clock.lap("build");
   };
-  for (tools::sequence record; file.next(record);) {
-    rule.for_each(record.bases, [&](kmer value) {
-      pending.push_back(value);
-      if (pending.size() == batch_size) {
-        insert_pending();
-      }
-    });
-  }
-  insert_pending();
-  return table;
+  std::mutex adding;
+  const auto add = [&](std::span<const kmer> batch) {
+    const std::lock_guard lock(adding);
+    pending.append(batch);
+    if (pending.size() >= insert_kmers) {
+      device.use(insert_pending);
+    }
+  };
+  tools::for_each_block(file, tools::sequence_rules(), tools::read_sequences,
+                        [&](const tools::sequences& records, tools::block_output&) {
+                          tools::in_kmer_batches(records.bases, rule, add);
+                        });
+  device.use(insert_pending);
+  return std::move(table).value();
 }
 
-std::vector<tally> match(const copse::kernel& match_kmers, const copse::hash_table<kmer>& table,
-                         const read_batch& reads, kmer_rule rule) {
+std::vector<tally> match(tools::shared_device& device, const copse::kernel& match_kmers,
+                         const copse::hash_table<kmer>& table, const tools::text_list& reads,
+                         kmer_rule rule) {
   // Stretches overlap by k - 1 bases, so that each k-mer lies in just one.
   std::vector<cl_uint2> stretches;
   std::vector<std::size_t> owners;
-  for (std::size_t read = 0; read < reads.names.size(); ++read) {
+  for (std::size_t read = 0; read < reads.size(); ++read) {
     const std::size_t end = reads.offsets[read + 1];
     for (std::size_t first = reads.offsets[read]; first + rule.k <= end; first += stretch_kmers) {
       const std::size_t stop = std::min(first + stretch_kmers + rule.k - 1, end);
@@ -97,29 +88,28 @@ std::vector<tally> match(const copse::kernel& match_kmers, const copse::hash_tab
     }
   }
 
-  const copse::context& device = table.context();
-  const copse::array<char> bases(device, reads.bases);
-  const copse::array<cl_uint2> bounds(device, stretches);
-  copse::array<cl_uint2> tallies(device, bounds.size());
-  match_kmers(copse::at_least(bounds.size()), table, bases, bounds, tallies,
-              static_cast<std::uint32_t>(bounds.size()), rule.k, rule.canonical ? 1U : 0U);
+  const std::vector<cl_uint2> parts = device.use([&](const copse::context& context) {
+    const copse::array<char> bases(context, reads.characters);
+    const copse::array<cl_uint2> bounds(context, stretches);
+    copse::array<cl_uint2> tallies(context, bounds.size());
+    match_kmers(copse::at_least(bounds.size()), table, bases, bounds, tallies,
+                static_cast<std::uint32_t>(bounds.size()), rule.k, rule.canonical ? 1U : 0U);
+    return tallies.to_vector();
+  });
 
-  std::vector<tally> totals(reads.names.size());
-  auto owner = owners.begin();
-  for (const cl_uint2 part : tallies.read()) {
-    tally& total = totals[*owner++];
-    total.kmers += part.s[0];
-    total.found += part.s[1];
+  std::vector<tally> totals(reads.size());
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    totals[owners[i]].kmers += parts[i].s[0];
+    totals[owners[i]].found += parts[i].s[1];
   }
   return totals;
 }
 
-std::vector<tally> match_on_cpu(const std::vector<kmer>& sorted, const read_batch& reads,
+std::vector<tally> match_on_cpu(const std::vector<kmer>& sorted, const tools::text_list& reads,
                                 kmer_rule rule) {
-  std::vector<tally> totals(reads.names.size());
+  std::vector<tally> totals(reads.size());
   for (std::size_t read = 0; read < totals.size(); ++read) {
-    const auto bases = std::string_view(reads.bases).substr(0, reads.offsets[read + 1]);
-    rule.for_each(bases.substr(reads.offsets[read]), [&](kmer value) {
+    rule.for_each(reads[read], [&](kmer value) {
       ++totals[read].kmers;
       totals[read].found += std::binary_search(sorted.begin(), sorted.end(), value) ? 1U : 0U;
     });
@@ -140,16 +130,15 @@ int kmer_match(cli::command_line& line) {
   line.parse();
 
   tools::phase_clock clock;
-  const copse::context device = line.open_device();
-  tools::sequence_reader reference_file(reference_path);
-  tools::sequence_reader reads_file(reads_path);
-  const copse::kernel match_kmers(copse::program::from_sources(device, kmer_match_sources()),
-                                  "match_kmers");
-  clock.lap("start");
-
+  tools::shared_device device(line);
+  tools::text_file reference_file(reference_path, tools::longest_sequence);
+  tools::text_file reads_file(reads_path, tools::longest_sequence);
   std::vector<kmer> sorted;
   const copse::hash_table<kmer> table =
-      index_reference(device, reference_file, rule, checked ? &sorted : nullptr, clock);
+      index_reference(device, reference_file, rule, checked ? &sorted : nullptr);
+  const copse::kernel match_kmers(copse::program::from_sources(device.get(), kmer_match_sources()),
+                                  "match_kmers");
+  clock.lap("build");
   tools::write_note(fmt::format("distinct k-mers: {}", table.size()));
   if (checked) {
     std::sort(sorted.begin(), sorted.end());
@@ -161,30 +150,26 @@ int kmer_match(cli::command_line& line) {
   }
 
   tools::answer_check check;
-  std::size_t count = 0;
-  for (read_batch reads; reads = read_reads(reads_file), !reads.names.empty();) {
-    clock.lap("read");
-    const std::vector<tally> totals = match(match_kmers, table, reads, rule);
-    clock.lap("search");
+  std::atomic<std::size_t> count = 0;
+  const auto match_block = [&](const tools::sequences& reads, tools::block_output& output) {
+    const std::vector<tally> totals = match(device, match_kmers, table, reads.bases, rule);
     if (checked) {
-      check.compare(totals, match_on_cpu(sorted, reads, rule));
-      clock.lap("check");
+      check.compare(totals, match_on_cpu(sorted, reads.bases, rule));
     }
-    std::string text;
     for (std::size_t read = 0; read < totals.size(); ++read) {
-      text +=
-          fmt::format("{}\t{}\t{}\n", reads.names[read], totals[read].kmers, totals[read].found);
+      tools::append_line(output.text, reads.names[read], '\t', totals[read].kmers, '\t',
+                         totals[read].found);
     }
-    tools::write_output(text);
     count += totals.size();
-    clock.lap("write");
-  }
+  };
+  tools::for_each_block(reads_file, tools::sequence_rules(), tools::read_sequences, match_block);
+  clock.lap("stream");
 
-  tools::write_note(fmt::format("reads: {}", count));
+  tools::write_note(fmt::format("reads: {}", count.load()));
   if (checked) {
     check.report();
   }
-  clock.report();
+  clock.report(device.time_used());
   return 0;
 }
 

@@ -1,51 +1,99 @@
-// Counts the words of a text. A dictionary numbers them, their counts stay on the device from batch
+// Counts the words of a text. Dictionaries number them, their counts stay on the device from batch
 // to batch, and two sorts put them in order.
 
 #include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <fmt/core.h>
-#include <copse/copse.hpp>
+#include <copse/gather.hpp>
+#include <copse/sort.hpp>
 
 #include "cli/command_line.hpp"
+#include "device/key_counter.hpp"
+#include "device/shared_device.hpp"
 #include "formats/word_reader.hpp"
 #include "reporting/answer_check.hpp"
 #include "reporting/console.hpp"
+#include "reporting/output_lines.hpp"
 #include "reporting/phase_clock.hpp"
 
 namespace {
 
-using ranking = std::vector<std::pair<std::string, std::uint64_t>>;
+struct ranking {
+  std::vector<std::string> words;
+  std::vector<std::uint64_t> counts;
+};
 
-ranking commonest(const copse::strings& words, const copse::array<std::uint64_t>& counts,
-                  std::size_t top) {
-  const copse::context& device = counts.context();
-  // Both sorts are stable, so the first settles the ties of the second.
-  const copse::array<copse::row> by_word = copse::argsort(device, words);
-  const copse::array<copse::row> by_count =
-      copse::argsort(device, copse::gather(counts, by_word, 0), copse::order::descending);
-  const copse::array<copse::row> codes =
-      copse::gather(by_word, by_count.slice(0, std::min(top, words.size())), 0);
+class word_counter {
+ public:
+  explicit word_counter(const copse::context& device)
+      : device_(device), shorter_(device), longer_(device) {}
 
-  std::vector<std::string> chosen = copse::gather(words, codes, "").to_vector();
-  ranking lines;
-  for (const std::uint64_t count : copse::gather(counts, codes, 0).to_vector()) {
-    lines.emplace_back(std::move(chosen[lines.size()]), count);
+  void add(const tools::word_lists& words) {
+    shorter_.add(copse::array<tools::short_word>(device_, words.shorter));
+    longer_.add(copse::strings(device_, words.longer.characters, words.longer.offsets));
   }
-  return lines;
+
+  /// Also gives the number of distinct words.
+  std::pair<ranking, std::size_t> commonest(std::size_t top) {
+    const copse::strings words = distinct_words();
+    copse::array<std::uint64_t> counts = longer_.counts().clone();
+    counts.append(shorter_.counts());
+    // Both sorts are stable, so the first settles the ties of the second.
+    const copse::array<copse::row> by_word = copse::argsort(device_, words);
+    const copse::array<copse::row> by_count =
+        copse::argsort(device_, copse::gather(counts, by_word, 0), copse::order::descending);
+    const copse::array<copse::row> codes =
+        copse::gather(by_word, by_count.slice(0, std::min(top, words.size())), 0);
+    return {
+        {copse::gather(words, codes, "").to_vector(), copse::gather(counts, codes, 0).to_vector()},
+        words.size()};
+  }
+
+ private:
+  /// The longer ones come first.
+  [[nodiscard]] copse::strings distinct_words() const {
+    const copse::strings longer = longer_.keys();
+    std::vector<std::uint8_t> characters = longer.characters().to_vector();
+    std::vector<std::uint64_t> offsets = longer.offsets().to_vector();
+    for (const tools::short_word& word : shorter_.keys().to_vector()) {
+      const std::string_view text = tools::text_of(word);
+      characters.insert(characters.end(), text.begin(), text.end());
+      offsets.push_back(characters.size());
+    }
+    return {device_, characters, offsets};
+  }
+
+  copse::context device_;
+  tools::key_counter<tools::short_word> shorter_;
+  tools::key_counter<std::string> longer_;
+};
+
+void count_on_cpu(const tools::word_lists& words, std::map<std::string, std::uint64_t>& counts) {
+  for (const tools::short_word& word : words.shorter) {
+    ++counts[std::string(tools::text_of(word))];
+  }
+  for (std::size_t i = 0; i < words.longer.size(); ++i) {
+    ++counts[std::string(words.longer[i])];
+  }
 }
 
 ranking commonest_on_cpu(const std::map<std::string, std::uint64_t>& counts, std::size_t top) {
-  ranking lines(counts.begin(), counts.end());
+  std::vector<std::pair<std::string, std::uint64_t>> lines(counts.begin(), counts.end());
   std::stable_sort(lines.begin(), lines.end(),
                    [](const auto& a, const auto& b) { return a.second > b.second; });
-  lines.resize(std::min(top, lines.size()));
-  return lines;
+  ranking ranked;
+  for (std::size_t i = 0; i < std::min(top, lines.size()); ++i) {
+    ranked.words.push_back(lines[i].first);
+    ranked.counts.push_back(lines[i].second);
+  }
+  return ranked;
 }
 
 int word_count(cli::command_line& line) {
@@ -58,43 +106,38 @@ int word_count(cli::command_line& line) {
   line.parse();
 
   tools::phase_clock clock;
-  const copse::context device = line.open_device();
-  tools::word_reader file(path);
-  copse::dictionary<std::string> seen(device);
-  copse::array<std::uint64_t> counts(device);
+  tools::shared_device device(line);
+  tools::text_file file(path, tools::longest_word);
+  std::optional<word_counter> counter;
   std::map<std::string, std::uint64_t> cpu_counts;
-  clock.lap("start");
-
-  for (tools::text_list words; file.next(words);) {
-    clock.lap("read");
-    const copse::array<copse::row> codes =
-        seen.insert(copse::strings(device, words.characters(), words.offsets()));
-    copse::count_by(device, codes, seen.size(), counts);
-    clock.lap("count");
-    if (checked) {
-      for (std::size_t i = 0; i < words.size(); ++i) {
-        ++cpu_counts[std::string(words[i])];
+  const auto count_block = [&](const tools::word_lists& words, tools::block_output&) {
+    device.use([&](const copse::context& context) {
+      (counter ? *counter : counter.emplace(context)).add(words);
+      if (checked) {
+        count_on_cpu(words, cpu_counts);
       }
-      clock.lap("check");
-    }
-  }
-  const ranking lines = commonest(seen.keys(), counts, top);
+    });
+  };
+  tools::for_each_block(file, tools::word_rules(), tools::read_words, count_block);
+  clock.lap("stream");
+  const std::pair counted = counter.value().commonest(top);
+  const ranking& ranked = counted.first;
   clock.lap("sort");
 
-  tools::write_note(fmt::format("distinct words: {}", seen.size()));
+  tools::write_note(fmt::format("distinct words: {}", counted.second));
   if (checked) {
+    const ranking expected = commonest_on_cpu(cpu_counts, top);
     tools::answer_check check;
-    check.compare(lines, commonest_on_cpu(cpu_counts, top));
+    check.compare(ranked.words, expected.words);
+    check.compare(ranked.counts, expected.counts);
     check.report();
     clock.lap("check");
   }
-  std::string text;
-  for (const auto& [word, count] : lines) {
-    text += fmt::format("{}\t{}\n", count, word);
-  }
-  tools::write_output(text);
-  clock.lap("write");
-  clock.report();
+  tools::write_lines(ranked.words.size(), [&](std::size_t i, tools::buffer<char>& text) {
+    tools::append_line(text, ranked.counts[i], '\t', ranked.words[i]);
+  });
+  clock.lap("print");
+  clock.report(device.time_used());
   return 0;
 }
 

@@ -7,7 +7,8 @@ add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
 # The parsers are compiled again here, so that only they are instrumented, and no driver is needed.
-file(GLOB parsers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/formats/*.cpp)
+file(GLOB parsers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/formats/*.cpp
+  ${PROJECT_SOURCE_DIR}/tools/input/*.cpp ${PROJECT_SOURCE_DIR}/tools/parallel/*.cpp)
 add_library(copse-fuzz-parsers STATIC fuzz_input.cpp ${parsers}
   ${PROJECT_SOURCE_DIR}/tools/reporting/console.cpp)
 target_include_directories(copse-fuzz-parsers PUBLIC
@@ -16,7 +17,7 @@ target_include_directories(copse-fuzz-parsers SYSTEM PRIVATE
   ${COPSE_CSV_INCLUDE_DIR} ${COPSE_DATE_INCLUDE_DIR})
 target_link_libraries(copse-fuzz-parsers PUBLIC fmt::fmt ZLIB::ZLIB ${COPSE_CSV_LIBRARY})
 
-foreach(target IN ITEMS bed column_file csv ip_table keys point_file saved_file sequences times)
+foreach(target IN ITEMS bed column_file csv ip_table keys point_file saved_file sequences times words)
   add_executable(fuzz_${target} ${target}.cpp)
   target_link_libraries(fuzz_${target} PRIVATE copse-fuzz-parsers)
 endforeach()

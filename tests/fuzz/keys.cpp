@@ -6,20 +6,32 @@
 
 #include <fmt/core.h>
 
+#include "any_blocks.hpp"
 #include "formats/key_file.hpp"
-#include "fuzz_input.hpp"
 
 namespace {
 
 template <class K>
-void read_keys(const std::string& path, tools::key_format format) {
-  tools::key_reader<K> file(path, format);
-  for (std::vector<K> keys; file.read(keys, 3);) {
-    for (const K key : keys) {
-      expect(std::isnan(key) || tools::parse_number<K>(fmt::format("{}", key), {}) == key,
-             "a number survives being written and read");
-    }
-  }
+void read_text(std::string_view content) {
+  read_in_any_blocks(content, [](const std::string& path, std::size_t block_bytes) {
+    tools::text_file file(path);
+    return parsed_text(file, {}, block_bytes, [](tools::line_reader& lines) {
+      std::string written;
+      for (const K key : tools::read_keys<K>(lines)) {
+        expect(std::isnan(key) || tools::parse_number<K>(fmt::format("{}", key), {}) == key,
+               "a number survives being written and read");
+        written += fmt::format("{}\n", key);
+      }
+      return written;
+    });
+  });
+}
+
+template <class K>
+void read_sosd(std::string_view content) {
+  tools::sosd_reader file(as_file(content), sizeof(K));
+  std::vector<K> keys(file.remaining());
+  file.read(keys.data(), keys.size());
 }
 
 }  // namespace
@@ -28,25 +40,24 @@ void fuzz(std::string_view input) {
   if (input.empty()) {
     return;
   }
-  const std::string& path = as_file(input.substr(1));
-  tools::identify_key_file(path);
-  const auto text = tools::key_format::text;
+  const std::string_view content = input.substr(1);
+  tools::identify_key_file(as_file(content));
   switch (input.front() & 7) {
     case 0:
-      return read_keys<std::int32_t>(path, text);
+      return read_text<std::int32_t>(content);
     case 1:
-      return read_keys<std::uint32_t>(path, text);
+      return read_text<std::uint32_t>(content);
     case 2:
-      return read_keys<std::int64_t>(path, text);
+      return read_text<std::int64_t>(content);
     case 3:
-      return read_keys<std::uint64_t>(path, text);
+      return read_text<std::uint64_t>(content);
     case 4:
-      return read_keys<float>(path, text);
+      return read_text<float>(content);
     case 5:
-      return read_keys<double>(path, text);
+      return read_text<double>(content);
     case 6:
-      return read_keys<std::uint32_t>(path, tools::key_format::sosd);
+      return read_sosd<std::uint32_t>(content);
     default:
-      return read_keys<std::uint64_t>(path, tools::key_format::sosd);
+      return read_sosd<std::uint64_t>(content);
   }
 }

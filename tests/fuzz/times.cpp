@@ -1,4 +1,4 @@
-// One time: a number, or ISO 8601.
+// One time: a number, a date or a time of day.
 
 #include <cmath>
 #include <cstdlib>

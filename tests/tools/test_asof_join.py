@@ -17,12 +17,12 @@ class AsofJoin(ProgramCase):
         super().setUp()
         self.write("quotes", QUOTES)
 
-    def assert_ascending(self, *steps: Sequence[str]) -> None:
+    def assert_ascending(self, *steps: Sequence[str], flags: Sequence[str] = ()) -> None:
         """Each step lists spellings of one time. Only the first of each is in the right file."""
         right = [f"{step[0]};{i}" for i, step in enumerate(steps)]
         self.write("right", "t;step\n" + lines(reversed(right)))
         left = [(text, i) for i, step in enumerate(steps) for text in step]
-        outcome = self.succeed("-", "right", "--on", "t", "--check",
+        outcome = self.succeed("-", "right", "--on", "t", "--check", *flags,
                                stdin="t;row\n" + lines(f"{text};" for text, _ in left))
         found = [int(row.split(",")[-1]) for row in outcome.out.splitlines()[1:]]
         self.assertEqual(list(zip((text for text, _ in left), found, strict=True)), left)
@@ -34,7 +34,7 @@ class AsofJoin(ProgramCase):
         self.assertIn('warning: stdin:6: no right row has the group "C"', outcome.err)
         self.assertIn("left rows whose symbol is in no right row: 1", outcome.err)
 
-    def test_more_rows_than_one_batch_against_a_scan(self) -> None:
+    def test_more_rows_than_one_block_against_a_scan(self) -> None:
         draw = random.Random(1)
         left, right = ([(draw.randrange(-50, 50), draw.choice(groups)) for _ in range(300)]
                        for groups in ["ABCD", "BCDE"])
@@ -44,9 +44,9 @@ class AsofJoin(ProgramCase):
         for time, group in left:
             earlier = [(t, row) for row, (t, g) in enumerate(right) if g == group and t <= time]
             expected.append(f"{time},{group},{max(earlier)[1] if earlier else ''}")
-        self.write("left", "time,symbol\n" + lines(f"{t},{group}" for t, group in left) * 880)
+        self.write("left", "time,symbol\n" + lines(f"{t},{group}" for t, group in left) * 500)
         self.assert_same_lines(self.succeed("left", "right", *KEYS).out,
-                               "time,symbol,row\n" + lines(expected) * 880)
+                               "time,symbol,row\n" + lines(expected) * 500)
 
     def test_every_option_against_a_scan(self) -> None:
         draw = random.Random(3)
@@ -127,11 +127,10 @@ class AsofJoin(ProgramCase):
 
     def test_a_bad_time_is_named_with_its_line(self) -> None:
         for text in ["01/02/2024", "2023-02-29", "2024-13-01", "2024-01-01T25:00", "1,234", "NaN",
-                     "2024-01-01T24:00:01", "2024-01-01T10:00+1", "1e"]:
+                     "2024-01-01T24:00:01", "2024-01-01T10:00+1", "1e", "13:00 PM", "7:5"]:
             self.refuse(f'stdin:3: "{text}" is not a time', "quotes", "-", "--on=time",
                         stdin=f"time;x\n\n{text};1\n")
         for rows, message in [
-            (",1", "stdin:2: the time is empty"),
             (f"{2**63},1", f'stdin:2: "{2**63}" is out of range'),
             ("2024-01-01,1", 'quotes:2: "6" is a number, but the time at stdin:2 is a date'),
             ("2024-01-01,1\n2024-01-01T00:00Z,1", "with a time zone, but the time at stdin:2 is"),
@@ -151,6 +150,58 @@ class AsofJoin(ProgramCase):
 
     def test_the_keys_are_two_columns(self) -> None:
         self.refuse("a named column of its own", "quotes", "quotes", "--on=time", "--by=TIME")
+
+    def test_times_as_timetables_and_spreadsheets_write_them(self) -> None:
+        self.assert_ascending(
+            ["0:00", "12:00 AM", "00:00:00"], ["0:30:00", "12:30am"],
+            ["7:50:00", "07:50", "7:50 AM"],
+            ["12:00", "12:00:00 PM"], ["14:41:17.5", "2:41:17.5 pm"], ["23:59:59"], ["24:00:00"],
+            ["25:10:00", "25:10"], ["100:00:00"])
+        self.assert_ascending(
+            ["2024-01-31T00:05", "1/31/2024 12:05 AM"],
+            ["2024-01-31T09:30", "1/31/2024 9:30", "2024-01-31 9:30:00", "31 Jan 2024 9:30 AM"],
+            ["2024-01-31T09:30:01"], ["2024-01-31T21:30", "2024-01-31 09:30:00 PM"],
+            ["2024-01-31T21:30:01"])
+
+    def test_dates_as_web_servers_log_them(self) -> None:
+        self.assert_ascending(
+            ["2024-01-31T08:29:59Z"],
+            ["2024-01-31T08:30:00Z", "31/Jan/2024:09:30:00 +0100", "[31/Jan/2024:01:30:00 -0700]"],
+            ["2024-01-31T08:30:01Z"])
+
+    def test_the_order_of_day_and_month_is_an_option(self) -> None:
+        spellings = ["1/2/2024", "01-02-2024", "1.2.2024", "01/02/2024 0:00"]
+        self.assert_ascending(["2024-01-02"], ["2024-02-01", *spellings, "1 Feb 2024"],
+                              flags=["--dates=dmy"])
+        self.assert_ascending(["2024-01-02", *spellings], ["2024-01-03"], flags=["--dates=mdy"])
+        self.refuse("give --dates dmy or --dates mdy", "quotes", "-", "--on=time",
+                    stdin="time\n1/2/2024 9:30\n")
+        self.refuse("in the order that --dates gives", "quotes", "-", "--on=time", "--dates=dmy",
+                    stdin="time\n1/31/2024\n")
+
+    def test_an_empty_time_matches_nothing(self) -> None:
+        self.write("right", "t,v\n,none\n-1,p\nNA,none\n1,q\n")
+        for direction, value in [("backward", "p"), ("forward", "q"), ("nearest", "p")]:
+            outcome = self.succeed("-", "right", "--on=t", "--direction", direction, "--check",
+                                   stdin="t,a\n,x\n0,y\nNULL,z\n")
+            self.assertEqual(outcome.out, f"t,a,v\n,x,\n0,y,{value}\nNULL,z,\n")
+            self.assertIn("rows without a time: 2 left, 2 right", outcome.err)
+
+    def test_the_first_time_sets_the_kind_however_late_it_comes(self) -> None:
+        self.write("late", "t,x\n" + ",1\n" * 100_000 + "5,1\n" + "9:30,1\n" * 100_000)
+        self.refuse('late:100003: "9:30" is a time of day, but the time at late:100002 is a number',
+                    "late", "late", "--on=t")
+
+    def test_columns_may_have_other_names_in_each_file(self) -> None:
+        renamed = TRADES.replace("time,symbol", "when,what")
+        self.assertEqual(self.succeed("-", "quotes", "--left-on=when", "--right-on=time",
+                                      "--left-by=what", "--right-by=symbol", stdin=renamed).out,
+                         JOINED.replace("time,symbol", "when,what"))
+        self.refuse("one --on is required", "quotes", "quotes", "--on=time", "--on=bid", status=2)
+
+    def test_groups_in_two_encodings_are_refused(self) -> None:
+        self.write("old", "t,g\n1,é\n".encode("cp1252"))
+        self.refuse("old:2: the key", "-", "old", "--on=t", "--by=g", stdin="t,g\n1,é\n")
 
 
 if __name__ == "__main__":

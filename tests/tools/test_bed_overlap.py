@@ -45,8 +45,8 @@ class BedOverlap(ProgramCase):
                                                 .splitlines())),
                                    lines(sorted(peer.stdout.splitlines())))
 
-    def test_more_records_than_one_batch(self) -> None:
-        self.assert_same_lines(self.succeed(self.write("many", A * 70000), "b").out, PAIRS * 70000)
+    def test_more_records_than_one_block(self) -> None:
+        self.assert_same_lines(self.succeed(self.write("many", A * 20000), "b").out, PAIRS * 20000)
 
     def test_files_as_people_save_them(self) -> None:
         for content in [
@@ -75,6 +75,22 @@ class BedOverlap(ProgramCase):
         ]:
             self.refuse(message, "a", self.write("bad", B + record))
         self.refuse("bad:4: ", "a", "bad")
+
+    def test_fields_may_be_quoted_and_parted_by_tabs_and_spaces(self) -> None:
+        records = ["chr1\t16    18", "chr1 16\t18\tx", "chr1  16 18\tx\ty", "chr1 \t 16\t18 x",
+                   "chr1\t1.600e+01\t1.8e1", '"chr1"\t"16"\t18']
+        self.assertEqual(self.succeed("-", "b", "--count", stdin=lines(records)).out,
+                         lines(f"{record}\t2" for record in records))
+        self.write("named", "contig 7\t1\t9\n")
+        self.assertEqual(self.succeed("named", "named", "--count").out, "contig 7\t1\t9\t1\n")
+
+    def test_headers_of_files_that_were_joined_are_skipped(self) -> None:
+        for first, later in [("seq\tfrom\tto\n", "seq\tFrom\tTo\n"),
+                             ("", "chrom\tchromStart\tchromEnd\n")]:
+            self.assert_same_lines(
+                self.succeed("-", "b", stdin=first + (A * 4000 + later) * 3).out, PAIRS * 12000)
+        self.refuse('bad:30001: "from" is not an integer', "a",
+                    self.write("bad", B * 10000 + "seq\tfrom\tto\n" * 50000))
 
 
 if __name__ == "__main__":

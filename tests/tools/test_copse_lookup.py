@@ -67,7 +67,9 @@ class CopseLookup(ProgramCase):
                              [-1, 1, 3, 3, 0, 0])
 
     def test_a_crlf_split_between_two_reads_is_one_line_end(self) -> None:
-        self.refuse("stdin:2:", "-", "queries", stdin="#" * 65535 + "\r\nbad")
+        # One of the three puts a CR at the end of a block, whatever its size.
+        for padding in ["", " ", "  "]:
+            self.refuse("stdin:200001:", "-", "queries", stdin=padding + "1\r\n" * 200_000 + "bad")
 
     def test_a_bad_number_is_named_with_its_file_and_line(self) -> None:
         for text in ["price", "1,000", "1.000", "1.5", "1.23457E+18", "0x10", "1 2", "+-1", "-"]:
@@ -164,6 +166,20 @@ class CopseLookup(ProgramCase):
                                   stderr=subprocess.PIPE)
         self.assertEqual(done.returncode, 1)
         self.assertIn(b"cannot write the output: No space left", done.stderr)
+
+    def test_integers_with_an_exponent_that_hides_no_digit(self) -> None:
+        self.write("saved", lines(f"{key:.18e}" for key in [3000, -1, 0, 2**53])
+                   + "1e+05\n25.0E1\n")
+        self.assertEqual(
+            self.answers("saved", "-", stdin=lines([3000, -1, 0, 2**53, 100_000, 250, 25])),
+            [0, 1, 2, 3, 4, 5, -1])
+        for text in ["1.500000000000000000e+00", "1.0e+05", "1e-1", "e5", "1.e"]:
+            self.refuse(f'"{text}" is not an integer', "-", "queries", stdin=text)
+        self.refuse("is out of range", "-", "queries", "--type=i32", stdin=f"{2**31:.18e}")
+
+    def test_keys_and_queries_of_many_blocks_keep_their_rows(self) -> None:
+        self.write("many", lines(range(600_000, 0, -5)))
+        self.assert_same_lines(self.succeed("many", "many").out, lines(range(120_000)))
 
 
 if __name__ == "__main__":

@@ -33,9 +33,9 @@ class IpCountry(ProgramCase):
     def test_both_families_at_and_beside_the_bounds(self) -> None:
         self.assertEqual(self.succeed("table", "--check", stdin=lines(COUNTRIES)).out, EXPECTED)
 
-    def test_more_addresses_than_one_batch(self) -> None:
-        self.write("addresses", lines(COUNTRIES) * 16000)
-        self.assert_same_lines(self.succeed("table", "addresses").out, EXPECTED * 16000)
+    def test_more_addresses_than_one_block(self) -> None:
+        self.write("addresses", lines(COUNTRIES) * 4000)
+        self.assert_same_lines(self.succeed("table", "addresses").out, EXPECTED * 4000)
 
     def test_files_as_people_save_them(self) -> None:
         rows = [row.split(",") for row in TABLE.splitlines()[1:]]
@@ -44,6 +44,7 @@ class IpCountry(ProgramCase):
             "\ufeffRanges\r\n\r\nFirst;Last;Country\r\n" + "\r\n;;\r\n".join(map(";".join, rows)),
             lines(f'"{a}", "{b}", "{code}", "Name, with comma"' for a, b, code in rows),
             lines("\t".join(row).lower() for row in rows),
+            lines("|".join(row) for row in rows),
         ]:
             self.write("saved", table)
             self.assertEqual(self.succeed("saved", stdin=addresses).out, EXPECTED)
@@ -81,6 +82,9 @@ class IpCountry(ProgramCase):
                            ["::1", "0.0.0.1", "1.0.0.9", "1.0.0.10", "2001:db8::9", "2001:db8::a"]),
             ["-", "-", "AU", "", "NZ", ""])
         self.assertEqual(self.countries("1.0,9.0,AU\n", ["9", "10"]), ["AU", ""])
+        self.assertEqual(
+            self.countries("1.0000000000e+03,1e+05,AU\n", ["999", "1.000e+03", "100000"]),
+            ["", "AU", "AU"])
 
     def test_a_continent_is_not_taken_for_the_country(self) -> None:
         for table, flags in [
@@ -150,6 +154,14 @@ class IpCountry(ProgramCase):
         self.assertEqual([(name, round(int(count) / 2500)) for name, count in counts],
                          [("AU", 5), ("FR", 2), ("none", 1), ("NZ", 6), ("none", 2)])
         self.refuse("not both", "wide", "addresses", "--random", "1")
+
+    def test_a_quoted_cell_may_have_several_lines(self) -> None:
+        for table in ['first,last,country,note\n1,2,NO,"one,\n\n# two ""2""\n3"\n3,4,SE,"x"\n',
+                      'first,last,note,country\n1,2,"one\ntwo",NO\n3,4,"\n",SE\n',
+                      '1,2,NO,"a stray quote\n3,4,SE,12"\n']:
+            self.assertEqual(self.countries(table, ["1", "4"]), ["NO", "SE"], table)
+        self.refuse('bad:3: "x" is not an IP address', self.write("bad", '1,2,NO,"a\nb"\nx,4,SE\n'))
+        self.refuse("bad:1: a quote opens in this row", self.write("bad", '1,2,NO,"a\nb\n'))
 
 
 if __name__ == "__main__":

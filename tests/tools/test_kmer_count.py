@@ -27,8 +27,8 @@ class KmerCount(ProgramCase):
                 f"{times}\t{number}" for times, number in sorted(Counter(counts.values()).items())))
 
     def test_more_kmers_than_one_batch(self) -> None:
-        outcome = self.succeed("-", "-k2", stdin=">a\n" + "AC" * 8_500_000 + "GG\n")
-        self.assertEqual(outcome.out, "1\t2\n8499999\t1\n8500000\t1\n")
+        outcome = self.succeed("-", "-k2", stdin=">a\n" + "AC" * 2_500_000 + "GG\n")
+        self.assertEqual(outcome.out, "1\t2\n2499999\t1\n2500000\t1\n")
 
     def test_no_kmers_and_bad_input(self) -> None:
         self.assertEqual(self.succeed("-", "--check", stdin=">short\nACGT\n").out, "")

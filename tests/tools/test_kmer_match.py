@@ -55,9 +55,9 @@ class KmerMatch(ProgramCase):
                 f"{i}\t{len(words)}\t{sum(word in known for word in words)}"
                 for i, words in enumerate(each)))
 
-    def test_more_reads_than_one_batch(self) -> None:
-        outcome = self.succeed("reference", self.write("reads", READS * 53000), "-k", "3")
-        self.assert_same_lines(outcome.out, EXPECTED * 53000)
+    def test_more_reads_than_one_block(self) -> None:
+        outcome = self.succeed("reference", self.write("reads", READS * 20000), "-k", "3")
+        self.assert_same_lines(outcome.out, EXPECTED * 20000)
 
     def test_files_as_people_save_them(self) -> None:
         fastq = ("@a first\nACGTAC\n+a\n@>+III\n@b\nGGG\nTTT\n+\n+II\n@II\n@short\nAC\n+\nII\n"
@@ -95,6 +95,13 @@ class KmerMatch(ProgramCase):
         ]:
             self.refuse(message, self.write("bad", content), "reference")
         self.refuse("from 1 to 32", "reference", "reference", "-k", "33", status=2)
+
+    def test_qualities_that_look_like_headers_survive_the_cutting_into_blocks(self) -> None:
+        wrapped = "@a\n" + "ACGT\n" * 9 + "+\n" + "@III\n>III\n+III\n" * 3
+        self.write("reads", wrapped * 9000)
+        self.assert_same_lines(self.succeed("reference", "reads", "-k3").out, "a\t34\t34\n" * 9000)
+        self.refuse('reads:180003: "b" has 2 bases', self.write(
+            "reads", wrapped * 9000 + "@b\nAC\n+\nIII\n" + wrapped * 9000), "reference")
 
 
 if __name__ == "__main__":

@@ -18,9 +18,9 @@ class WordCount(ProgramCase):
         for top, expected in [("0", ""), ("1", "2\tdog\n"), ("99", EXPECTED)]:
             self.assertEqual(self.succeed("-", "--top", top, "--check", stdin=TEXT).out, expected)
 
-    def test_more_words_than_one_batch_on_one_line(self) -> None:
+    def test_more_words_than_one_block_on_one_line(self) -> None:
         draw = random.Random(1)
-        words = [f"w{int(draw.paretovariate(0.4))}" for _ in range(600_000)]
+        words = [f"w{int(draw.paretovariate(0.4))}" for _ in range(300_000)]
         ranked = sorted(Counter(words).items(), key=lambda entry: (-entry[1], entry[0]))
         self.assert_same_lines(self.succeed(self.write("text", " ".join(words))).out,
                                lines(f"{count}\t{word}" for word, count in ranked))
@@ -32,6 +32,12 @@ class WordCount(ProgramCase):
         self.assertEqual(self.succeed("-", "--check", stdin=" \n").out, "")
         self.refuse("UTF-16", self.write("text", TEXT.encode("utf-16")))
         self.refuse("absent", "absent")
+
+    def test_words_on_both_sides_of_eight_bytes_stay_distinct_and_in_order(self) -> None:
+        words = sorted({"a" * length + end for length in range(1, 11) for end in ["", "\0", "b"]}
+                       | {"z" * 600_000})
+        self.assertTrue(self.succeed("-", stdin="\n" + " ".join(reversed(words))).out
+                        == lines(f"1\t{word}" for word in words))
 
 
 if __name__ == "__main__":

@@ -60,18 +60,12 @@ void command_line::option(const std::string& names, std::string& value, const st
   parser_->app.add_option(names, value, help)->capture_default_str();
 }
 
-void command_line::required_option(const std::string& names, std::string& value,
-                                   const std::string& help) {
-  parser_->app.add_option(names, value, help)->required();
-}
-
 void command_line::repeated_option(const std::string& names, std::vector<std::string>& values,
-                                   const std::string& help, bool required) {
+                                   const std::string& help) {
   parser_->app
       .add_option_function<std::string>(
           names, [&values](const std::string& one) { values.push_back(one); }, help)
-      ->trigger_on_parse()
-      ->required(required);
+      ->trigger_on_parse();
 }
 
 void command_line::choice(const std::string& names, std::string& value,
@@ -85,7 +79,7 @@ void command_line::flag(const std::string& names, bool& value, const std::string
 
 void command_line::positional(const std::string& name, std::string& value,
                               const std::string& help) {
-  required_option(name, value, help);
+  parser_->app.add_option(name, value, help)->required();
 }
 
 void command_line::optional_positional(const std::string& name, std::string& value,
@@ -94,6 +88,8 @@ void command_line::optional_positional(const std::string& name, std::string& val
 }
 
 void command_line::parse() { parser_->app.parse(parser_->argc, parser_->argv); }
+
+void command_line::refuse(const std::string& cause) { throw CLI::ValidationError(cause); }
 
 bool command_line::given(const std::string& name) const { return parser_->app.count(name) != 0; }
 

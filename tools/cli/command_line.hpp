@@ -29,10 +29,9 @@ class command_line {
            [&value](std::uint64_t given) { value = static_cast<T>(given); });
   }
   void option(const std::string& names, std::string& value, const std::string& help);
-  void required_option(const std::string& names, std::string& value, const std::string& help);
   /// One that may be given several times, each with one value.
   void repeated_option(const std::string& names, std::vector<std::string>& values,
-                       const std::string& help, bool required);
+                       const std::string& help);
   void choice(const std::string& names, std::string& value, const std::vector<std::string>& choices,
               const std::string& help);
   void flag(const std::string& names, bool& value, const std::string& help);
@@ -42,6 +41,8 @@ class command_line {
 
   /// Fills the variables. On `--help` or a bad argument, throws what `run` reports.
   void parse();
+  /// Throws the same for arguments that do not go together.
+  [[noreturn]] static void refuse(const std::string& cause);
   /// Whether an option or a positional was on the command line.
   [[nodiscard]] bool given(const std::string& name) const;
 

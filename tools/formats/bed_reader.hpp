@@ -1,14 +1,15 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
-#include "formats/line_reader.hpp"
+#include "input/line_reader.hpp"
+#include "parallel/block_flow.hpp"
 
 namespace tools {
 
-/// Its views are valid until the next is read.
 struct bed_record {
   std::string_view line;
   std::string_view chromosome;
@@ -17,18 +18,24 @@ struct bed_record {
   std::int64_t end = 0;
 };
 
-/// The records of a BED file, without its comments, `track` and `browser` lines, and header.
+/// The records of a BED file, without its comments, `track` and `browser` lines, and headers.
 /// A malformed one is a `copse::file_error`.
 class bed_reader {
  public:
-  explicit bed_reader(const std::string& path) : lines_(path) {}
+  /// Under these, many threads may read the file's blocks at once.
+  [[nodiscard]] block_rules rules() const {
+    return {.is_settled = [this] { return past_header_; }};
+  }
 
-  /// Gives false at the end of the file.
-  bool next(bed_record& record);
+  /// Gives false at the end of the lines.
+  bool next(line_reader& lines, bed_record& record);
 
  private:
-  line_reader lines_;
+  bool is_header(std::string_view start, std::string_view end);
+
   bool past_header_ = false;
+  /// The header's names for the start and the end, in capitals.
+  std::string header_;
 };
 
 }  // namespace tools

@@ -1,54 +1,48 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <memory>
-#include <string>
 #include <string_view>
-#include <vector>
 
-#include "formats/line_reader.hpp"
-#include "formats/text_list.hpp"
+#include "formats/csv_header.hpp"
+#include "formats/csv_splitter.hpp"
+#include "input/ascii.hpp"
+#include "input/line_reader.hpp"
+#include "parallel/block_flow.hpp"
 
 namespace tools {
 
-/// The rows of a CSV file, separated by commas, semicolons or tabs. The header is the first row
-/// that names all the key columns, in any letter case. Rows of empty cells are passed over.
-/// A short row is padded, with a warning. Bad quoting, or a row that is too wide, is a
-/// `copse::file_error`.
+/// Rules that seldom cut within a quoted cell.
+block_rules csv_rules(const csv_header& header);
+
+/// The rows in a block of a CSV file. Rows of empty cells are passed over. A short row is padded,
+/// with a warning. Bad quoting, or a row that is too wide, is a `copse::file_error`.
 class csv_reader {
  public:
-  csv_reader(const std::string& path, const std::vector<std::string>& key_names);
-  ~csv_reader();
+  csv_reader(const csv_header& header, line_reader& lines)
+      : header_(header), lines_(lines), splitter_(header.separator) {}
 
-  [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
-  [[nodiscard]] bool is_key(std::size_t column) const;
-  /// The column of each of `key_names`.
-  [[nodiscard]] const std::vector<std::size_t>& key_columns() const { return key_columns_; }
-
-  /// Moves to the next row. Gives false at the end of the file.
+  /// Moves to the next row. Gives false if the block has no further whole one.
   bool next();
-  [[nodiscard]] std::string_view cell(std::size_t column) const;
-  /// The cell under `key_names[i]`, without spaces around it.
-  [[nodiscard]] std::string_view key(std::size_t i) const;
+
+  [[nodiscard]] const csv_header& header() const { return header_; }
+  [[nodiscard]] const csv_row& row() const { return splitter_.row(); }
+  /// The cell of key column `i`, without spaces around it.
+  [[nodiscard]] std::string_view key(std::size_t i) const {
+    return trimmed(row()[header_.key_columns[i]]);
+  }
   /// The line on which the row starts.
-  [[nodiscard]] place here() const { return {lines_.here().file, first_line_}; }
+  [[nodiscard]] place here() const { return {lines_.here().file, start_.line + 1}; }
 
  private:
-  class splitter;
-  class header_search;
+  bool read_further_lines(std::string_view first);
+  [[nodiscard]] bool has_all_cells(std::string_view line) const;
+  void check_width();
+  [[noreturn]] void fail(std::string_view cause) const;
 
-  void find_header(const std::vector<std::string>& key_names);
-  bool next_row_names(const std::vector<std::string>& key_names);
-  void adopt_header(const std::vector<std::string>& key_names);
-  bool read_row();
-
-  line_reader lines_;
-  std::unique_ptr<splitter> splitter_;
-  std::vector<std::string> header_;
-  std::vector<std::size_t> key_columns_;
-  std::uint64_t first_line_ = 0;
-  bool has_warned_ = false;
+  const csv_header& header_;
+  line_reader& lines_;
+  csv_splitter splitter_;
+  line_reader::position start_;
 };
 
 }  // namespace tools

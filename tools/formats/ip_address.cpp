@@ -8,8 +8,8 @@
 
 #include <fmt/core.h>
 
-#include "formats/ascii.hpp"
 #include "formats/number.hpp"
+#include "input/ascii.hpp"
 
 namespace tools {
 
@@ -98,6 +98,9 @@ ipv6 parse_address(std::string_view text, const place& where) {
   }
   if (ipv6 words{}; inet_pton(AF_INET6, terminated.data(), &words) == 1) {
     return {be64toh(words.first), be64toh(words.second)};
+  }
+  if (const std::string digits = without_exact_exponent(text); digits != text) {
+    return parse_address(digits, where);
   }
   where.reject(text, "is not an IP address, such as 192.0.2.1, 3221225985 or 2001:db8::1");
 }

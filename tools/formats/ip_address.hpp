@@ -7,7 +7,7 @@
 
 #include <copse/key.hpp>
 
-#include "formats/place.hpp"
+#include "input/place.hpp"
 
 namespace tools {
 

@@ -8,8 +8,8 @@
 #include <fmt/core.h>
 #include <copse/error.hpp>
 
-#include "formats/ascii.hpp"
-#include "formats/place.hpp"
+#include "input/ascii.hpp"
+#include "input/place.hpp"
 #include "reporting/console.hpp"
 
 namespace tools {
@@ -48,7 +48,7 @@ bool is_continent_code(std::string_view text) {
 }
 
 bool could_be_address(std::string_view text) {
-  return text.find_first_not_of("0123456789abcdefABCDEF.:/") == std::string_view::npos &&
+  return text.find_first_not_of("0123456789abcdefABCDEF.:/+") == std::string_view::npos &&
          text.find_first_of("0123456789:") != std::string_view::npos;
 }
 
@@ -112,15 +112,16 @@ std::size_t chosen_column(std::string_view file, const table_cells& header,
 
 table_cells cells_of(std::string_view line) {
   table_cells cells;
+  cells.reserve(4);
   char separator = 0;
   bool quoted = false;
   std::size_t start = 0;
   for (std::size_t at = 0; at < line.size(); ++at) {
     quoted = quoted != (line[at] == '"');
-    if (!quoted && separator == 0 && (line[at] == ',' || line[at] == ';' || line[at] == '\t')) {
+    if (!quoted && separator == 0 && is_separator(line[at])) {
       // A tab before another separator is only space.
       const std::string_view rest = trimmed(line.substr(at));
-      separator = rest.starts_with(',') || rest.starts_with(';') ? rest[0] : line[at];
+      separator = !rest.empty() && is_separator(rest[0]) ? rest[0] : line[at];
     }
     if (!quoted && separator != 0 && line[at] == separator) {
       cells.push_back(unquoted(line.substr(start, at - start)));
@@ -135,6 +136,14 @@ bool is_country_code(std::string_view text) {
   return text == "??" || text == "-" ||
          ((text.size() == 2 || text.size() == 3) &&
           std::ranges::all_of(text, [](char c) { return is_letter(c) || is_digit(c); }));
+}
+
+bool looks_like_row(std::string_view line) {
+  const table_cells cells = cells_of(line);
+  return cells.size() > 1 && std::ranges::any_of(cells, could_be_address) &&
+         std::ranges::any_of(cells, [&](std::string_view cell) {
+           return is_country_code(cell) && !could_be_address(cell);
+         });
 }
 
 bool names_addresses(const table_cells& header) { return address_columns(header).named; }

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/text_list.hpp"
+#include "parallel/text_list.hpp"
 
 namespace tools {
 
@@ -20,6 +20,9 @@ table_cells cells_of(std::string_view line);
 inline std::string_view cell_in(const table_cells& cells, std::size_t column) {
   return column < cells.size() ? cells[column] : "";
 }
+
+/// Whether the line has what could be an address, and a country's code.
+bool looks_like_row(std::string_view line);
 
 bool is_country_code(std::string_view text);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <string_view>
 #include <tuple>
@@ -11,9 +12,9 @@
 #include <fmt/core.h>
 #include <copse/error.hpp>
 
-#include "formats/ascii.hpp"
 #include "formats/ip_columns.hpp"
-#include "formats/line_reader.hpp"
+#include "input/ascii.hpp"
+#include "input/text_file.hpp"
 
 namespace tools {
 
@@ -42,10 +43,44 @@ struct table_text {
   std::vector<std::uint64_t> numbers;
 };
 
+/// Whether the line ends within a cell that starts with a quote.
+bool leaves_quote_open(std::string_view line) {
+  return std::ranges::count(line, '"') % 2 != 0 && cells_of(line).back().starts_with('"');
+}
+
+/// The row with the further lines of its quoted cell. If the next line looks like a row, the quote
+/// is only a stray one, and the row stays as it is.
+std::string with_further_lines(std::string_view first, line_reader& lines) {
+  const place start = lines.here();
+  const line_reader::position after_first = lines.mark();
+  // With what `next_value` has trimmed from its end.
+  std::string row(first.data(), after_first.rest.data());
+  bool is_open = true;
+  bool is_second = true;
+  for (std::string_view line; is_open && row.size() <= longest_line && lines.next(line);) {
+    if (!trimmed(line).empty() && std::exchange(is_second, false) && looks_like_row(line)) {
+      lines.rewind(after_first);
+      return std::string(first);
+    }
+    row.append(line) += '\n';
+    is_open = std::ranges::count(line, '"') % 2 == 0;
+  }
+  if (is_open && !is_second) {
+    start.fail("a quote opens in this row and never closes");
+  }
+  row.pop_back();
+  return row;
+}
+
 table_text read_rows(line_reader& lines) {
   table_text text;
   bool past_header = false;
   for (std::string_view line; lines.next_value(line);) {
+    const std::uint64_t number = lines.here().line;
+    std::string long_row;
+    if (leaves_quote_open(line)) {
+      line = long_row = with_further_lines(line, lines);
+    }
     const table_cells cells = cells_of(line);
     if (std::ranges::all_of(cells, &std::string_view::empty)) {
       continue;
@@ -57,7 +92,7 @@ table_text read_rows(line_reader& lines) {
     }
     past_header = true;
     text.rows.push_back(line);
-    text.numbers.push_back(lines.here().line);
+    text.numbers.push_back(number);
   }
   return text;
 }
@@ -134,7 +169,8 @@ auto nested_ranges(std::span<const table_line> ranges, std::string_view file, Na
 }  // namespace
 
 ip_table read_ip_table(const std::string& path, const std::string& country_column) {
-  line_reader lines(path);
+  text_file input(path);
+  line_reader lines = input.head(std::numeric_limits<std::size_t>::max());
   const table_text text = read_rows(lines);
   const std::string_view file = lines.here().file;
   if (text.rows.empty()) {

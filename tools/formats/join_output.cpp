@@ -7,97 +7,87 @@
 #include <unordered_set>
 #include <vector>
 
-#include "formats/ascii.hpp"
-#include "reporting/console.hpp"
-
 namespace tools {
 
 namespace {
 
-void append_cell(std::string& row, std::string_view cell) {
-  // Semicolons and tabs too, so that no reader can take them for the separator.
-  const auto special = [](char c) {
-    return c == ',' || c == '"' || c == '\n' || c == ';' || c == '\t';
-  };
-  if (trimmed(cell).size() == cell.size() && std::none_of(cell.begin(), cell.end(), special)) {
-    row += cell;
-    return;
+void append_cell(buffer<char>& text, std::string_view cell) {
+  if (needs_quotes(cell)) {
+    const std::size_t size = csv_write(nullptr, 0, cell.data(), cell.size());
+    csv_write(text.extend(size), size, cell.data(), cell.size());
+  } else {
+    text.append(cell);
   }
-  const std::size_t start = row.size();
-  row.resize(start + csv_write(nullptr, 0, cell.data(), cell.size()));
-  csv_write(&row[start], row.size() - start, cell.data(), cell.size());
+}
+
+/// Adds a row of `width` cells, which `cell_in(column)` gives.
+template <class Cell>
+void add_row(std::size_t width, text_list& parts, Cell cell_in) {
+  for (std::size_t column = 0; column < width; ++column) {
+    if (column != 0) {
+      parts.characters.push_back(',');
+    }
+    append_cell(parts.characters, cell_in(column));
+  }
+  parts.end_text();
 }
 
 }  // namespace
 
-join_output::join_output(const csv_reader& left, const csv_reader* right) {
-  std::vector<std::string> right_names;
-  for (std::size_t column = 0; right != nullptr && column < right->header().size(); ++column) {
+std::string joined_header(const csv_header& left, const csv_header* right) {
+  std::vector<std::string> names = left.names;
+  std::unordered_set<std::string> on_right;
+  for (std::size_t column = 0; right != nullptr && column < right->names.size(); ++column) {
     if (!right->is_key(column)) {
-      right_names.push_back(right->header()[column]);
+      on_right.insert(names.emplace_back(right->names[column]));
     }
   }
-  empty_cells_.assign(right_names.size(), ',');
-
-  const std::unordered_set<std::string> on_left(left.header().begin(), left.header().end());
-  const std::unordered_set<std::string> on_right(right_names.begin(), right_names.end());
-  const auto append_names = [&](const std::vector<std::string>& names, const char* suffix) {
-    for (std::string name : names) {
-      if (on_left.contains(name) && on_right.contains(name)) {
-        do {
-          name += suffix;
-        } while (on_left.contains(name) || on_right.contains(name));
-      }
-      append_cell(pending_, name);
-      pending_ += ',';
+  const std::unordered_set<std::string> on_left(left.names.begin(), left.names.end());
+  text_list header;
+  add_row(names.size(), header, [&](std::size_t column) -> std::string_view {
+    std::string& name = names[column];
+    if (on_left.contains(name) && on_right.contains(name)) {
+      do {
+        name += column < left.names.size() ? "_x" : "_y";
+      } while (on_left.contains(name) || on_right.contains(name));
     }
-  };
-  append_names(left.header(), "_x");
-  append_names(right_names, "_y");
-  pending_.back() = '\n';
+    return name;
+  });
+  return std::string(header[0]) + '\n';
 }
 
-void join_output::write(std::string_view left, std::string_view right) {
-  pending_.append(left).append(right) += '\n';
-  if (pending_.size() >= std::size_t{1} << 20U) {
-    flush();
+void add_left_cells(const csv_reader& left, text_list& parts) {
+  const csv_row& row = left.row();
+  const std::size_t width = left.header().names.size();
+  if (row.is_plain() && row.size() >= width) {
+    parts.push_back(row.joined(width));
+  } else {
+    add_row(width, parts, [&](std::size_t column) { return row[column]; });
   }
 }
 
-void join_output::flush() { write_output(pending_); }
-
-std::string left_cells(const csv_reader& left) {
-  std::string row;
-  for (std::size_t column = 0; column < left.header().size(); ++column) {
-    append_cell(row, left.cell(column));
-    row += ',';
-  }
-  row.pop_back();
-  return row;
+void add_keys_as_left_cells(const csv_header& left, const csv_reader& right, text_list& parts) {
+  add_row(left.names.size(), parts, [&](std::size_t column) {
+    const auto key = std::ranges::find(left.key_columns, column);
+    return key == left.key_columns.end()
+               ? std::string_view()
+               : right.key(static_cast<std::size_t>(key - left.key_columns.begin()));
+  });
 }
 
-std::string keys_as_left_cells(const csv_reader& left, const csv_reader& right) {
-  std::string row;
-  for (std::size_t column = 0; column < left.header().size(); ++column) {
-    const auto key = std::ranges::find(left.key_columns(), column);
-    if (key != left.key_columns().end()) {
-      append_cell(row, right.key(static_cast<std::size_t>(key - left.key_columns().begin())));
+void add_right_cells(const csv_reader& right, text_list& parts) {
+  for (std::size_t column = 0; column < right.header().names.size(); ++column) {
+    if (!right.header().is_key(column)) {
+      parts.characters.push_back(',');
+      append_cell(parts.characters, right.row()[column]);
     }
-    row += ',';
   }
-  row.pop_back();
-  return row;
+  parts.end_text();
 }
 
-std::string right_cells(const csv_reader& right) {
-  std::string row;
-  for (std::size_t column = 0; column < right.header().size(); ++column) {
-    if (!right.is_key(column)) {
-      row += ',';
-      append_cell(row, right.cell(column));
-    }
-  }
-  return row;
+std::string empty_right_cells(const csv_header& right) {
+  std::string commas(right.names.size() - right.key_columns.size(), ',');
+  return commas;
 }
 
 }  // namespace tools

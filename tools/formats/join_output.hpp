@@ -3,33 +3,23 @@
 // The CSV that a join writes: all the left file's columns, then the right file's but for its keys.
 
 #include <string>
-#include <string_view>
 
 #include "formats/csv_reader.hpp"
+#include "parallel/text_list.hpp"
 
 namespace tools {
 
-/// Writes rows to stdout. Each is a `left_cells`, then a `right_cells`.
-class join_output {
- public:
-  /// Starts with the header. A name on both sides gets "_x" on the left and "_y" on the right.
-  /// Without `right`, there are only the left columns.
-  join_output(const csv_reader& left, const csv_reader* right);
+/// The first line. A name on both sides gets "_x" on the left and "_y" on the right. Without
+/// `right`, there are only the left columns.
+std::string joined_header(const csv_header& left, const csv_header* right);
 
-  void write(std::string_view left, std::string_view right);
-  /// With the right columns empty.
-  void write(std::string_view left) { write(left, empty_cells_); }
-  void flush();
-
- private:
-  std::string empty_cells_;
-  std::string pending_;
-};
-
-/// The reader's current row, as its part of an output row.
-std::string left_cells(const csv_reader& left);
-std::string right_cells(const csv_reader& right);
+/// These add the reader's current row to `parts`, as its part of an output row.
+void add_left_cells(const csv_reader& left, text_list& parts);
+void add_right_cells(const csv_reader& right, text_list& parts);
 /// The left part for a right row without a partner, which has only the keys.
-std::string keys_as_left_cells(const csv_reader& left, const csv_reader& right);
+void add_keys_as_left_cells(const csv_header& left, const csv_reader& right, text_list& parts);
+
+/// The right part for a left row without a partner.
+std::string empty_right_cells(const csv_header& right);
 
 }  // namespace tools

@@ -10,7 +10,7 @@
 #include <fmt/core.h>
 #include <copse/error.hpp>
 
-#include "formats/ascii.hpp"
+#include "input/ascii.hpp"
 
 namespace tools {
 

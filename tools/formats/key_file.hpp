@@ -3,14 +3,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <fstream>
-#include <limits>
-#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "formats/line_reader.hpp"
 #include "formats/number.hpp"
+#include "input/line_reader.hpp"
+#include "parallel/buffer.hpp"
 
 namespace tools {
 
@@ -42,35 +40,14 @@ class sosd_reader {
   std::size_t remaining_ = 0;
 };
 
-/// The keys of an SOSD file, or of a text file with one number a line.
+/// The keys in lines that have one number each.
 template <class K>
-class key_reader {
- public:
-  key_reader(const std::string& path, key_format format) {
-    if (format == key_format::sosd) {
-      binary_.emplace(path, sizeof(K));
-    } else {
-      text_.emplace(path);
-    }
+buffer<K> read_keys(line_reader& lines) {
+  buffer<K> keys;
+  for (std::string_view line; lines.next_value(line);) {
+    keys.push_back(parse_number<K>(line, lines.here()));
   }
-
-  /// Replaces `keys` with the next ones, up to `most`. Gives false if there were none.
-  bool read(std::vector<K>& keys, std::size_t most = std::numeric_limits<std::size_t>::max()) {
-    keys.clear();
-    if (binary_) {
-      keys.resize(most < binary_->remaining() ? most : binary_->remaining());
-      binary_->read(keys.data(), keys.size());
-    } else {
-      for (std::string_view line; keys.size() < most && text_->next_value(line);) {
-        keys.push_back(parse_number<K>(line, text_->here()));
-      }
-    }
-    return !keys.empty();
-  }
-
- private:
-  std::optional<sosd_reader> binary_;
-  std::optional<line_reader> text_;
-};
+  return keys;
+}
 
 }  // namespace tools

@@ -17,7 +17,9 @@ struct kmer_rule {
 
   template <class Visit>
   void for_each(std::string_view bases, Visit visit) const {
-    const kmer mask = ~kmer{0} >> (64 - 2 * k);
+    // A copy, which no store of `visit` can change.
+    const auto [length, takes_both] = *this;
+    const kmer mask = ~kmer{0} >> (64 - 2 * length);
     kmer forward = 0;
     kmer reverse = 0;
     std::size_t run = 0;
@@ -27,9 +29,9 @@ struct kmer_rule {
       const kmer code = bits ^ bits >> 1U;
       run = base == "ACGT"[code] ? run + 1 : 0;
       forward = (forward << 2U | code) & mask;
-      reverse = reverse >> 2U | (3 - code) << (2 * k - 2);
-      if (run >= k) {
-        visit(canonical ? std::min(forward, reverse) : forward);
+      reverse = reverse >> 2U | (3 - code) << (2 * length - 2);
+      if (run >= length) {
+        visit(takes_both ? std::min(forward, reverse) : forward);
       }
     }
   }

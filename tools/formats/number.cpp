@@ -4,13 +4,12 @@
 #include <charconv>
 #include <cstdint>
 #include <limits>
-#include <regex>
 #include <system_error>
 #include <type_traits>
 
 #include <fmt/core.h>
 
-#include "formats/ascii.hpp"
+#include "input/ascii.hpp"
 
 namespace tools {
 
@@ -34,18 +33,35 @@ template <class T>
 }  // namespace
 
 std::string without_exact_exponent(std::string_view text) {
-  // R rounds to 15 digits, and uses an exponent only where that is shorter.
-  constexpr std::size_t most_digits = 15;
-  static const std::regex round_number(R"((-?)([1-9])(?:\.(\d{0,3}[1-9]))?e\+(\d\d))");
-  std::match_results<std::string_view::const_iterator> parts;
-  if (text.size() < most_digits &&
-      std::regex_match(text.begin(), text.end(), parts, round_number)) {
-    const std::size_t digits = std::stoul(parts[4]) + 1;
-    if (digits <= most_digits && parts.str(1).size() + digits > text.size()) {
-      return fmt::format("{}{:0<{}}", parts.str(1), parts.str(2) + parts.str(3), digits);
-    }
+  const std::size_t mark = text.find_first_of("eE");
+  if (mark == std::string_view::npos) {
+    return std::string(text);
   }
-  return std::string(text);
+  const std::string_view sign = text.substr(0, text[0] == '-' || text[0] == '+' ? 1 : 0);
+  const std::string_view mantissa = text.substr(sign.size(), mark - sign.size());
+  const std::string_view power = text.substr(mark + (text.substr(mark + 1, 1) == "+" ? 2 : 1));
+  std::uint8_t exponent = 0;
+  const auto [stop, fault] = std::from_chars(power.data(), power.data() + power.size(), exponent);
+  const std::size_t point = std::min(mantissa.find('.'), mantissa.size());
+  std::string digits = std::string(mantissa).erase(point, 1);
+  if (fault != std::errc{} || stop != power.data() + power.size() || point == 0 ||
+      !std::ranges::all_of(digits, is_digit)) {
+    return std::string(text);
+  }
+
+  const std::size_t length = point + exponent;
+  const bool has_every_digit =
+      digits.size() >= length && digits.find_first_not_of('0', length) == std::string::npos;
+  // R rounds to 15 digits, drops the zeros at the end, and does so only where that is shorter.
+  const bool is_from_r = text.substr(mark, 2) == "e+" && power.size() == 2 && sign != "+" &&
+                         point == 1 && digits.size() <= 5 && digits.front() != '0' &&
+                         mantissa.back() > '0' && length <= 15 &&
+                         sign.size() + length > text.size();
+  if (!has_every_digit && !is_from_r) {
+    return std::string(text);
+  }
+  digits.resize(length, '0');
+  return std::string(sign) + digits;
 }
 
 bool is_missing(std::string_view text) {
@@ -65,9 +81,9 @@ T parse_number(std::string_view text, const place& where) {
   T value{};
   const auto [stop, fault] = std::from_chars(text.data() + (skip_sign ? 1 : 0), end, value);
 
-  // ".000" may be a thousands separator, and an exponent is the mark of digits already lost.
+  // ".000" may be a thousands separator, and an exponent may stand for digits already lost.
   const std::string_view rest(stop, end);
-  if (std::is_integral_v<T> && rest.find('e') != std::string_view::npos) {
+  if (std::is_integral_v<T> && !rest.empty()) {
     if (const std::string digits = without_exact_exponent(text); digits != text) {
       return parse_number<T>(digits, where);
     }

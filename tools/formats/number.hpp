@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/place.hpp"
+#include "input/place.hpp"
 
 namespace tools {
 
@@ -12,8 +12,9 @@ namespace tools {
 template <class T>
 T parse_number(std::string_view text, const place& where);
 
-/// The plain digits of a round number as R writes it, such as 1e+05 or -2.5e+07; or else the text.
-/// A spreadsheet's exponent has a capital, and the six digits of C's %g may be rounded.
+/// The plain digits of an integer whose exponent hides no digit, such as 1.500e+03, or of a round
+/// number as R writes it, such as 1e+05 or -2.5e+07; or else the text. A spreadsheet's exponent has
+/// a capital, and the six digits of C's %g may be rounded.
 std::string without_exact_exponent(std::string_view text);
 
 /// Whether the text is empty, or one of the words that programs write for no value.

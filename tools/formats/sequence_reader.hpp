@@ -1,39 +1,28 @@
 #pragma once
 
 #include <cstddef>
-#include <string>
-#include <string_view>
 
-#include "formats/line_reader.hpp"
+#include "input/line_reader.hpp"
+#include "parallel/block_flow.hpp"
+#include "parallel/text_list.hpp"
 
 namespace tools {
 
 /// Enough for the longest human chromosome, even on one line.
 inline constexpr std::size_t longest_sequence = std::size_t{1} << 28U;
 
-struct sequence {
-  /// The header's first word.
-  std::string name;
+/// Records of FASTA or FASTQ.
+struct sequences {
+  /// The first word of each header.
+  text_list names;
   /// In capitals, and with T for RNA's U.
-  std::string bases;
+  text_list bases;
 };
 
-/// The records of a FASTA or FASTQ file. A malformed one is a `copse::file_error`.
-class sequence_reader {
- public:
-  explicit sequence_reader(const std::string& path);
+/// Rules that cut only before a line that starts with > or @.
+block_rules sequence_rules();
 
-  /// Gives false at the end of the file.
-  bool next(sequence& record);
-
- private:
-  void advance();
-  void append_line(std::string& bases) const;
-  void skip_qualities(const sequence& record);
-
-  line_reader lines_;
-  /// The first line not yet used; empty at the end of the file.
-  std::string_view line_;
-};
+/// The whole records in a block. A malformed one is a `copse::file_error`.
+sequences read_sequences(line_reader& lines);
 
 }  // namespace tools

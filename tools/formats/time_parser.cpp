@@ -8,9 +8,8 @@
 
 #include <fmt/core.h>
 
-#include "formats/ascii.hpp"
 #include "formats/number.hpp"
-#include "formats/spelled_date.hpp"
+#include "input/ascii.hpp"
 
 namespace tools {
 
@@ -32,6 +31,15 @@ class time_scanner {
   bool take(std::string_view any_of) {
     const bool found = !rest_.empty() && std::count(any_of.begin(), any_of.end(), rest_[0]) != 0;
     rest_.remove_prefix(found ? 1 : 0);
+    return found;
+  }
+
+  /// Takes a word in any letter case, and a space before it. `word` is in capitals.
+  bool take_word(std::string_view word) {
+    const std::size_t first = peek() == ' ' ? 1 : 0;
+    const bool found = std::ranges::equal(rest_.substr(first, word.size()), word, {},
+                                          [](char c) { return to_upper(c); });
+    rest_.remove_prefix(found ? first + word.size() : 0);
     return found;
   }
 
@@ -57,6 +65,7 @@ class time_scanner {
   }
 
   void require(bool condition) { valid_ = valid_ && condition; }
+  [[nodiscard]] std::string_view rest() const { return rest_; }
   [[nodiscard]] char peek() const { return rest_.empty() ? '\0' : rest_.front(); }
   [[nodiscard]] bool at_end() const { return rest_.empty(); }
   [[nodiscard]] bool matched_all() const { return valid_ && at_end(); }
@@ -68,11 +77,19 @@ class time_scanner {
 
 double fraction_of(std::string_view digits) {
   double value = 0;
-  if (!digits.empty()) {
+  if (digits.size() > 15) {
     const std::string text = "0." + std::string(digits);
     std::from_chars(text.data(), text.data() + text.size(), value);
+    return value;
   }
-  return value;
+  // Both numbers are exact, so their quotient is rounded as the text would be.
+  std::int64_t parts = 0;
+  std::int64_t scale = 1;
+  for (const char digit : digits) {
+    parts = parts * 10 + (digit - '0');
+    scale *= 10;
+  }
+  return static_cast<double>(parts) / static_cast<double>(scale);
 }
 
 std::optional<parsed_time> parse_decimal(std::string_view text, const place& where) {
@@ -92,6 +109,13 @@ std::optional<parsed_time> parse_decimal(std::string_view text, const place& whe
   }
   if (!scan.matched_all()) {
     return std::nullopt;
+  }
+
+  if (std::int64_t whole = 0;
+      point == std::ssize(before) &&
+      std::from_chars(before.data(), before.data() + before.size(), whole).ec == std::errc{}) {
+    const double fraction = fraction_of(after);
+    return parsed_time{{negative ? -whole : whole, negative ? -fraction : fraction}, number_kind};
   }
 
   // As for integers, an exponent in place of digits is the mark of digits already lost.
@@ -129,8 +153,16 @@ std::int64_t scan_date(time_scanner& scan) {
              : 0;
 }
 
-instant scan_time_of_day(time_scanner& scan) {
-  const int hour = scan.field(2, 24);
+/// The number of digits before the first colon, if there are one to three; or else 0.
+std::size_t digits_of_hour(std::string_view text) {
+  const std::size_t width = time_scanner(text).digits(3).size();
+  return width < text.size() && text[width] == ':' ? width : 0;
+}
+
+/// Without a date, the hours may go on past midnight, as in timetables.
+instant scan_time_of_day(time_scanner& scan, bool has_date) {
+  const std::size_t width = digits_of_hour(scan.rest());
+  int hour = scan.field(width == 0 ? 2 : width, 999);
   const int minute = scan.take(":") || is_digit(scan.peek()) ? scan.field(2, 59) : 0;
   int second = 0;
   double fraction = 0;
@@ -141,21 +173,23 @@ instant scan_time_of_day(time_scanner& scan) {
       fraction = fraction_of(scan.digits());
     }
   }
-  scan.require(hour < 24 || (minute == 0 && second == 0 && fraction == 0));
+  if (const bool is_pm = !scan.at_end() && scan.take_word("PM");
+      is_pm || (!scan.at_end() && scan.take_word("AM"))) {
+    scan.require(hour >= 1 && hour <= 12);
+    hour = hour % 12 + (is_pm ? 12 : 0);
+  }
+  scan.require(!has_date || hour < 24 ||
+               (hour == 24 && minute == 0 && second == 0 && fraction == 0));
   // A leap second comes after all of second 59, and before the next minute.
   return {hour * 3600 + minute * 60 + std::min(second, 59), second == 60 ? fraction + 1 : fraction};
 }
 
 /// Seconds ahead of UTC.
 int scan_zone(time_scanner& scan) {
+  if (scan.take_word("Z") || scan.take_word("UTC") || scan.take_word("GMT")) {
+    return 0;
+  }
   scan.take(" ");
-  if (scan.take("Zz")) {
-    return 0;
-  }
-  if (scan.take("U")) {
-    scan.require(scan.take("T") && scan.take("C"));
-    return 0;
-  }
   const int sign = scan.peek() == '-' ? -1 : 1;
   scan.require(scan.take("+-"));
   const int hours = scan.field(2, 23);
@@ -166,12 +200,12 @@ int scan_zone(time_scanner& scan) {
 std::optional<parsed_time> parse_iso_8601(std::string_view text) {
   time_scanner scan(text);
   parsed_time time{{0, 0}, "a date without a time zone"};
-  if (text.size() > 2 && text[2] == ':') {
-    time = {scan_time_of_day(scan), "a time of day"};
+  if (digits_of_hour(text) != 0) {
+    time = {scan_time_of_day(scan, false), "a time of day"};
   } else {
     const std::int64_t midnight = scan_date(scan);
     if (scan.take("Tt ")) {
-      time.value = scan_time_of_day(scan);
+      time.value = scan_time_of_day(scan, true);
       if (!scan.at_end()) {
         time.value.first -= scan_zone(scan);
         time.kind = "a date with a time zone";
@@ -187,21 +221,24 @@ std::optional<parsed_time> parse_iso_8601(std::string_view text) {
 bool time_parser::has_numbers() const { return kind_ == number_kind; }
 
 instant time_parser::operator()(std::string_view text, const place& where) {
-  if (text.empty()) {
-    where.fail("the time is empty");
-  }
   std::optional<parsed_time> time = parse_decimal(text, where);
   if (!time) {
     time = parse_iso_8601(text);
   }
   if (!time) {
-    time = parse_iso_8601(with_iso_date(text));
+    time = parse_iso_8601(with_iso_date(text, order_));
   }
   if (!time) {
-    where.reject(text,
-                 "is not a time, or could be two; write a number such as 1234.5, or a valid ISO "
-                 "8601 date such as "
-                 "2024-01-31 or 2024-01-31T09:30:00Z");
+    const auto fits = [&](date_order order) {
+      return parse_iso_8601(with_iso_date(text, order)).has_value();
+    };
+    where.reject(text, order_ == date_order::unknown && fits(date_order::day_first)
+                           ? "is not a time until the order of day and month is known; give "
+                             "--dates dmy or --dates mdy"
+                       : fits(date_order::unknown)
+                           ? "is not a time with day and month in the order that --dates gives"
+                           : "is not a time; write a number such as 1234.5, or a valid date such "
+                             "as 2024-01-31 or 2024-01-31T09:30:00Z");
   }
   if (kind_.empty()) {
     kind_ = time->kind;

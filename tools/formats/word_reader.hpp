@@ -1,29 +1,34 @@
 #pragma once
 
 #include <cstddef>
-#include <string>
+#include <cstdint>
 #include <string_view>
 
-#include "formats/line_reader.hpp"
-#include "formats/text_list.hpp"
+#include "input/line_reader.hpp"
+#include "parallel/block_flow.hpp"
+#include "parallel/text_list.hpp"
 
 namespace tools {
 
-/// Some corpora are one line.
-inline constexpr std::size_t longest_text_line = std::size_t{1} << 30U;
+/// Blocks are cut between words, so this limits only a stretch without white space.
+inline constexpr std::size_t longest_word = std::size_t{1} << 30U;
 
-/// The words of a text file, split at ASCII white space.
-class word_reader {
- public:
-  explicit word_reader(const std::string& path) : lines_(path, longest_text_line) {}
+/// A word of up to 8 bytes, padded with spaces. Most words fit, and a dictionary finds a number
+/// several times as fast as a string.
+using short_word = std::uint64_t;
 
-  /// Replaces `words` by the next batch. Gives false at the end of the file.
-  bool next(text_list& words);
+/// It refers to the word's own bytes.
+std::string_view text_of(const short_word& word);
 
- private:
-  line_reader lines_;
-  /// What is left of the last line.
-  std::string_view rest_;
+struct word_lists {
+  buffer<short_word> shorter;
+  text_list longer;
 };
+
+/// Rules that cut within lines too, since some corpora are one line.
+block_rules word_rules();
+
+/// The words in a block, split at ASCII white space.
+word_lists read_words(line_reader& lines);
 
 }  // namespace tools

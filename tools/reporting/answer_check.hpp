@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <stdexcept>
 #include <string>
@@ -10,7 +11,7 @@
 
 namespace tools {
 
-/// What `--check` has compared so far.
+/// What `--check` has compared so far. Safe from many threads.
 class answer_check {
  public:
   /// Throws unless the device's answers are the CPU's.
@@ -29,7 +30,7 @@ class answer_check {
   }
 
  private:
-  std::size_t count_ = 0;
+  std::atomic<std::size_t> count_ = 0;
 };
 
 }  // namespace tools

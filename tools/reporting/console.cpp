@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
@@ -11,18 +12,25 @@
 namespace tools {
 
 namespace {
-bool progress_shown = false;
-}
+std::atomic<bool> progress_shown = false;
+std::chrono::duration<double> writing_time{};
+}  // namespace
 
-void write_output(std::string& text) {
+void write_output(std::string_view text) {
+  if (text.empty()) {
+    return;
+  }
+  const auto start = std::chrono::steady_clock::now();
   if (progress_shown && isatty(STDOUT_FILENO) != 0) {
     erase_progress();
   }
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write the output");
   }
-  text.clear();
+  writing_time += std::chrono::steady_clock::now() - start;
 }
+
+std::chrono::duration<double> time_writing() { return writing_time; }
 
 void write_note(std::string_view text) {
   erase_progress();
@@ -37,9 +45,8 @@ void show_progress(std::string_view text) {
 }
 
 void erase_progress() noexcept {
-  if (progress_shown) {
+  if (progress_shown.exchange(false)) {
     std::fputs("\r\033[K", stderr);
-    progress_shown = false;
   }
 }
 

@@ -1,12 +1,14 @@
 #pragma once
 
-#include <string>
+#include <chrono>
 #include <string_view>
 
 namespace tools {
 
-/// Writes `text` to stdout and empties it. Throws if it cannot be written.
-void write_output(std::string& text);
+/// Writes to stdout, for one thread at a time. Throws if it cannot be written.
+void write_output(std::string_view text);
+/// The time that this has taken so far.
+std::chrono::duration<double> time_writing();
 
 /// Writes a line to stderr.
 void write_note(std::string_view text);

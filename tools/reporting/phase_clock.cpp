@@ -19,14 +19,15 @@ void phase_clock::lap(std::string_view phase) {
   entry->second += std::chrono::duration<double>(last_ - start).count();
 }
 
-void phase_clock::report() const {
+void phase_clock::report(std::chrono::duration<double> searching) const {
   std::string text;
   double total = 0;
   for (const auto& [phase, seconds] : seconds_) {
     text += fmt::format("{} {:.3f}, ", phase, seconds);
     total += seconds;
   }
-  write_note(fmt::format("seconds: {}total {:.3f}", text, total));
+  write_note(fmt::format("seconds: {}total {:.3f}; meanwhile search {:.3f}, write {:.3f}", text,
+                         total, searching.count(), time_writing().count()));
 }
 
 }  // namespace tools

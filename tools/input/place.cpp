@@ -1,4 +1,4 @@
-#include "formats/place.hpp"
+#include "input/place.hpp"
 
 #include <fmt/core.h>
 #include <copse/error.hpp>

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,15 +17,25 @@ struct gz_header_s;
 
 namespace tools {
 
-/// The bytes of a file, plain or gzipped; "-" is stdin. A long read shows its progress on a
-/// terminal. Throws `copse::file_error` if the file is unreadable, or is gzipped and is cut short,
-/// damaged or followed by other data.
+/// The bytes of a file, plain or gzipped; "-" is stdin. Throws `copse::file_error` if the file is
+/// unreadable, or is gzipped and is cut short, damaged or followed by other data.
 class input_file {
  public:
   explicit input_file(const std::string& path);
 
+  /// The first bytes, or fewer if the file ends. It is for before the first `read`, which gives
+  /// them again.
+  std::string_view peek(std::size_t bytes);
   /// Fills `out`, or less of it at the end of the file. Gives the number of bytes.
-  std::size_t read(void* out, std::size_t bytes);
+  std::size_t read(char* out, std::size_t bytes);
+
+  /// After a `peek`, the size of a file that is regular and not gzipped.
+  [[nodiscard]] std::optional<std::uint64_t> size_if_seekable() const;
+  /// Fills `out` from such a file. Many threads may call it at once.
+  void read_at(std::uint64_t offset, char* out, std::size_t bytes) const;
+
+  /// Now and then shows on a terminal how far the reading is, given the bytes of text so far.
+  void report_progress(std::uint64_t text_bytes);
   [[nodiscard]] const std::string& name() const { return name_; }
 
  private:
@@ -40,12 +51,14 @@ class input_file {
   std::size_t copy_some(std::span<unsigned char> out);
   void start_member();
   std::size_t inflate_some(std::span<unsigned char> out);
-  void report_progress();
+  std::size_t read_new(std::span<unsigned char> out);
 
   std::string name_;
   std::unique_ptr<std::FILE, closer> file_;
   std::vector<unsigned char> buffer_;
   std::span<unsigned char> pending_;
+  std::string peeked_;
+  std::size_t peeked_and_read_ = 0;
   /// Null for a plain file. Not a `gzFile`, which silently drops what follows the last member.
   std::unique_ptr<z_stream_s, closer> gzip_;
   std::unique_ptr<gz_header_s, closer> member_;

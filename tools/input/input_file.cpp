@@ -1,4 +1,4 @@
-#include "formats/input_file.hpp"
+#include "input/input_file.hpp"
 
 #include <unistd.h>
 #include <zlib.h>
@@ -126,19 +126,50 @@ std::size_t input_file::inflate_some(std::span<unsigned char> out) {
   return count;
 }
 
-std::size_t input_file::read(void* out, std::size_t bytes) {
-  std::span rest(static_cast<unsigned char*>(out), bytes);
+std::size_t input_file::read_new(std::span<unsigned char> out) {
+  std::span rest = out;
   while (!rest.empty() && fill()) {
     rest = rest.subspan(gzip_ ? inflate_some(rest) : copy_some(rest));
   }
   if (!rest.empty() && gzip_ && (gzip_->total_in != 0 || lacks_last_member_)) {
     fail("the gzip data is cut short");
   }
-  report_progress();
-  return bytes - rest.size();
+  return out.size() - rest.size();
 }
 
-void input_file::report_progress() {
+std::string_view input_file::peek(std::size_t bytes) {
+  if (const std::size_t known = peeked_.size(); known < bytes) {
+    peeked_.resize(bytes);
+    peeked_.resize(known +
+                   read_new({reinterpret_cast<unsigned char*>(&peeked_[known]), bytes - known}));
+  }
+  return std::string_view(peeked_).substr(0, bytes);
+}
+
+std::size_t input_file::read(char* out, std::size_t bytes) {
+  const std::size_t known = peeked_.copy(out, bytes, peeked_and_read_);
+  peeked_and_read_ += known;
+  return known + read_new({reinterpret_cast<unsigned char*>(out + known), bytes - known});
+}
+
+std::optional<std::uint64_t> input_file::size_if_seekable() const {
+  // A file that the system makes up as it is read claims another size than it has.
+  const bool size_holds = std::feof(file_.get()) != 0 ? done_ == size_ : done_ <= size_;
+  return !gzip_ && size_ != 0 && size_holds ? std::optional(size_) : std::nullopt;
+}
+
+void input_file::read_at(std::uint64_t offset, char* out, std::size_t bytes) const {
+  for (std::size_t done = 0; done < bytes;) {
+    const ssize_t count =
+        pread(fileno(file_.get()), out + done, bytes - done, static_cast<off_t>(offset + done));
+    if (count <= 0) {
+      fail(fmt::format("cannot read it: {}", count == 0 ? "it has shrunk" : std::strerror(errno)));
+    }
+    done += static_cast<std::size_t>(count);
+  }
+}
+
+void input_file::report_progress(std::uint64_t text_bytes) {
   const auto now = std::chrono::steady_clock::now();
   if (now - last_report_ < std::chrono::milliseconds(500)) {
     return;
@@ -149,7 +180,7 @@ void input_file::report_progress() {
   if (size_ == 0) {
     show_progress(fmt::format("{:.60}: {} MB", label, done_ / 1'000'000));
   } else {
-    show_progress(fmt::format("{:.60}: {}%", label, done_ * 100 / size_));
+    show_progress(fmt::format("{:.60}: {}%", label, (gzip_ ? done_ : text_bytes) * 100 / size_));
   }
 }
 
