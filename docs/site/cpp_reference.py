@@ -105,6 +105,7 @@ def declaration(member: Element, name: str) -> tuple[str, str] | None:
         is_internal = re.match(r"\((\w+::)*any_\w+ ", arguments)
         if is_guide or is_copy or is_internal or name[0] == "~" or arguments.endswith("=delete"):
             return None
+        arguments = re.sub(r"detail::\w+(<[^<>]*>)? auto", "auto", arguments)
         marks = "".join(f"{mark} " for mark in ("static", "explicit") if member.get(mark) == "yes")
         result = marks + type_.removeprefix("friend ")
         return "cpp:function", f"{template}{result} {name}{arguments.removesuffix('=default')}"
@@ -186,16 +187,18 @@ class Headers:
         for base in reversed(re.findall(r"detail::(\w+)", " ".join(bases))):
             if (inherited := self.scopes.get(f"copse::detail::{base}")) is not None:
                 members += members_of(inherited, name)
-        members = self.classes_in(owner) + with_overloads_together(members + members_of(owner))
+        members = sorted(members + members_of(owner), key=lambda member: member.name != name)
+        members = self.classes_in(owner) + with_overloads_together(members)
         directive = f"cpp:{owner.get('kind')}"
         return Entry(name, directive, [signature], comment_of(owner), location(owner), members)
 
     def entries(self, namespace: str) -> dict[str, list[Entry]]:
-        """By header."""
+        """By header. What a private one declares for users counts as part of copse.hpp."""
         owner = self.scopes[namespace]
         found: dict[str, list[Entry]] = {}
         for entry in sorted(self.classes_in(owner) + members_of(owner), key=lambda one: one.place):
-            found.setdefault(entry.place[0], []).append(entry)
+            header = "copse/copse.hpp" if "/detail/" in entry.place[0] else entry.place[0]
+            found.setdefault(header, []).append(entry)
         return {header: with_overloads_together(entries) for header, entries in found.items()}
 
 
