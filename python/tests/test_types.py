@@ -209,7 +209,7 @@ def test_ordered_categories_go_by_their_own_order(make):
 
 def test_what_goes_by_value_refuses_categories_in_another_order():
     falling = ordered([1, 2], [2, 1])
-    for call in [copse.SortedIndex, lambda times: copse.asof_join(times, times)]:
+    for call in [copse.BTree, lambda times: copse.asof_join(times, times)]:
         with pytest.raises(TypeError, match="ordered categories"):
             call(falling)
     assert (

@@ -103,7 +103,7 @@ TEST_CASE("a file with right checksums and impossible content is refused") {
   };
   constexpr std::size_t offsets_at = 64;
   CHECK_THAT(with(8, "\3"), ContainsSubstring("newer"));
-  CHECK_THAT(with(12, "\x09"), ContainsSubstring("another container"));
+  CHECK_THAT(with(12, "\x7F"), ContainsSubstring("another container"));
   CHECK_THAT(with(14, "\xFF\xFF"), ContainsSubstring("cut short"));
   CHECK_THAT(with(16, "\xFE\xFF\xFF\xFF"), ContainsSubstring("cut short"));
   CHECK_THAT(with(32, "\x63"), ContainsSubstring("impossible type"));

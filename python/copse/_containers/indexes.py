@@ -1,6 +1,6 @@
 """The four indexes from keys to rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
@@ -17,7 +17,7 @@ from .._errors import count_of
 from .._files import Path
 from .container import Container
 
-_Listing: TypeAlias = Callable[[list[Column], _core.Place], list[Column]]
+_Listing: TypeAlias = Callable[[Sequence[Column], _core.Place], Sequence[Column]]
 
 
 class Searchable(Container[_core.Index]):
