@@ -26,9 +26,9 @@ enum class closed : std::uint32_t { right, left, both, none };
 
 /// What `rolling` gives. Each answer is a column on the device, with a row for each row of the
 /// times, in input order. Values have as many rows, and may lie on the host. The answers have the
-/// types that `groups` gives, and skip nulls likewise. A window without values has a sum of zero,
-/// and a null for any other statistic. No value outside a window affects its answer, and the cost
-/// hardly depends on its length. Safe to use from many threads.
+/// types that `groups` gives, and skip nulls likewise. A window without values has a sum and a
+/// count of zero, and a null for any other statistic. No value outside a window affects its answer,
+/// and the cost hardly depends on its length. Safe to use from many threads.
 class windows {
  public:
   [[nodiscard]] std::size_t size() const noexcept;

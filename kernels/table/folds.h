@@ -35,7 +35,8 @@ typedef struct {
   int tens;
   ulong unit;
   long least_sum;
-  // The power of two by which a spread scales its values.
+  // The power of two by which doubles are scaled. If the kernels tell of values so huge or tiny
+  // that a fold may leave the range, the host runs them again with a zoom.
   int zoom;
   uint unused;
 } fold_plan;
@@ -69,12 +70,30 @@ COPSE_FUNCTION real real_of(ulong bits, uint type) {
   return type == COPSE_F32 ? as_float((uint)bits) : AS_REAL(bits);
 }
 
-COPSE_FUNCTION void store_real(global void* results, uint row, uint type, real number) {
-  if (type == COPSE_F32) {
-    ((global float*)results)[row] = (float)number;
-  } else {
-    ((global real*)results)[row] = number;
+COPSE_FUNCTION void tell(global uint* news, uint seen) {
+  if (seen != 0 && (seen & ~*news) != 0) {
+    atomic_or(news, seen);
   }
+}
+
+#if HAS_DOUBLES
+COPSE_FUNCTION double power_of_two(int exponent) {
+  return as_double((ulong)(1023 + exponent) << 52);
+}
+#endif
+
+// With a zoom, it changes only the results that were out of range without.
+COPSE_FUNCTION void store_zoomed(global void* results, uint row, fold_plan plan, real number) {
+  if (plan.result == COPSE_F32) {
+    ((global float*)results)[row] = (float)number;
+    return;
+  }
+#if HAS_DOUBLES
+  global double* own = (global double*)results + row;
+  if (plan.zoom == 0 || (plan.zoom < 0 ? !isfinite(*own) : *own < 0x1p-400 && isfinite(number))) {
+    *own = number * power_of_two(-plan.zoom);
+  }
+#endif
 }
 
 #if FOLD == TOTAL && FLOATS

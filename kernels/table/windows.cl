@@ -56,7 +56,7 @@ COPSE_FUNCTION uint place_from(const global ulong* times, uint first, uint end, 
   return first_place_from(times, first, end, word, beyond);
 }
 
-// It lies between the windows `low` and `high`.
+// `low` is the window of an earlier place and `high` that of a later one, which bound the searches.
 COPSE_FUNCTION uint2 window_of(const global ulong* times, uint place, uint start, uint end,
                                uint2 low, uint2 high, window_rule rule, bool near) {
   const ulong word = times[place];

@@ -66,7 +66,7 @@ RUNS = pa.table({"k": [1], "runs": pa.RunEndEncodedArray.from_arrays([1], ["a"])
         (lambda: copse.asof_join([1], [1], tolerance=datetime.timedelta(1)), TypeError, "number"),
         (lambda: copse.asof_join(NAIVE, NAIVE, tolerance=np.timedelta64(5)), TypeError, "a unit"),
         (lambda: copse.group_by([1]).sum(["a"]), TypeError, "no sum of str"),
-        (lambda: copse.group_by([1]).sum([1, 2]), ValueError, "1 keys came with 2 values"),
+        (lambda: copse.group_by([1]).sum([1, 2]), ValueError, "1 rows came with 2 values"),
         (lambda: copse.merge(TABLE, TABLE, on="x"), KeyError, "left has no column 'x'"),
         (lambda: copse.merge(TABLE, TABLE, on=pl.col("k")), TypeError, "names of columns"),
         (lambda: copse.merge(pa.table(TABLE), RUNS), TypeError, "column of run_end_encoded"),

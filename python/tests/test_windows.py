@@ -50,7 +50,7 @@ def test_rolling_agrees_with_polars(by, closed):
 
 def test_rolling_agrees_with_pandas_where_times_differ():
     frame = ticks().drop_duplicates(["time", "symbol"]).sort_values("time")
-    windows = copse.rolling(frame.time, pd.Timedelta("1min"), frame.symbol, "neither")
+    windows = copse.rolling(frame.time, pd.offsets.Minute(1), frame.symbol, "neither")
     theirs = frame.groupby("symbol").rolling("1min", on="time", closed="neither")["shares"]
     in_their_order = np.argsort(frame.symbol.to_numpy(), kind="stable")
     assert_allclose(windows.mean(frame.shares)[in_their_order], theirs.mean())
@@ -91,6 +91,7 @@ def test_values_come_back_in_their_kind_and_arrays_stay_on_the_device():
     assert groups.rank(sizes).tolist() == [2, 3, 1]
     assert groups.shift(pa.array([2**60 + 1, 2, 3])).to_pylist() == [None, 2**60 + 1, 2]
     on_device = copse.Array([1, 2, 9])
+    assert groups.shift(on_device).mask.tolist() == [True, False, False]
     for answer in (
         copse.rolling(on_device, 2).std(on_device),
         copse.group_by(on_device).shift([1] * 3),
@@ -129,6 +130,10 @@ def test_no_rows_give_no_answers():
             "indexes",
         ),
         (lambda: copse.group_by([1]).rank([1], "mean"), ValueError, "method"),
+        (lambda: copse.rolling([1], 1, by="symbol"), ValueError, "not its name"),
+        (lambda: copse.rolling(ticks(1).time, pd.offsets.MonthEnd()), ValueError, "non-fixed"),
+        (lambda: copse.group_by(copse.Array([1])).shift(pd.cut([1], 2)), TypeError, "categories"),
+        (lambda: copse.group_by(copse.Array([1])).max(pd.cut([1], 2)), TypeError, "categories"),
         (lambda: copse.group_by([1]).shift([1], 0.5), TypeError, "whole number"),
     ],
 )

@@ -1,10 +1,8 @@
 #include "table/folds.hpp"
 
 #include <algorithm>
+#include <utility>
 
-#include <copse/arithmetic.hpp>
-
-#include "algorithms/cast.hpp"
 #include "algorithms/column_rows.hpp"
 #include "algorithms/group_tally.hpp"
 #include "algorithms/masks.hpp"
@@ -15,6 +13,12 @@
 
 namespace copse::detail {
 namespace {
+
+/// As in kernels/table/folds.h.
+constexpr std::uint32_t saw_huge = 2;
+constexpr std::uint32_t saw_tiny = 4;
+// It brings the squares of the doubles that are huge or tiny into range.
+constexpr std::int32_t zoom_exponent = 600;
 
 bool picks_best(statistic wanted) {
   return wanted == statistic::minimum || wanted == statistic::maximum;
@@ -33,16 +37,6 @@ std::uint32_t least_values_for(const request& asked) {
   return asked.wanted == statistic::sum   ? 0
          : asked.wanted == statistic::std ? static_cast<std::uint32_t>(divided_by_one)
                                           : 1;
-}
-
-/// A spread takes no wide decimals.
-column narrowed_for_spread(const column& values) {
-  if (stored(values.type()) != wide_type) {
-    return values;
-  }
-  const std::optional<column> narrow =
-      exactly(values, data_type::decimal(most_narrow_digits, values.type().scale()));
-  return narrow ? *narrow : cast(values, type_id::float64);
 }
 
 }  // namespace
@@ -73,10 +67,8 @@ std::size_t fold_job::element_bytes() const {
 }
 
 std::size_t fold_job::fold_bytes() const {
-  const bool is_exact_sum = kind_ == fold_kind::total && !is_float(values_);
-  return element_bytes() + sizeof(std::uint64_t) * (kind_ == fold_kind::spread ? 3
-                                                    : is_exact_sum             ? 1
-                                                                               : 0);
+  const std::size_t more_words = kind_ == fold_kind::spread ? 3 : kind_ == fold_kind::total ? 1 : 0;
+  return element_bytes() + more_words * sizeof(std::uint64_t);
 }
 
 std::vector<library_program::number> fold_job::defines() const {
@@ -89,7 +81,19 @@ std::vector<library_program::number> fold_job::defines() const {
                                                                       : 0U}};
 }
 
-void fold_job::check_sums(std::size_t count) const {
+void fold_job::run(std::size_t count, const std::function<void(const fold_plan&)>& launch) const {
+  launch(plan_);
+  if (kind_ != fold_kind::best && values_.id() == type_id::float64) {
+    const auto told = news().element<std::uint32_t>();
+    for (const auto& [seen, zoom] :
+         {std::pair(saw_huge, -zoom_exponent), {saw_tiny, zoom_exponent}}) {
+      fold_plan zoomed = plan_;
+      zoomed.zoom = zoom;
+      if ((told & seen) != 0) {
+        launch(zoomed);
+      }
+    }
+  }
   const bool sums = plan_.least_values == 0 && !is_float(values_);
   // No column has rows enough for narrow decimals to overflow.
   if (sums && (values_.id() == type_id::decimal ? stored(values_) == wide_type
@@ -105,8 +109,7 @@ column with_foldable(const context& device, std::size_t rows, const request& giv
   check_values(device, asked.values.value(), rows);
   if (!picks_best(asked.wanted) || type.id() == type_id::decimal ||
       (type.id() != type_id::category && is_number(stored(type)))) {
-    const column numbers = decoded(*asked.values);
-    asked.values = asked.wanted == statistic::std ? narrowed_for_spread(numbers) : numbers;
+    asked.values = decoded(*asked.values);
     return fold(asked);
   }
   const column values = asked.values->to_device();

@@ -39,7 +39,8 @@ class fold_job {
            bool checks_each_step);
 
   [[nodiscard]] fold_kind kind() const noexcept { return kind_; }
-  [[nodiscard]] const fold_plan& plan() const noexcept { return plan_; }
+  /// A window with fewer has no result.
+  [[nodiscard]] std::uint32_t least_values() const noexcept { return plan_.least_values; }
   [[nodiscard]] const data_type& result() const noexcept { return result_; }
   [[nodiscard]] std::size_t element_bytes() const;
   [[nodiscard]] std::size_t fold_bytes() const;
@@ -47,8 +48,10 @@ class fold_job {
 
   /// The kernels' argument.
   [[nodiscard]] const region& news() const noexcept { return check_.flag(); }
-  /// Blocks, if a sum of so many values may not fit its type, and throws if one does not.
-  void check_sums(std::size_t count) const;
+  /// Has `launch` run the kernels on so many values, and again if doubles were too huge or tiny for
+  /// them. Blocks if it must learn that, or whether a sum fits its type; and throws if one does
+  /// not.
+  void run(std::size_t count, const std::function<void(const fold_plan&)>& launch) const;
 
  private:
   data_type values_;

@@ -101,7 +101,7 @@ data_type result_type(const request& asked) {
 
 void check_values(const context& device, const column& values, std::size_t rows) {
   if (values.size() != rows) {
-    throw usage_error(fmt::format("{} keys came with {} values; give one value for each key", rows,
+    throw usage_error(fmt::format("{} rows came with {} values; give one value for each row", rows,
                                   values.size()));
   }
   check_columns(device, {&values, 1});

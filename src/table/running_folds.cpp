@@ -51,25 +51,26 @@ shared_column swept(const context& device, std::size_t groups, const block_order
   const region numbers =
       values ? line.arranged(values->values.memory(device), bytes_of(values->values.type)) : none;
   const region nulls = values ? line.arranged(memory_of(device, values->nulls), 1) : none;
-  const auto sweep = [&](std::size_t count, const region& folds, const region& written) {
-    kernels["sweep_folds"](ndrange{count * items}, line.codes(), line.starts(), numbers, nulls,
-                           line.count(), segment, bits, slots, job.plan(), folds, written,
-                           job.news());
-  };
-  const region carries = region::zeroed(device, segments * slots, job.fold_bytes());
-  if (segments > 1) {
-    const region totals = region::zeroed(device, (segments - 1) * slots, job.fold_bytes());
-    sweep(segments - 1, totals, none);
-    kernels["carry_folds"](at_least(slots), line.codes(), static_cast<std::uint32_t>(segments),
-                           segment, bits, slots, totals, carries);
-  }
-  if (line.rows().null()) {
-    sweep(segments, carries, results.memory(device));
-  } else {
-    const region by_place = region::scratch(device, line.size(), bytes_of(results.type));
+  const bool moves = !line.rows().null();
+  const region by_place =
+      moves ? region::scratch(device, line.size(), bytes_of(results.type)) : results.memory(device);
+  job.run(line.size(), [&](const fold_plan& plan) {
+    const auto sweep = [&](std::size_t count, const region& folds, const region& written) {
+      kernels["sweep_folds"](ndrange{count * items}, line.codes(), line.starts(), numbers, nulls,
+                             line.count(), segment, bits, slots, plan, folds, written, job.news());
+    };
+    const region carries = region::zeroed(device, segments * slots, job.fold_bytes());
+    if (segments > 1) {
+      const region totals = region::zeroed(device, (segments - 1) * slots, job.fold_bytes());
+      sweep(segments - 1, totals, none);
+      kernels["carry_folds"](at_least(slots), line.codes(), static_cast<std::uint32_t>(segments),
+                             segment, bits, slots, totals, carries);
+    }
     sweep(segments, carries, by_place);
-    line.restore(by_place, bytes_of(results.type), results.memory(device));
-  }
+    if (moves) {
+      line.restore(by_place, bytes_of(results.type), results.memory(device));
+    }
+  });
   return results;
 }
 
@@ -86,9 +87,8 @@ column running_folds(const context& device, std::size_t rows, std::size_t groups
     const column& numbers = asked.values.value();
     const fold_job job(device, asked, numbers.type(), true);
     const column_parts values = readable_parts(numbers);
-    const shared_column results = swept(device, groups, in_blocks, job, values);
-    job.check_sums(rows);
-    return make_column(device, job.result(), {results, values.nulls});
+    return make_column(device, job.result(),
+                       {swept(device, groups, in_blocks, job, values), values.nulls});
   });
 }
 

@@ -15,7 +15,8 @@ namespace copse {
 namespace detail {
 namespace {
 
-/// Times without values suit any window.
+/// With a null for each NaN. An empty list has no type of its own, and gets one that suits the
+/// window.
 column window_times(std::span<const column> by, const column& times, const distance& window) {
   check_columns(times.context(), by);
   check_times(by, times, "times");

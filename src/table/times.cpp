@@ -27,8 +27,14 @@ long double ticks_in(const distance& limit, const data_type& type) {
   }
   // One of the two divides the other.
   const uint128 ratio = std::max(up, down) / std::min(up, down);
-  return std::fabs(up >= down ? limit.count * static_cast<long double>(ratio)
-                              : limit.count / static_cast<long double>(ratio));
+  const long double ticks = std::fabs(up >= down ? limit.count * static_cast<long double>(ratio)
+                                                 : limit.count / static_cast<long double>(ratio));
+  // Among decimals, the double 0.1 stands for the decimal that it is nearest to.
+  const long double whole = std::round(ticks);
+  const bool is_nearest =
+      type.id() == type_id::decimal && up > down &&
+      static_cast<double>(whole / static_cast<long double>(ratio)) == limit.count;
+  return is_nearest ? whole : ticks;
 }
 
 }  // namespace
@@ -93,7 +99,8 @@ std::uint64_t most_apart(const distance& limit, const data_type& type, std::stri
 
 bool is_rounded_down(const distance& limit, const data_type& type) {
   const long double apart = ticks_in(limit, type);
-  return !is_float(type) && (apart >= 0x1p64L || apart != std::floor(apart));
+  return is_float(type) ? apart != 0 && most_apart(limit, type, {}) == 0
+                        : apart >= 0x1p64L || apart != std::floor(apart);
 }
 
 std::array<column, 2> measurable(const column& left, const column& right) {

@@ -34,7 +34,8 @@ std::optional<shared_column> codes_without(const context& device, const key_tabl
 /// `type_error` if it does not suit the type. `name` is such as "tolerance".
 std::uint64_t most_apart(const distance& limit, const data_type& type, std::string_view name);
 
-/// Whether `most_apart` has dropped a fraction, or has stopped at its largest number.
+/// Whether `most_apart` has dropped a fraction, has stopped at its largest number, or has rounded a
+/// float to zero.
 bool is_rounded_down(const distance& limit, const data_type& type);
 
 /// Both in one type, in which the distances between them are those of their values. The right ones

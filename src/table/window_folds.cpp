@@ -1,7 +1,5 @@
 #include "table/window_folds.hpp"
 
-#include <utility>
-
 #include "column/moves.hpp"
 #include "table/folds.hpp"
 #include "table/window_bounds.hpp"
@@ -9,20 +7,14 @@
 namespace copse::detail {
 namespace {
 
-/// As in kernels/table/window_folds.cl and folds.h.
+/// As in kernels/table/window_folds.cl.
 constexpr std::uint32_t fold_fan = 8;
-constexpr std::uint32_t saw_huge = 2;
-constexpr std::uint32_t saw_tiny = 4;
-// It brings the squares of the doubles that are huge or tiny into range.
-constexpr std::int32_t zoom_exponent = 600;
 
 void fold_into(const column_parts& results, const row_windows& windows, const fold_job& job,
-               const column_parts& values, std::int32_t zoom) {
+               const column_parts& values, const fold_plan& plan) {
   const timeline& line = windows.line;
   const context& device = line.device();
   const library_program kernels(device, {"table/window_folds.cl"}, job.defines());
-  fold_plan plan = job.plan();
-  plan.zoom = zoom;
 
   const region elements = region::scratch(device, line.size(), job.element_bytes());
   const bool counts = values.nulls && plan.least_values != 0;
@@ -54,21 +46,11 @@ column folded_numbers(const row_windows& windows, const request& asked) {
   const fold_job job(device, asked, given.type(), false);
   const column_parts values = readable_parts(given);
   column_parts results{new_column(device, size, stored(job.result()))};
-  const std::uint32_t least = job.plan().least_values;
+  const std::uint32_t least = job.least_values();
   if (least > 1 || (least == 1 && (values.nulls || !windows.hold_own_row))) {
     results.nulls.emplace(buffer::zeroed(device, 1, size, sharing::coarse), mask_type);
   }
-  fold_into(results, windows, job, values, 0);
-  job.check_sums(size);
-  if (job.kind() == fold_kind::spread && given.type().id() == type_id::float64) {
-    const auto news = job.news().element<std::uint32_t>();
-    for (const auto& [seen, zoom] :
-         {std::pair(saw_huge, -zoom_exponent), {saw_tiny, zoom_exponent}}) {
-      if ((news & seen) != 0) {
-        fold_into(results, windows, job, values, zoom);
-      }
-    }
-  }
+  job.run(size, [&](const fold_plan& plan) { fold_into(results, windows, job, values, plan); });
   return make_column(device, job.result(),
                      {results.values, results.nulls ? results.nulls : windows.skipped});
 }

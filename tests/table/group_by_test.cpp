@@ -391,7 +391,7 @@ TEST_CASE("an aggregation that cannot be is refused by the name of its column") 
   CHECK_REFUSED(usage_error, of({"x", "big", sum, 1}), "takes no argument");
   CHECK_REFUSED(usage_error, of({"x", "big", corr}), "second column");
   CHECK_REFUSED(usage_error, of({"x", sum}), "needs a column");
-  CHECK_REFUSED(usage_error, group_by(device, given["city"]).sum(column(device, {1})), "2 keys");
+  CHECK_REFUSED(usage_error, group_by(device, given["city"]).sum(column(device, {1})), "2 rows");
   CHECK_REFUSED(usage_error, group_by(device, given["city"]).head(1, column(device, {1})),
                 "2 keys");
 }

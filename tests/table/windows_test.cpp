@@ -22,12 +22,14 @@ bool has_doubles() { return detail::has_doubles(test_device()); }
 struct small_seams {
   explicit small_seams(int round) {
     if (round % 3 == 2) {
+      sorts->brief_max_rows = 0;
       order->least_toured_rows = 0;
       running->most_slots = 4;
       running->least_segment_rows = 300;
     }
   }
 
+  scoped_tuning sorts;
   scoped_layer_tuning<detail::timeline_tuning> order;
   scoped_layer_tuning<detail::running_tuning> running;
 };
@@ -174,7 +176,7 @@ TEST_CASE("rolling statistics are those of the rows in each plain window") {
                                           data_type::instant(time_unit::millisecond)};
   for (int round = 0; round < 42; ++round) {
     const small_seams tuned(round);
-    const std::size_t size = round % 14 == 5 ? 2100 : seams.at(random() % 11);
+    const std::size_t size = round % 11 == 5 ? 2100 : seams.at(random() % 11);
     const plain_key key = random() % 3 == 0 ? plain_key() : any_groups(size, random);
     const data_type clock = one_of(time_types, random);
     plain_column times =
@@ -213,7 +215,7 @@ TEST_CASE("running statistics, shifts and ranks are those of the plain groups") 
   generator random(2);
   for (int round = 0; round < 28; ++round) {
     const small_seams tuned(round);
-    const std::size_t size = round % 6 == 5 ? 2100 : seams.at(random() % 11);
+    const std::size_t size = round % 8 == 3 ? 2100 : seams.at(random() % 11);
     const plain_key key = any_groups(size, random);
     const plain_column x = any_values(summed_type(round), true, size, random);
     const plain_column y =
@@ -283,6 +285,32 @@ column numbers(std::vector<T> values) {
 
 std::vector<double> doubles_in(const column& found) { return found.values<double>(-1).to_vector(); }
 
+TEST_CASE("a running sum of floats is the rounded sum so far, in any number of groups") {
+  if (!has_doubles()) {
+    CHECK_REFUSED(no_device, group_by(test_device(), std::vector{1}).cumsum(numbers<double>({1})),
+                  "float32");
+    return;
+  }
+  const groups one = group_by(test_device(), std::vector{0, 0, 0, 0});
+  CHECK(doubles_in(one.cumsum(numbers<double>({1e20, -1e20, 5, 0}))) ==
+        std::vector<double>{1e20, 0, 5, 5});
+  CHECK(doubles_in(one.cumsum(numbers<double>({1e308, 1e308, -1e308, -1e308}))) ==
+        std::vector<double>{1e308, HUGE_VAL, 1e308, 0});
+
+  generator random(4);
+  std::vector<row> keys(40'000);
+  std::vector<double> values;
+  std::vector<double> expected;
+  std::map<row, int128> sums;
+  for (row& key : keys) {
+    key = random() % 2 == 0 ? 0 : static_cast<row>(random() % 9000);
+    const std::uint64_t count = random() % 2 * (random() >> 11);
+    values.push_back(static_cast<double>(count) * 0x1p-53);
+    expected.push_back(static_cast<double>(sums[key] += count) * 0x1p-53);
+  }
+  CHECK(doubles_in(group_by(test_device(), keys).cumsum(numbers(values))) == expected);
+}
+
 TEST_CASE("no value outside a window affects its answer") {
   if (!has_doubles()) {
     CHECK_REFUSED(no_device, rolling(test_device(), std::vector{1}, 1).sum(numbers<double>({1})),
@@ -296,6 +324,10 @@ TEST_CASE("no value outside a window affects its answer") {
     CHECK(doubles_in(found.max(values).slice(1, 3)) == std::vector<double>{1, 2, 3});
     CHECK(doubles_in(found.std(values).slice(1, 3)) == std::vector<double>{-1, std::sqrt(0.5), 1});
   }
+
+  const windows together = rolling(test_device(), std::vector{1, 1, 1}, 1);
+  CHECK(doubles_in(together.sum(numbers<double>({1e20, 5, -1e20})))[0] == 5);
+  CHECK(doubles_in(together.mean(numbers<double>({0x1p1023, 0x1p1023, 0x1p1023})))[0] == 0x1p1023);
 
   generator random(3);
   std::vector<double> values(5000);
@@ -323,6 +355,8 @@ TEST_CASE("a rolling standard deviation keeps its digits at any size of values")
   const std::int64_t far = INT64_MAX - 16;
   CHECK(doubles_in(all.std(numbers<std::int64_t>({far + 4, far + 7, far + 13, far + 16})))[0] ==
         wanted);
+  const std::vector<wide_integer> wide{{-9, 4}, {-9, 7}, {-9, 13}, {-9, 16}};
+  CHECK(doubles_in(all.std(column(test_device(), wide, data_type::decimal(38, 0))))[0] == wanted);
   const windows fours = rolling(test_device(), std::vector{0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2}, 1);
   std::vector<double> values;
   std::vector<double> expected;
@@ -346,6 +380,10 @@ TEST_CASE("windows at the ends of a type of times neither wrap nor round") {
   CHECK(counts(far, 1) == std::vector{1, 1, 1, 1, -1});
   CHECK(counts(far, 16383, closed::both) == std::vector{1, 1, 1, 1, -1});
   CHECK(counts(far, 16385) == std::vector{1, 1, 2, 1, -1});
+  CHECK(counts(std::vector{1.0F, 1.0F}, 1e-60) == std::vector{2, 2});
+  const column tenths(test_device(), std::vector<std::int64_t>{0, 1, 3}, data_type::decimal(3, 1));
+  CHECK(counts(tenths, 0.1) == std::vector{1, 1, 1});
+  CHECK(counts(tenths, 0.3, closed::both) == std::vector{1, 2, 3});
   CHECK(counts(far, INFINITY) == std::vector{1, 2, 3, 4, -1});
 }
 

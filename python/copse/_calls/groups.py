@@ -1,4 +1,4 @@
-"""The calls that find a column's distinct values."""
+"""The calls that number the distinct keys of columns: `unique`, `factorize` and `group_by`."""
 
 import math
 from functools import cached_property
@@ -293,7 +293,7 @@ class Groups(OfRows):
         """
         if not isinstance(n, Integral):
             raise WrongTypeError(f"n is {n!r}, but must be a whole number of rows")
-        (given,) = self._values(values)
+        (given,) = self._values(values, picked=True)
         steps = max(min(int(n), 2**32), -(2**32))
         column = given.only_column("values")
         rows = self._by_row.shifted_rows(column, steps)

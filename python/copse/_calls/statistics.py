@@ -44,9 +44,11 @@ class OfRows:
         self._key = key
         key.sources, key.columns = [], []
 
-    def _values(self, *columns: Values) -> list[Key]:
+    def _values(self, *columns: Values, picked: bool = False) -> list[Key]:
+        """They are `picked` if the answer has some of them."""
         call = Call(self._key.context)
-        given = [call.key(one, "values") for one in columns]
+        read = call.kept_key if picked and self._key.on_device else call.key
+        given = [read(one, "values") for one in columns]
         check_paired(self._indexes + [index for one in given for index in one.indexes])
         return given
 
@@ -57,7 +59,7 @@ class OfRows:
         *columns: Values,
         number: float | None = None,
     ) -> Answer:
-        given = self._values(*columns)
+        given = self._values(*columns, picked=wanted in PICKS)
         first, *others = [one.only_column("values") for one in given]
         (source,) = given[0].sources
         check_values(source, wanted)

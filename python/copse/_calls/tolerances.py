@@ -15,12 +15,16 @@ from .._errors import WrongTypeError, check_choice
 def distance_of(span: Any, name: str) -> _core.Distance:
     """`name` is such as "the tolerance"."""
     unit, scale = "", 0
+    if type(span).__module__.endswith(".offsets"):
+        # pandas refuses those of no fixed length.
+        span = np.timedelta64(span.nanos, "ns")
     if isinstance(span, str | datetime.timedelta | np.timedelta64):
         span, unit = count_and_unit(span, name)
         unit = f"timedelta64[{unit}]"
     elif type(span).__name__ == "Decimal":
         scale = min(max(-span.as_tuple().exponent, 0), 38) if span.is_finite() else 0
-        span = int(span.scaleb(scale)) if span.is_finite() else float(span)
+        span = span.scaleb(scale)
+        span = int(span) if span.is_finite() and span == int(span) else float(span)
     if isinstance(span, float | np.floating):
         return _core.Distance(0, float(span), unit, scale)
     if not isinstance(span, int | np.integer):

@@ -16,7 +16,8 @@ _ENDS = {**Closed.__members__, "neither": Closed.none}
 class Windows(OfRows):
     """What `rolling` gives. Each answer has one element for each row, in input order.
 
-    Null values are skipped. A window without values has a sum of zero, and otherwise a null.
+    Null values are skipped. A window without values has a sum and a count of zero, and a null for
+    the other statistics.
     """
 
     def __init__(self, call: Call, times: Values, window: object, by: Values, closed: str) -> None:
@@ -91,7 +92,7 @@ def rolling(
     by : column, or tuple of columns, optional
         The key of each row's group.
     closed : {"right", "left", "both", "none"}
-        Which ends of that span belong to the window.
+        Which ends of that span belong to the window. "neither" is the same as "none".
     context : Context, optional
 
     Returns

@@ -35,7 +35,7 @@ def give_unchanged(context: Context, column: Column) -> Answer:
     lacks = numpy_arrays.dtype_of(type_) == np.object_ or numpy_arrays.is_zoned(type_)
     if lacks and type_ not in objects.STRINGS:
         return Array._of(context, column)
-    return Kind("objects").write(column)
+    return Kind("objects" if lacks else "numpy_arrays").write(column)
 
 
 def give_rows(key: Key, rows: Column, shape: tuple[int, ...] | None = None) -> Answer:

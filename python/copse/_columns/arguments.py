@@ -220,6 +220,8 @@ class Call(Reading):
                     )
                 lengths = " and ".join("x".join(map(str, source.shape)) for source in sources)
                 raise UsageError(f"the columns of {name} have the lengths {lengths}; give them one")
+        if isinstance(values, str) and not any_shape:
+            raise UsageError(f"{name} is the string {values!r}; give a column, and not its name")
         if len(shape) != 1 and not any_shape:
             raise UsageError(f"{name} has {len(shape)} dimensions, but a column has one")
         columns = [source.column if ordered else source.key_column for source in sources]
