@@ -107,16 +107,20 @@ COPSE_FUNCTION void store_joined(global void* rows, ulong i, uint row, bool is_w
 // On a CPU, a search of the tree takes about as long as passing so many places.
 #define MOST_MISSED 16U
 
-// Without `queries` and `first_places`, each walk is one whole query.
-#if ITEMS != 1
-__attribute__((reqd_work_group_size(ITEMS, 1, 1)))
+#if ITEMS == 1
+#define TOGETHER
+#else
+#define TOGETHER __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
 #endif
-kernel void
-list_meetings(const global ulong* offsets, ulong walks, const global uint* queries,
-              const global uint* first_places, const global uint* all_ended,
-              const global uint* tree, const global ulong* level_starts, uint size,
-              const global uint* firsts, const global uint* by_low, uint is_wide,
-              global void* restrict left, global void* restrict right) {
+
+// Without `queries` and `first_places`, each walk is one whole query.
+TOGETHER kernel void list_meetings(const global ulong* offsets, ulong walks,
+                                   const global uint* queries, const global uint* first_places,
+                                   const global uint* all_ended, const global uint* tree,
+                                   const global ulong* level_starts, uint size,
+                                   const global uint* firsts, const global uint* by_low,
+                                   uint is_wide, global void* restrict left,
+                                   global void* restrict right) {
   const ulong i = min(COPSE_ITEM, walks - 1);
   const ulong offset = offsets[i];
   const uint length = COPSE_ITEM < walks ? (uint)(offsets[i + 1] - offset) : 0;

@@ -261,7 +261,6 @@ void visit_tables(const context& device, const typed_column& words) {
 void visit_ranges(const context& device, const typed_column& words) {
   const column lows = arange(device, tour_rows) * 7919 % 1'000'003;
   const column key = borrowed(device, words);
-  static_cast<void>(overlap_join(device, key, lows, lows, key, lows, lows));
   static_cast<void>(nearest_join(device, key, lows, lows, key, lows, lows));
   static_cast<void>(cluster_intervals(device, key, lows, lows));
   // One interval that meets all the others is listed in pieces.
