@@ -15,7 +15,7 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -85,7 +85,13 @@ HARD_SHAPES: dict[str, tuple[Shape, Shape]] = {
         lambda random, size: random.random((size, 1)) * [1, 1, 1],
         uniform,
     ),
+    "queries around a slanted plane": (
+        lambda random, size: random.random((size, 2)) @ [[1, 0, 0.6], [0, 1, -0.5]] + [0, 0, 0.45],
+        uniform,
+    ),
+    "queries around the wavy surface": (surface, uniform),
     "queries between heaps": (heaps, lambda random, size: heaps(random, size) + 0.5),
+    "queries 1e6 away": (uniform, lambda random, size: 1e6 * random.standard_normal((size, 3))),
     "queries 1e10 away": (uniform, lambda random, size: 1e10 * random.standard_normal((size, 3))),
 }
 
@@ -150,7 +156,7 @@ class Cloud:
 
     def __init__(self, shape: Shape, size: int, dtype: str, options: argparse.Namespace) -> None:
         self.draw, self.on_sphere = partial(drawn, shape, size, dtype), shape is globe
-        self.budget, self.peer_share = options.seconds, options.peer_share
+        self.budget = options.seconds
         self.peers = [name for name in ("SciPy", "pykdtree") if is_installed(name.lower())]
         self.trees: dict[str, Result] = {}
 
@@ -180,15 +186,15 @@ class Cloud:
         return self.trees[peer]
 
     def peer_nearest(self, peer: str, queries: Any, k: int) -> Result:
-        tree, count = self.tree(peer), math.ceil(len(queries) * self.peer_share)
-        search = partial(tree.answer.query, self.for_peers(queries[:count]), k)
+        tree = self.tree(peer)
+        search = partial(tree.answer.query, self.for_peers(queries), k)
         found = once_if_slow(
             partial(search, workers=-1) if peer == "SciPy" else search, self.budget
         )
         distances = first_rows(found.answer[0])
         if self.on_sphere:
             distances = 2 * EARTH_RADIUS * np.arcsin(distances / 2)
-        return Result(distances, tree.seconds + found.seconds * len(queries) / count)
+        return Result(distances, tree.seconds + found.seconds)
 
     def nearest(self, k: int, count: int | None = None) -> Ways:
         queries = self.queries[:count]
@@ -332,11 +338,17 @@ def print_races(
         print_row([title, *(cells.get(one, "") for one in ["Copse", *peers]), ratio])
 
 
+@lru_cache(maxsize=4)
+def placed(shape: Shape, size: int, seed: int, arrays: Any) -> Any:
+    """Many rows share their uniform points or queries."""
+    return arrays.asarray(drawn(shape, size, "float32", seed))
+
+
 def hard_seconds(name: str, options: argparse.Namespace) -> list[float]:
     """For k of 1 and of 16."""
     arrays = importlib.import_module("cupy") if options.on_card else np
     points, queries = (
-        arrays.asarray(drawn(shape, options.points, "float32", seed))
+        placed(shape, options.points, seed, arrays)
         for seed, shape in enumerate(HARD_SHAPES[name], 1)
     )
     # In float64, no square of these leaves the range.
@@ -363,19 +375,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--points", type=int, default=10**7)
     parser.add_argument("--filter", type=re.compile, default="", help="the rows, by a pattern")
-    parser.add_argument("--seconds", type=float, default=0.5, help="how long to repeat each call")
+    parser.add_argument(
+        "--seconds", type=float, help="how long to repeat each call: 0.5, or 0.1 with --hard"
+    )
     parser.add_argument("--on-card", action="store_true", help="CuPy's tensors, beside jztree")
     parser.add_argument("--hard", action="store_true", help="awkward shapes, beside uniform points")
-    parser.add_argument(
-        "--peer-share",
-        type=float,
-        default=1,
-        help="SciPy and pykdtree find the nearest for only this share of the queries, and the time"
-        " of that search is scaled up",
-    )
     options = parser.parse_args()
-    if not 0 < options.peer_share <= 1:
-        parser.error("--peer-share must be above 0, and at most 1")
+    if options.seconds is None:
+        options.seconds = 0.1 if options.hard else 0.5
     device, attempts = copse.Array([0]).context.device, Attempts()
     print(f"{device.name} ({device.platform})")
     if options.hard:
@@ -383,8 +390,6 @@ def main() -> None:
     elif options.on_card:
         print_races(card_races(options), ["jztree"], options, attempts)
     else:
-        if options.peer_share < 1:
-            print(f"The peers' nearest are scaled up from {options.peer_share:.0%} of the queries.")
         print_races(host_races(options), ["SciPy", "pykdtree"], options, attempts)
     sys.exit("\n".join(attempts.failures) or None)
 

@@ -68,7 +68,8 @@ class shown_batch {
 /// Answers are those of comparing every point, and have the same bits on every device and in every
 /// calling form. The forms are those of <copse/index.hpp>: one point is answered on the host, a
 /// host range gives vectors, and an `array` or a `column` for each axis gives arrays. A query with
-/// a NaN, an infinity or a null meets nothing. Radii are inclusive.
+/// a NaN, an infinity or a null meets nothing. Radii are inclusive. On a long batch, `nearest`
+/// waits for a trial of a few queries, by which it chooses how to search the rest.
 ///
 /// Takes at most 2.5 times the memory of the points, or a few KiB.
 template <class T, std::size_t D>

@@ -77,6 +77,10 @@ typedef struct {
   bool is_enclosed;
   // Bit i is set if the sibling of its ancestor i levels up is yet to be searched.
   copse_u32 trail;
+  // The nodes that it has opened, and the points that it has offered. With an effort of `allowance`
+  // it stops before its next leaf, and can go on if that is raised.
+  copse_u32 effort;
+  copse_u32 allowance;
 } COPSE_OWN(search);
 
 // Indexing would move the coordinates from a GPU's registers into memory.
@@ -115,6 +119,8 @@ COPSE_INLINE void COPSE_OWN(prepare)(COPSE_OWN(search) * own,
   own->end = 0;
   own->is_enclosed = false;
   own->trail = 0;
+  own->effort = 0;
+  own->allowance = COPSE_NPOS;
 }
 
 // Any leaf will do as the `home`, and the query's own is quickest. With npos, this finds that one.
@@ -297,6 +303,7 @@ COPSE_INLINE bool COPSE_OWN(advance)(COPSE_OWN(search) * own, int sought) {
       trail = trail >> up >> 1;
     }
     copse_u32 better = 0;
+    ++own->effort;
     open = COPSE_OWN(promising)(own, sought, node, open, &better);
     if (open != 0) {
       node = 2 * node + (open == 3 ? better : open / 2);
@@ -406,6 +413,17 @@ COPSE_INLINE copse_u32 COPSE_OWN(mark)(COPSE_OWN(search) * own, int sought, cops
 #endif
     copse_u32 near = 0;
     COPSE_EACH_LANE { near |= measures[lane] <= reach ? 1U << lane : 0; }
+#ifdef COPSE_EXACT_MEASURES
+    if (near != 0) {
+      copse_u32 tied = 0;
+      COPSE_EACH_LANE {
+        const bool is_late =
+            COPSE_OWN(row_at)(own, *base + done + lane) >= COPSE_OWN(row_of)(own->limit);
+        tied |= is_late && measures[lane] > own->sure ? 1U << lane : 0;
+      }
+      near &= ~tied;
+    }
+#endif
     marks |= near << done;
   }
   own->first = *base + count;
@@ -505,6 +523,7 @@ COPSE_INLINE void COPSE_OWN(find_nearest)(COPSE_OWN(search) * own, copse_row lef
     while (own->first < own->end) {
       copse_u32 base = 0;
       copse_u32 marks = COPSE_OWN(mark)(own, COPSE_NEAREST, COPSE_LISTED == 1 ? 1 : wanted, &base);
+      own->effort += (copse_u32)COPSE_MATH(popcount)(marks);
       while (marks != 0) {
         const copse_u32 position = base + COPSE_OWN(take_mark)(&marks);
         const copse_row row = COPSE_OWN(row_at)(own, position);
@@ -520,7 +539,7 @@ COPSE_INLINE void COPSE_OWN(find_nearest)(COPSE_OWN(search) * own, copse_row lef
       COPSE_OWN(trim_trail)(own);
       is_trimmed = true;
     }
-  } while (COPSE_OWN(advance)(own, COPSE_NEAREST));
+  } while (own->effort < own->allowance && COPSE_OWN(advance)(own, COPSE_NEAREST));
 }
 
 // The distance that users get.
@@ -578,6 +597,6 @@ COPSE_INLINE copse_u32 COPSE_OWN(collect)(COPSE_OWN(search) * own, int sought, c
         count += row >= least ? 1 : 0;
       }
     }
-  } while (COPSE_OWN(advance)(own, sought));
+  } while (own->effort < own->allowance && COPSE_OWN(advance)(own, sought));
   return count;
 }

@@ -5,6 +5,8 @@
 // no doubt. Both are made from the gaps along the axes, which for a box are those to its nearest
 // side. Rounding keeps order, so no point in a box is nearer than the box.
 //
+// With COPSE_EXACT_MEASURES, a Euclidean measure is the very sum whose root is the length.
+//
 // Lengths are ordered by their bits, so none may be -0. The higher of 0 and -0 may be either.
 
 // The library's kernels are built for one metric. Others read it from the index.
@@ -118,7 +120,11 @@ COPSE_INLINE COPSE_REAL COPSE_OWN(measure)(const COPSE_OWN(probe) * from, COPSE_
   COPSE_EACH_AXIS(from) {
     const COPSE_REAL gap = apart.along[axis];
     if (COPSE_METRIC_OF(from) == COPSE_EUCLIDEAN) {
+#ifdef COPSE_EXACT_MEASURES
+      sum = axis == 0 ? COPSE_PRODUCT(gap, gap) : sum + COPSE_PRODUCT(gap, gap);
+#else
       sum = axis == 0 ? gap * gap : sum + gap * gap;
+#endif
     } else {
       sum = axis == 0                                  ? gap
             : COPSE_METRIC_OF(from) == COPSE_MANHATTAN ? sum + gap

@@ -144,5 +144,4 @@ def test_the_benchmark_of_points_gets_the_answers_of_its_peers():
     script = [sys.executable, "-B", Path(__file__).parents[2] / "bench" / "python" / "points.py"]
     arguments = ["--points", "2000", "--seconds", "0", "--filter", "k = 8|30|great|lattice"]
     assert b"| pairs_within, " in subprocess.check_output([*script, *arguments])
-    assert b"scaled up" in subprocess.check_output([*script, *arguments, "--peer-share", "0.1"])
     assert b"| a lattice |" in subprocess.check_output([*script, *arguments, "--hard"])

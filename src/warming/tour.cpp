@@ -150,6 +150,7 @@ void visit_points(const context& device) {
   const point_index<float, 3> index(device, points);
   static_cast<void>(index.nearest(points));
   static_cast<void>(index.pairs_within(1));
+  static_cast<void>(index.nearest(std::vector(3, column(device, std::vector<float>(tour_rows)))));
 }
 
 /// Those that take a key of any columns.

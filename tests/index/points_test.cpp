@@ -50,6 +50,13 @@ class small_thresholds {
     own_.most_range_parts = most_parts;
     own_.most_giants = 8;
     own_.most_lone_matches = 20;
+    own_.most_lone_effort = 1;
+  }
+  /// Takes every batch of queries for a hard one.
+  void always_aid() {
+    own_.least_tried_queries = 1;
+    own_.easy_effort = own_.easy_effort_per_neighbour = 0;
+    own_.aid_effort = -1;
   }
 
  private:
@@ -202,7 +209,100 @@ TEST_CASE("long lists of the nearest are exact, also for an ordered batch", "[po
   }
 }
 
-TEST_CASE("giant ranges in a long batch are listed with the rest", "[points]") {
+/// Points on a line, a plane or a curve through the unit cube, none along an axis.
+template <class T>
+std::vector<point<T, 3>> slanted(const std::string& name, std::size_t count) {
+  auto points = drawn<T, 3>(evenly, count, 1);
+  for (auto& [x, y, z] : points) {
+    y = name == "plane" ? y : name == "line" ? x * 3 / 5 : std::sin(3 * x);
+    z = 1 - x / 3 - y / 2;
+  }
+  return points;
+}
+
+template <class T, std::size_t D>
+void check_aided(const std::vector<point<T, D>>& points, std::vector<point<T, D>> queries,
+                 const point_index_options& options, std::initializer_list<std::size_t> ks) {
+  const point_index<T, D> index(test_device(), points, options);
+  queries[3][0] = no_number;
+  small_thresholds small;
+  small.always_aid();
+  for (const std::size_t k : ks) {
+    CAPTURE(k);
+    // The host searches without aids. Unlike the reference, it has the same bits on a sphere.
+    const double radius = index.nearest(queries[0], k).distances[k / 2];
+    for (const double most : {no_period, radius}) {
+      const neighbour_list<T> found = index.nearest(queries, k, most);
+      if (options.metric != metric::great_circle) {
+        CHECK(found == point_reference<T, D>(points, options).nearest(queries, k, most));
+        continue;
+      }
+      for (std::size_t i = 0; i < queries.size(); ++i) {
+        CHECK(index.nearest(queries[i], k, most).rows.back() == found.rows[i * k + k - 1]);
+      }
+    }
+  }
+}
+
+/// Each query lies ten times further out than the last, up to 10^`most`.
+shape ever_further(std::size_t most) {
+  return [=](double chance, std::size_t i, auto) {
+    return (chance - 0.5) * std::pow(10, double(i % most));
+  };
+}
+
+TEST_CASE("the aids for hard queries change no answer", "[points]") {
+  auto queries = drawn<float, 3>(evenly, 40, 2);
+  for (const auto& more :
+       {drawn<float, 3>(ever_further(39), 39, 3), drawn<float, 3>(ever_further(9), 27, 4),
+        drawn<float, 3>(shapes().at("lattice"), 14, 5)}) {
+    queries.insert(queries.end(), more.begin(), more.end());
+  }
+  for (const auto& [name, made] : shapes()) {
+    CAPTURE(name);
+    check_aided(drawn<float, 3>(made, 3000, 1), queries, {}, {1, 7});
+  }
+  for (const char* name : {"line", "plane", "curve"}) {
+    CAPTURE(name);
+    check_aided(slanted<float>(name, 20'000), queries, {}, {1, 7});
+  }
+  check_aided(slanted<float>("line", 5), queries, {}, {7});
+}
+
+TEST_CASE("a long batch of hard queries is exact with the default thresholds", "[points]") {
+  const auto check = [](const std::vector<space>& points, const shape& of_queries) {
+    const auto queries = drawn<float, 3>(of_queries, 20'000, 2);
+    auto found = point_index<float, 3>(test_device(), points).nearest(queries);
+    found.rows.resize(100);
+    found.distances.resize(100);
+    CHECK(found == point_reference<float, 3>(points).nearest({queries.data(), 100}));
+  };
+  check(slanted<float>("line", 20'000), evenly);
+  check(drawn<float, 3>(shapes().at("lattice"), 20'000, 1),
+        [](double chance, auto, auto) { return (std::floor(chance * 8) + 0.5) / 8; });
+  check(drawn<float, 3>(evenly, 20'000, 1), ever_further(31));
+}
+
+TEST_CASE("the aids for hard queries are exact in other metrics, and in doubles", "[points]") {
+  const auto grid = [](double chance, auto, auto axis) {
+    return std::round((chance - 0.5) * 12) * (axis == 0 ? 15 : 29);
+  };
+  const auto polar = [](double chance, auto, auto axis) {
+    return axis == 0 ? 90 - 15 * chance : 360 * chance;
+  };
+  check_aided(drawn<float, 2>(grid, 2000, 1), drawn<float, 2>(polar, 30, 2), {metric::great_circle},
+              {1});
+  for (const shape& made : {shape(grid), shape(evenly)}) {
+    check_aided(drawn<float, 2>(made, 2000, 1), drawn<float, 2>(ever_further(12), 36, 2),
+                {metric::chebyshev, {1, no_period}}, {5});
+  }
+  if (has_doubles()) {
+    check_aided(slanted<double>("plane", 3000), drawn<double, 3>(ever_further(20), 40, 2), {},
+                {70});
+  }
+}
+
+TEST_CASE("giant ranges in a long batch are counted and listed with the rest", "[points]") {
   const auto points = drawn<float, 3>(evenly, 7000, 1);
   auto lows = drawn<float, 3>(evenly, 60, 2);
   auto highs = drawn<float, 3>([](double chance, auto, auto) { return chance + 0.05; }, 60, 2);

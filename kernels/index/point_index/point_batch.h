@@ -12,12 +12,14 @@ typedef struct {
   // So many low bits of each of those are not part of its leaf.
   uint bearing_bits;
   uint count;
+  // Without an `order`, the numbers of its queries lie so far apart.
+  uint step;
 } point_batch;
 
 COPSE_INLINE uint number_in_turn(const global COPSE_OWN(header) * index, point_batch batch,
                                  uint turn) {
   const global uint* order = batch.queries ? batch.order : COPSE_PART(const uint, index, rows);
-  return order ? order[turn] : turn;
+  return order ? order[turn] : turn * batch.step;
 }
 
 // Takes the query in this turn of the batch, and gives its number.

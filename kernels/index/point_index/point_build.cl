@@ -26,8 +26,9 @@ COPSE_FUNCTION uint first_at_least(const global uint* sorted, uint count, uint w
 }
 
 // Queries that lie far outside all start in a few corner leaves, and search the longer, the more
-// squarely they face a side. These six bits say which axis they graze, and how closely, so that
-// work-items in step can get searches of a kind. For a query among the points they are 0.
+// squarely they face a side. The top six bits say which axis they graze, and how closely, so that
+// work-items in step can get searches of a kind. The rest are a hash of the sizes of the gaps,
+// which say how many points tie. For a query among the points all are 0.
 COPSE_FUNCTION uint bearing_of(const global COPSE_OWN(header) * index,
                                const global COPSE_REAL* query) {
   const global COPSE_OWN(quad)* root =
@@ -35,6 +36,7 @@ COPSE_FUNCTION uint bearing_of(const global COPSE_OWN(header) * index,
   uint least = COPSE_NPOS;
   uint most = 0;
   uint sum = 0;
+  uint hash = 0;
   ROLLED for (uint axis = 0; axis < index->axes; ++axis) {
     const COPSE_OWN(quad) ends = root[axis];
     const COPSE_REAL gap = fmax(fmin(ends.lanes[0], ends.lanes[1]) - query[axis],
@@ -43,8 +45,9 @@ COPSE_FUNCTION uint bearing_of(const global COPSE_OWN(header) * index,
     least = min(least, 4 * exponent + axis % 4);
     most = max(most, exponent);
     sum += exponent;
+    hash = (hash + exponent) * 0x9E3779B1U;
   }
-  return least % 4 * 16 + min(most * index->axes - sum, 15U);
+  return least << 30 | min(most * index->axes - sum, 15U) << 26 | hash >> 6;
 }
 
 // Takes ABREAST points down together, so that a CPU need not wait for each step.
@@ -76,9 +79,10 @@ APART void locate_share(const global COPSE_OWN(header) * restrict index,
   COPSE_UNROLL for (uint i = 0; i < ABREAST; ++i) {
     if (i < count - first) {
       const uint bearing =
-          bearing_bits == 0 ? 0 : bearing_of(index, points + (ulong)own_rows[i] * axes);
-      places[first + i] =
-          (nodes[i] - (1U << levels)) << bearing_bits | bearing >> (6 - bearing_bits);
+          bearing_bits == 0
+              ? 0
+              : bearing_of(index, points + (ulong)own_rows[i] * axes) >> (32 - bearing_bits);
+      places[first + i] = (nodes[i] - (1U << levels)) << bearing_bits | bearing;
       if (rows) {
         rows[first + i] = own_rows[i];
       }

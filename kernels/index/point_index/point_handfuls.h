@@ -60,9 +60,10 @@ COPSE_INLINE void find_by_handfuls(COPSE_OWN(search) * own, copse_row left_out,
   bool is_trimmed = false;
   uint base = 0;
   uint marks = 0;
-  while (marks != 0 || own->first < own->end || own->trail != 0) {
+  while (marks != 0 || own->first < own->end || (own->trail != 0 && own->effort < own->allowance)) {
     uint positions[HANDFUL] = {0};
     const uint held = take_handful(own, &base, &marks, positions);
+    own->effort += held;
     if (held != 0) {
       COPSE_OWN(match) hand[HANDFUL];
       // All the reads start before the first branch of a root.

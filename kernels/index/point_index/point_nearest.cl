@@ -1,10 +1,22 @@
 // The nearest points to each query of a batch.
+#if THOROUGH
+#define COPSE_EXACT_MEASURES
+#endif
 #include <index/point_index/point_batch.h>
 #include <index/point_index/point_rows.h>
 
+// What only a THOROUGH search has. See point_thorough.h.
+typedef struct {
+  const global void* flats;
+  const global ulong* layers;
+} search_aids;
+
+#if THOROUGH
+#include <index/point_index/point_thorough.h>
+#define FILL_LIST(own, left_out, found) find_thoroughly(own, aids, home, found)
 // On an H100, handfuls save a third of the time for 30 neighbours. They lose where the list is
 // short, or a point takes more registers or more arithmetic.
-#if COPSE_LISTED >= 16 && ITEMS > 1 && COPSE_BITS == 32 && COPSE_AXES <= 3 && \
+#elif COPSE_LISTED >= 16 && ITEMS > 1 && COPSE_BITS == 32 && COPSE_AXES <= 3 && \
     COPSE_FIXED_METRIC != COPSE_GREAT_CIRCLE
 #include <index/point_index/point_handfuls.h>
 #define FILL_LIST find_by_handfuls
@@ -13,6 +25,10 @@
 #endif
 
 typedef struct {
+  // Unless this is null, each search is a trial that stops at an effort of `allowance`. It writes
+  // no answer, but here its effort and its furthest row.
+  global uint2* trials;
+  uint allowance;
   global uint* rows;
   uint wide;
   global COPSE_REAL* distances;
@@ -92,7 +108,8 @@ COPSE_INLINE void write_list(neighbour_output out, ulong first, uint k,
 
 APART void find_for_share(const global COPSE_OWN(header) * restrict index, point_batch batch,
                           ulong item, uint own_rows, uint k, COPSE_REAL max_distance,
-                          global COPSE_OWN(match) * restrict heaps, neighbour_output out) {
+                          global COPSE_OWN(match) * restrict heaps, search_aids aids,
+                          neighbour_output out) {
   FOR_OWN_TURNS(item, batch.count) {
     if (SHARE > 1) {
       const ulong soon = (ulong)request_query(index, batch, turn) * k;
@@ -108,9 +125,14 @@ APART void find_for_share(const global COPSE_OWN(header) * restrict index, point
 #if !COPSE_LISTED
     found.kept = heaps + item * k;
 #endif
-    COPSE_OWN(start_around)(&own, index, query, max_distance, home);
+    COPSE_OWN(start_around)(&own, index, query, max_distance, THOROUGH ? 0 : home);
+    own.allowance = out.allowance;
     FILL_LIST(&own, own_rows == COPSE_NPOS ? COPSE_NPOS : own_rows + number, &found);
-    write_list(out, (ulong)number * k, k, &found);
+    if (out.trials) {
+      out.trials[turn] = (uint2)(own.effort, COPSE_OWN(row_of)(COPSE_OWN(furthest)(&found)));
+    } else {
+      write_list(out, (ulong)number * k, k, &found);
+    }
   }
 }
 
@@ -118,12 +140,19 @@ APART void find_for_share(const global COPSE_OWN(header) * restrict index, point
 kernel void find_nearest(const global COPSE_OWN(header) * restrict index,
                          const global COPSE_REAL* restrict queries,
                          const global uint* restrict order, const global uint* restrict homes,
-                         uint bearing_bits, uint count, uint own_rows, uint k,
+                         uint bearing_bits, uint count, uint step, uint own_rows, uint k,
                          COPSE_REAL max_distance, global COPSE_OWN(match) * restrict heaps,
-                         global uint* restrict rows, ulong first_row, uint wide,
-                         global COPSE_REAL* restrict distances, ulong first_distance) {
-  const point_batch batch = {queries, order, homes, bearing_bits, count};
-  const neighbour_output out = {rows + (first_row << wide), wide, distances + first_distance,
+                         const global uint* restrict flats, const global ulong* restrict layers,
+                         global uint2* restrict trials, uint allowance, global uint* restrict rows,
+                         ulong first_row, uint wide, global COPSE_REAL* restrict distances,
+                         ulong first_distance) {
+  const point_batch batch = {queries, order, homes, bearing_bits, count, step};
+  const search_aids aids = {flats, layers};
+  const neighbour_output out = {trials,
+                                allowance,
+                                rows + (first_row << wide),
+                                wide,
+                                distances + first_distance,
                                 (first_row | first_distance) % 4 == 0};
-  find_for_share(index, batch, COPSE_ITEM, own_rows, k, max_distance, heaps, out);
+  find_for_share(index, batch, COPSE_ITEM, own_rows, k, max_distance, heaps, aids, out);
 }

@@ -1,8 +1,5 @@
 #include "index/point_index/point_batches.hpp"
 
-#include <algorithm>
-#include <bit>
-
 #include <fmt/core.h>
 
 #include <copse/error.hpp>
@@ -31,8 +28,7 @@ query_piece::query_piece(const point_core& searched, const coordinates* queries,
     : index(searched),
       piece(rows),
       own_rows(queries != nullptr ? npos : static_cast<row>(rows.first)),
-      points(index.owner()),
-      ordered{region(index.owner()), region(index.owner()), rows.count, 0} {
+      points(index.owner()) {
   if (queries == nullptr && piece.count == index.size) {
     return;
   }
@@ -43,11 +39,15 @@ query_piece::query_piece(const point_core& searched, const coordinates* queries,
   if (index.on_sphere() && queries != nullptr && !are_corners) {
     refuse_faults(index, points, piece, {point_fault::latitude}, "query");
   }
-  if (piece.count >= index.tuning().least_ordered_queries) {
-    ordered = ordered_by_leaf(
-        index, queries != nullptr ? wrapped_points(index, points, piece.count) : points,
-        piece.count);
+}
+
+query_order query_piece::in_order(const point_core& tree, order_grain grain) const {
+  if (points.null() || piece.count < index.tuning().least_ordered_queries) {
+    return {{region(index.owner()), region(index.owner()), piece.count, 0}};
   }
+  return ordered_by_leaf(tree,
+                         own_rows == npos ? wrapped_points(tree, points, piece.count) : points,
+                         piece.count, grain);
 }
 
 std::size_t query_piece::items(std::size_t turns) const {
@@ -84,37 +84,6 @@ void output_part::finish() const {
   if (scratch_) {
     download(memory.owner(), *scratch_, target_, form_);
   }
-}
-
-event search_nearest(const point_core& index, const coordinates* queries, std::size_t k,
-                     double max_distance, const typed_output& rows, const typed_output& distances) {
-  const context& device = index.owner();
-  const point_radius limit(max_distance, index.type, "max_distance");
-  // A few lengths of list serve every k. One of a single point cannot leave a row out.
-  const std::size_t length =
-      k == 1 && queries != nullptr ? 1 : std::max<std::size_t>(std::bit_ceil(k), 4);
-  const std::size_t listed =
-      length * index.real_bytes() <= index.tuning().most_listed * sizeof(float) ? length : 0;
-  const std::size_t match_bytes = 2 * index.real_bytes();
-  const std::size_t copies = (listed == 0 ? 1U : 0U) + (rows.device == nullptr ? 1U : 0U);
-  event last;
-  for (piece_cutter pieces = point_pieces(index, queries, copies * k * match_bytes);
-       pieces.advance();) {
-    const query_piece asked(index, queries, {pieces.first, pieces.count});
-    const point_piece answers{pieces.first * k, pieces.count * k};
-    const output_part row_part(device, rows, answers, true);
-    const output_part distance_part(device, distances, answers, false);
-    last = asked.search(
-        index.searching("index/point_index/point_nearest.cl",
-                        {"COPSE_LISTED", listed})["find_nearest"],
-        asked.ordered, pieces.count, asked.own_rows, static_cast<std::uint32_t>(k), limit,
-        listed == 0 ? region::scratch(device, asked.items(pieces.count) * k, match_bytes)
-                    : region(device),
-        row_part.memory, row_part.first, row_part.wide, distance_part.memory, distance_part.first);
-    row_part.finish();
-    distance_part.finish();
-  }
-  return last;
 }
 
 }  // namespace copse::detail

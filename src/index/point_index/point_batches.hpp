@@ -7,10 +7,12 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "algorithms/sort.hpp"
 #include "column/piece_cutter.hpp"
 #include "column/shared_column.hpp"
+#include "index/point_index/point_build.hpp"
 #include "index/point_index/point_input.hpp"
 
 namespace copse::detail {
@@ -26,15 +28,19 @@ struct query_piece {
   query_piece(const point_core& searched, const coordinates* queries, point_piece rows,
               bool are_corners = false);
 
-  /// Launches a kernel whose first parameters are the index and the piece, and which takes so many
-  /// turns. It searches for the queries `among`: `ordered`, or some of them.
+  /// The queries as `ordered_by_leaf` gives them for `tree`. Words and rows are null if they are
+  /// all of the index's points, or if the piece is too short to gain from an order.
+  [[nodiscard]] query_order in_order(const point_core& tree, order_grain grain) const;
+
+  /// Launches a kernel whose first parameters are the tree and the piece, and which takes so many
+  /// turns. It searches for the queries `among`: those of `in_order`, or some of them.
   template <class... Rest>
-  event search(const kernel& chosen, const word_entries& among, std::size_t turns,
-               const Rest&... rest) const {
+  event search(const point_core& tree, const kernel& chosen, const query_order& among,
+               std::size_t turns, const Rest&... rest) const {
     return chosen(at_least(items(turns))
                       .local(std::min(index.tuning().search_group, chosen.max_work_group_size())),
-                  index, points, among.rows, among.words, index.bearing_bits(),
-                  static_cast<std::uint32_t>(among.size), rest...);
+                  tree, points, among.entries.rows, among.entries.words, among.bearing_bits,
+                  static_cast<std::uint32_t>(among.entries.size), rest...);
   }
   [[nodiscard]] std::size_t items(std::size_t turns) const;
 
@@ -44,8 +50,6 @@ struct query_piece {
   row own_rows;
   /// Null if they are all of the index's points, which kernels read where they lie.
   region points;
-  /// Both parts are null then, or if the piece is too short to gain from an order.
-  word_entries ordered;
 };
 
 /// Throws `usage_error` unless the output has this size, and this type or, for `u32`, `i64`.
@@ -57,6 +61,9 @@ class output_part {
  public:
   /// With `are_rows`, an output of `i64` is one of widened rows.
   output_part(const context& device, const typed_output& out, point_piece part, bool are_rows);
+
+  /// One that stays in this scratch.
+  explicit output_part(region scratch) : memory(std::move(scratch)) {}
 
   /// Takes the part to the host, if it belongs there.
   void finish() const;

@@ -115,8 +115,8 @@ word_entries split_points(const point_core& index, const region& tree, const reg
 
 }  // namespace
 
-void build_points(point_core& index, const region& points, std::size_t count) {
-  const region tree = with_point_layout(
+region build_points(point_core& index, const region& points, std::size_t count) {
+  region tree = with_point_layout(
       index.type, [&](auto layout) { return allocate_points<decltype(layout)>(index, count); });
   const library_program kernels = index.building();
   region leaves(index.owner());
@@ -130,14 +130,19 @@ void build_points(point_core& index, const region& points, std::size_t count) {
   for (std::uint32_t level = index.depth; level != 0; --level) {
     kernels["bound_nodes"](at_least(std::size_t{1} << level), tree, leaves, level);
   }
+  return tree;
 }
 
-word_entries ordered_by_leaf(const point_core& index, const region& queries, std::size_t count) {
-  const auto bits = static_cast<std::uint32_t>(index.tuning().order_bits);
-  const std::uint32_t end = index.depth + index.bearing_bits();
-  return partition_by_bits(located(index, index, region(index.owner()), queries, count, index.depth,
-                                   32, index.bearing_bits()),
-                           end - std::min(end, bits), end);
+query_order ordered_by_leaf(const point_core& index, const region& queries, std::size_t count,
+                            order_grain grain) {
+  const std::uint32_t bits = grain.bits;
+  const std::uint32_t bearing_bits =
+      std::min(bits - std::min(index.depth, bits), grain.most_bearing_bits);
+  const std::uint32_t end = index.depth + bearing_bits;
+  return {partition_by_bits(located(index, index, region(index.owner()), queries, count,
+                                    index.depth, 32, bearing_bits),
+                            end - std::min(end, bits), end),
+          bearing_bits};
 }
 
 }  // namespace copse::detail

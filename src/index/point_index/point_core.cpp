@@ -82,11 +82,6 @@ double point_core::period(std::size_t axis) const {
   return endless;
 }
 
-std::uint32_t point_core::bearing_bits() const {
-  const std::size_t spare = tuning().order_bits - std::min<std::size_t>(depth, tuning().order_bits);
-  return static_cast<std::uint32_t>(std::min(spare, tuning().most_bearing_bits));
-}
-
 library_program point_core::building() const {
   return {owner(),
           {"index/point_index/point_input.cl", "index/point_index/point_build.cl"},
@@ -98,16 +93,14 @@ library_program point_core::building() const {
 }
 
 library_program point_core::searching(std::string_view file,
-                                      library_program::number variant) const {
-  return {owner(),
-          {file},
-          {{"COPSE_BITS", real_bytes() * 8},
-           {"COPSE_AXES", axes},
-           {"COPSE_FIXED_METRIC", static_cast<std::size_t>(options.metric)},
-           {"COPSE_FIXED_WRAPS", wraps() ? 1U : 0U},
-           {"COPSE_LANES", tuning().lanes},
-           {"SHARE", tuning().queries_per_item},
-           variant}};
+                                      std::vector<library_program::number> variant) const {
+  variant.insert(variant.end(), {{"COPSE_BITS", real_bytes() * 8},
+                                 {"COPSE_AXES", axes},
+                                 {"COPSE_FIXED_METRIC", static_cast<std::size_t>(options.metric)},
+                                 {"COPSE_FIXED_WRAPS", wraps() ? 1U : 0U},
+                                 {"COPSE_LANES", tuning().lanes},
+                                 {"SHARE", tuning().queries_per_item}});
+  return {owner(), {file}, variant};
 }
 
 point_radius::point_radius(double radius, scalar type, std::string_view name)

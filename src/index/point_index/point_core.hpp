@@ -22,8 +22,6 @@ struct point_core {
 
   [[nodiscard]] const context& owner() const noexcept { return memory.owner(); }
   [[nodiscard]] const point_tuning& tuning() const { return tuning_of<point_tuning>(owner()); }
-  /// So many bits follow the number of a leaf in the words by which queries are ordered.
-  [[nodiscard]] std::uint32_t bearing_bits() const;
   [[nodiscard]] std::size_t real_bytes() const { return bytes_of(type); }
   [[nodiscard]] bool on_sphere() const { return options.metric == metric::great_circle; }
   [[nodiscard]] bool wraps() const { return on_sphere() || !options.period.empty(); }
@@ -35,7 +33,7 @@ struct point_core {
   [[nodiscard]] library_program building() const;
   /// Those of a file, built for its axes and its metric.
   [[nodiscard]] library_program searching(std::string_view file,
-                                          library_program::number variant) const;
+                                          std::vector<library_program::number> variant = {}) const;
 
   scalar type;
   std::size_t axes;

@@ -71,13 +71,23 @@ std::uint32_t part_bits_for(const point_core& index, std::size_t ranges) {
 
 /// Some ranges of a piece, with `range_parts` in kernels/index/point_index/point_ranges.cl.
 struct range_parts {
-  [[nodiscard]] std::size_t count() const { return ranges.size << bits; }
+  [[nodiscard]] std::size_t count() const { return ranges.entries.size << bits; }
 
-  word_entries ranges;
+  query_order ranges;
   std::uint32_t bits;
   region starts;
   region giant_starts;
   std::uint64_t most = std::numeric_limits<std::uint64_t>::max();
+};
+
+/// As in kernels/index/point_index/point_ranges.cl.
+struct count_sharing {
+  static constexpr std::size_t tiers = 4;
+
+  region table;
+  std::uint32_t seats = 0;
+  std::uint32_t allowance = 0;
+  std::uint32_t bits = 0;
 };
 
 class range_piece {
@@ -87,7 +97,8 @@ class range_piece {
         asked_(batch.index, batch.places(), rows, batch.extent<coordinates>() != nullptr),
         extents_(batch.index.owner()),
         // Lists around its own points have gaps, and so cannot be joined.
-        parts_{asked_.ordered, batch.given != nullptr ? part_bits_for(batch.index, rows.count) : 0,
+        parts_{asked_.in_order(batch.index, batch.index.tuning().order),
+               batch.given != nullptr ? part_bits_for(batch.index, rows.count) : 0,
                region(batch.index.owner()), region(batch.index.owner())} {
     const point_core& index = batch.index;
     if (const auto* highs = batch.extent<coordinates>()) {
@@ -103,7 +114,7 @@ class range_piece {
   event count(const output_part& counts) const {
     const region none(batch_.index.owner());
     if (parts_.bits == 0) {
-      return collect(parts_, npos, none, counts.memory, counts.first, counts.wide);
+      return count_into(parts_, counts.memory, counts.first, counts.wide);
     }
     const region offsets = counted(parts_);
     exclusive_scan(offsets, parts_.count() + 1);
@@ -125,7 +136,7 @@ class range_piece {
     const region& starts = parts_.starts;
     range_parts others = parts_;
     others.most = list_giants(found);
-    collect(others, asked_.own_rows, found, spare, 0, 1);
+    collect(others, {region(device)}, asked_.own_rows, found, spare, 0, 1);
     if (asked_.own_rows != npos) {
       return {found, starts, spare, scan_with_total(spare, parts_.count())};
     }
@@ -141,8 +152,30 @@ class range_piece {
   [[nodiscard]] region counted(const range_parts& parts) const {
     const context& device = batch_.index.owner();
     region counts = region::scratch(device, parts.count() + 1, sizeof(std::uint64_t));
-    collect(parts, npos, region(device), counts, 0, 1);
+    count_into(parts, counts, 0, 1);
     return counts;
+  }
+
+  /// A second launch shares out the counts that would hold up the batch. Only enqueues.
+  event count_into(const range_parts& parts, const region& counts, std::size_t first,
+                   std::uint32_t wide) const {
+    const point_core& index = batch_.index;
+    const point_tuning& tuned = index.tuning();
+    const region none(index.owner());
+    const std::uint32_t bits = std::min(part_bits_for(index, 1), tuned.shared_count_bits);
+    if (bits <= parts.bits) {
+      return collect(parts, {none}, npos, none, counts, first, wide);
+    }
+    const std::size_t seats = tuned.most_giants / count_sharing::tiers;
+    const std::size_t entries = count_sharing::tiers * (1 + seats);
+    count_sharing sharing{
+        region::scratch(index.owner(), entries, sizeof(row)), static_cast<std::uint32_t>(seats),
+        static_cast<std::uint32_t>(
+            std::max(tuned.most_lone_effort, parts.count() / tuned.ranges_per_lone_effort))};
+    sharing.table.fill(0xFF, entries * sizeof(row));
+    collect(parts, sharing, npos, none, counts, first, wide);
+    sharing.bits = bits - parts.bits;
+    return collect(parts, sharing, npos, none, counts, first, wide);
   }
 
   /// Lists the few ranges that have much of a long batch's matches, in more parts than the rest.
@@ -164,22 +197,31 @@ class range_piece {
                                        static_cast<std::uint32_t>(rows().count), most, tally,
                                        numbers, starts);
     if (const std::size_t count = tally.element<std::uint32_t>()) {
-      range_parts giants{
-          {region(device), numbers, count, 0}, part_bits_for(index, count), region(device), starts};
+      range_parts giants{{{region(device), numbers, count, 0}},
+                         part_bits_for(index, count),
+                         region(device),
+                         starts};
       giants.starts = counted(giants);
       exclusive_scan(giants.starts, giants.count() + 1);
-      collect(giants, npos, found, region::scratch(device, giants.count(), sizeof(row)), 0, 0);
+      collect(giants, {region(device)}, npos, found,
+              region::scratch(device, giants.count(), sizeof(row)), 0, 0);
     }
     return most;
   }
 
-  event collect(const range_parts& parts, row own_rows, const region& rows, const region& counts,
-                std::size_t first, std::uint32_t wide) const {
+  event collect(const range_parts& parts, const count_sharing& sharing, row own_rows,
+                const region& rows, const region& counts, std::size_t first,
+                std::uint32_t wide) const {
     const std::size_t sought = batch_.extent<coordinates>() != nullptr ? COPSE_BOX : COPSE_BALL;
-    return asked_.search(batch_.index.searching("index/point_index/point_ranges.cl",
-                                                {"SOUGHT", sought})["collect_ranges"],
-                         parts.ranges, parts.count(), extents_, batch_.radius, own_rows, parts.bits,
-                         parts.starts, parts.most, parts.giant_starts, rows, counts, first, wide);
+    const std::size_t pieces = count_sharing::tiers * sharing.seats << sharing.bits;
+    return asked_.search(
+        batch_.index,
+        batch_.index.searching(
+            "index/point_index/point_ranges.cl",
+            {{"SOUGHT", sought}, {"TIERS", count_sharing::tiers}})["collect_ranges"],
+        parts.ranges, sharing.bits != 0 ? pieces : parts.count(), extents_, batch_.radius, own_rows,
+        parts.bits, parts.starts, parts.most, parts.giant_starts, sharing.table, sharing.seats,
+        sharing.allowance, sharing.bits, rows, counts, first, wide);
   }
 
   event join_parts(const region& of_parts, const region& offsets, const region& lengths,

@@ -1,10 +1,20 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "runtime/context_state.hpp"
 
 namespace copse::detail {
+
+/// How finely queries are ordered.
+struct order_grain {
+  /// By so many high bits of their leaves' numbers, in a pass for each eight.
+  std::uint32_t bits;
+  /// Up to so many of the bits that the leaves leave over order the queries outside all points by
+  /// their direction and distance. Only work-items that run in step gain from that.
+  std::uint32_t most_bearing_bits;
+};
 
 /// How a `point_index` is built and searched. None of this changes an answer.
 struct point_tuning {
@@ -15,9 +25,12 @@ struct point_tuning {
       located_abreast = 8;
       queries_per_item = 32;
       search_group = 4;
-      order_bits = 16;
-      most_bearing_bits = 0;
+      order = thorough_order = {16, 0};
       most_listed = 32;
+      least_tried_queries = std::size_t{1} << 13;
+      tried_queries = 64;
+      aid_effort = 8;
+      shared_count_bits = 9;
       most_range_parts = 4096;
       most_giants = 64;
       list_team = 1;
@@ -42,11 +55,9 @@ struct point_tuning {
 
   /// Fewer queries find their leaves themselves, since ordering them takes ten more launches.
   std::size_t least_ordered_queries = std::size_t{1} << 14;
-  /// Queries are ordered by so many high bits of their leaves' numbers, in a pass for each eight.
-  std::size_t order_bits = 24;
-  /// Up to so many of the bits that the leaves leave over, and at most 6, order the queries outside
-  /// all points by their direction. Only work-items that run in step gain from that.
-  std::size_t most_bearing_bits = 6;
+  order_grain order{24, 6};
+  /// For a thorough search, one more pass costs little.
+  order_grain thorough_order{32, 14};
   /// Points that are measured together: one read of a GPU, and a few vectors of a CPU.
   std::size_t lanes = 4;
   /// A CPU's work-item asks for the next queries' memory while it searches.
@@ -57,12 +68,33 @@ struct point_tuning {
   /// in a heap in memory. For 64, the heap takes an H100 2.6 times as long.
   std::size_t most_listed = 64;
 
+  /// Of a batch of so many or more, `tried_queries` are searched first, to learn their effort: the
+  /// nodes that they open and the points that they offer. That takes a launch and a wait.
+  std::size_t least_tried_queries = std::size_t{1} << 19;
+  std::size_t tried_queries = 256;
+  /// Among uniform points in three dimensions, the effort is about 5, and 4 for each neighbour.
+  /// Queries are hard if they take more than these, which double with each further dimension.
+  double easy_effort = 30;
+  double easy_effort_per_neighbour = 10;
+  /// A trial stops at so many times that effort, since the device waits for the slowest.
+  double most_tried_efforts = 32;
+  /// What helps hard queries takes about as long to make as this effort for each point.
+  double aid_effort = 30;
+  /// Each layer of a thorough search has one in so many of the next one's points.
+  std::size_t layer_ratio = 8;
+
   /// A short batch of balls or boxes is cut into up to so many searches, which fill the device.
   std::size_t most_range_parts = std::size_t{1} << 16;
   /// In a long batch, a range is cut like that if it has more than one in `most_giants` of all the
   /// matches, and more than `most_lone_matches`.
   std::size_t most_giants = 1024;
   std::size_t most_lone_matches = 4096;
+  /// A count is cut into 2^`shared_count_bits` pieces if it opens more nodes than this. In a very
+  /// long batch it may open one for each `ranges_per_lone_effort`, which is soon done beside the
+  /// rest.
+  std::size_t most_lone_effort = 512;
+  std::size_t ranges_per_lone_effort = 8192;
+  std::uint32_t shared_count_bits = 11;
   /// Matches of a query are ordered by counting the lower ones, unless they are more than this.
   std::size_t most_counted_matches = 512;
   /// The work-items that order one query's matches.
