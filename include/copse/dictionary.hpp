@@ -55,6 +55,8 @@ buffer find_untyped(const any_dictionary& dictionary, std::span<const key_type> 
 ///
 /// If a key has a `column`, its types need only compare with the dictionary's, and the codes are an
 /// `array`. A key with a null gets `npos`. A new key that the types lack is a `usage_error`.
+///
+/// One without strings can be an argument of your own kernels: see <copse/device.h>.
 template <detail::dictionary_key K, detail::dictionary_key... Rest>
 class dictionary {
   static_assert(sizeof...(Rest) < detail::most_key_columns, "the key has too many columns");
@@ -127,7 +129,9 @@ class dictionary {
   }
 
  private:
+  friend detail::internals;
   explicit dictionary(detail::any_dictionary untyped) : inner_(std::move(untyped)) {}
+  [[nodiscard]] detail::argument as_argument() const { return inner_.as_argument(); }
 
   template <class T>
   static constexpr detail::key_type type_of() {

@@ -16,6 +16,11 @@
 //                    key_at(index, rank), row_at(index, rank)
 //   interval_index   only size(index), count_overlaps(index, low, high), innermost(index, point)
 //
+// A dictionary of numbers is copse_dictionary_<column>_<column>..., as in
+// copse_dictionary_i32_i32_i32, and its find takes a number for each column:
+//
+//   size(dictionary), find(dictionary, x, y, z)      the key's code, or COPSE_NPOS
+//
 // A point_index is copse_point_index_<f32 or f64>_<dimensions>, and a query is a private array:
 //
 //   size(index), count_within(index, query, radius)

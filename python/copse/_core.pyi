@@ -262,7 +262,7 @@ class Kernel:
         device: Context,
         size: list[int],
         local: list[int],
-        arguments: Sequence[Column | Index | Points],
+        arguments: Sequence[Column | Index | Points | Dictionary],
         /,
     ) -> None: ...
 

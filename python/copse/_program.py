@@ -8,13 +8,15 @@ import numpy as np
 from . import _context, _core
 from ._columns import numpy_arrays
 from ._columns.array import Array
+from ._containers.dictionary import Dictionary
 from ._containers.indexes import Searchable
 from ._containers.points import PointIndex
 from ._context import Context
 from ._errors import MissingKernelError, UsageError, WrongTypeError, count_of
 
 Size: TypeAlias = int | Sequence[int]
-_Index: TypeAlias = Searchable | PointIndex
+_Index: TypeAlias = Searchable | PointIndex | Dictionary
+_Argument: TypeAlias = _core.Column | _core.Index | _core.Points | _core.Dictionary
 
 _DTYPES = {
     **dict(zip(["char", "short", "int", "long"], ["i1", "i2", "i4", "i8"])),
@@ -35,9 +37,11 @@ class Kernel:
         self._context, self._name, self._inner = context, name, inner
         self._parameters = inner.parameters()
 
-    def _argument(self, position: int, given: Any) -> _core.Column | _core.Index | _core.Points:
+    def _argument(self, position: int, given: Any) -> _Argument:
         name, type_name = self._parameters[position]
         where = f"kernel '{self._name}', argument {position} ('{name}')"
+        if isinstance(given, Dictionary) and not given._types:
+            raise UsageError(f"{where}: a Dictionary has no types before its first insert")
         if isinstance(given, Array | _Index) and given._context is not self._context:
             raise UsageError(f"{where}: it belongs to another Context")
         if isinstance(given, _Index):
@@ -89,8 +93,9 @@ class Program:
     """OpenCL C, whose kernels become its methods: ``program.name(size, *arguments, local=None)``.
 
     A kernel runs on exactly `size` work-items, in work-groups of `local`; each is a number, or a
-    tuple of up to three. The call only enqueues. An argument is an `Array`, an index or a number,
-    and must suit its parameter. No kernel may keep the address of an `Array`.
+    tuple of up to three. The call only enqueues. An argument is an `Array`, an index, a
+    `Dictionary` or a number, and must suit its parameter. No kernel may keep the address of an
+    `Array`.
 
     Parameters
     ----------

@@ -22,12 +22,15 @@ namespace {
 using namespace detail;
 
 /// A column on the host stands for its one value.
-using given_argument =
-    std::variant<const guarded_column*, const guarded_index*, const guarded_points*>;
+using given_argument = std::variant<const guarded_column*, const guarded_index*,
+                                    const guarded_points*, const guarded_dictionary*>;
 
 argument argument_for(const given_argument& given, std::deque<shared_column>& kept) {
   if (const auto* const* index = std::get_if<const guarded_index*>(&given)) {
     return (*index)->inner.as_argument();
+  }
+  if (const auto* const* dictionary = std::get_if<const guarded_dictionary*>(&given)) {
+    return (*dictionary)->inner.index.as_argument();
   }
   if (const auto* const* points = std::get_if<const guarded_points*>(&given)) {
     return (*points)->inner.as_argument();

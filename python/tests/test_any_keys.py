@@ -257,6 +257,44 @@ def test_the_first_pickles_of_such_keys_keep_opening():
     assert listed(genes.innermost((["chr1", "chrX", "chrX"], [150, 100, 500]))) == [1, 2, -1]
 
 
+VOXELS = """
+    #include <copse/device.h>
+    kernel void above(global const copse_dictionary_i32_i32_i32* grid, global const int* x,
+                      global const int* y, global const int* z, global uint* codes) {
+      size_t i = get_global_id(0);
+      codes[i] = copse_dictionary_i32_i32_i32_find(grid, x[i], y[i], z[i] + 1);
+    }
+    kernel void size(global const copse_sorted_index_u32* index, global uint* out) {
+      *out = copse_sorted_index_u32_size(index);
+    }"""
+
+
+def test_a_kernel_finds_keys_in_a_dictionary_also_after_an_insert():
+    program, grid = copse.Program(VOXELS), copse.Dictionary()
+    x, y, z = np.random.default_rng(1).integers(-6, 6, (3, 1000), "i4")
+    codes = copse.Array(np.zeros(1000, "u4"))
+    for count in (300, 1000):
+        grid.insert(x[:count], y[:count], z[:count])
+        program.above(1000, grid, *map(copse.Array, (x, y, z)), codes)
+        known = {key: code for code, key in enumerate(dict.fromkeys([*zip(x, y, z)][:count]))}
+        assert listed(codes) == [known.get(key, 2**32 - 1) for key in zip(x, y, z + 1)]
+
+
+def test_a_kernel_refuses_containers_that_it_cannot_search():
+    program, out = copse.Program(VOXELS), copse.Array(np.zeros(1, "u4"))
+    names, numbers = copse.Dictionary(), copse.Dictionary()
+    names.insert(["a"])
+    numbers.insert([1])
+    for container, message in [
+        (copse.SortedIndex(["a"]), r"not this SortedIndex of \(str\); query it before"),
+        (names, "has strings; call its find"),
+        (numbers, "copse_dictionary_i64 given"),
+        (copse.Dictionary(), "before its first insert"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            program.size(1, container, out)
+
+
 @pytest.mark.parametrize(("flags", "line"), [([], b"| words |"), (["--host"], b"| a list |")])
 def test_the_benchmark_of_strings_gets_the_plain_answers(flags, line):
     script = ROOT / "bench" / "python" / "string_bounds.py"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <numeric>
 #include <set>
 #include <vector>
 
@@ -35,6 +36,19 @@ class mentions {
     const auto extends = [&](std::string_view found) { return found.starts_with(name); };
     return std::ranges::any_of(whole_, extends) || std::ranges::any_of(pasted_, extends) ||
            std::ranges::any_of(pasted_, [&](auto start) { return name.starts_with(start); });
+  }
+
+  /// What follows `start` in each identifier that has it.
+  [[nodiscard]] std::vector<std::string_view> after(std::string_view start) const {
+    std::vector<std::string_view> ends;
+    for (const auto* names : {&whole_, &pasted_}) {
+      for (const std::string_view name : *names) {
+        if (name.starts_with(start)) {
+          ends.push_back(name.substr(start.size()));
+        }
+      }
+    }
+    return ends;
   }
 
  private:
@@ -91,6 +105,53 @@ std::string point_instances(const mentions& used) {
   return text;
 }
 
+/// The types that a name such as "_i32_f64_find" starts with.
+std::vector<key_type> types_in_name(std::string_view name) {
+  std::vector<key_type> columns;
+  for (std::size_t known = 0; known == columns.size(); ++known) {
+    for (const key_type type : all_key_types()) {
+      const std::string part = fmt::format("_{}", name_of(type));
+      if (known == columns.size() && is_number(type) && name.starts_with(part)) {
+        columns.push_back(type);
+        name.remove_prefix(part.size());
+      }
+    }
+  }
+  return columns;
+}
+
+/// The `dictionary` types are too many to try, so each is read from its name.
+std::string dictionary_instances(const mentions& used) {
+  std::set<std::string> instances;
+  for (const std::string_view rest : used.after("copse_dictionary")) {
+    const std::vector<key_type> columns = types_in_name(rest);
+    std::string name = "copse_dictionary";
+    std::string parameters;
+    std::string fields;
+    key_type widest{};
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      const key_type type = columns[i];
+      const std::string_view comma = i == 0 ? "" : ", ";
+      // A lone column of integers is its own record.
+      const bool verbatim = columns.size() == 1 && !is_floating(type.first);
+      name += fmt::format("_{}", name_of(type));
+      parameters += fmt::format("{}{} copse_key{}", comma, opencl_name(type), i);
+      fields += fmt::format("{}COPSE_FIELD_{}(copse_key{}, {}U)", comma, bytes_of(type) * 8, i,
+                            verbatim ? 0 : number_of(type.first));
+      widest.first = std::max(widest.first, type.first);
+    }
+    if (!columns.empty()) {
+      instances.insert(where_possible(
+          widest, fmt::format("#define COPSE_DICTIONARY {}\n#define COPSE_KEY_PARAMETERS {}\n"
+                              "#define COPSE_KEY_FIELDS {}\n#include <copse/dictionary_face.h>\n"
+                              "#undef COPSE_DICTIONARY\n#undef COPSE_KEY_PARAMETERS\n"
+                              "#undef COPSE_KEY_FIELDS\n",
+                              name, parameters, fields)));
+    }
+  }
+  return std::accumulate(instances.begin(), instances.end(), std::string());
+}
+
 }  // namespace
 
 std::string instances_for(std::string_view code) {
@@ -122,7 +183,7 @@ std::string instances_for(std::string_view code) {
   for (const std::string& layout : layouts) {
     text += layout;
   }
-  return text + declarations + point_instances(used);
+  return text + declarations + point_instances(used) + dictionary_instances(used);
 }
 
 }  // namespace copse::detail

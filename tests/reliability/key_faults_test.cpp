@@ -28,6 +28,12 @@ TEST_CASE("a fault in a call of an index of any keys throws and leaks nothing",
     run.attempt([&] { static_cast<void>(index.count_overlaps("b", "c")); });
     run.inspect("the count", [&] { return index.count_overlaps("b", "c") == 1; });
   });
+  for_every_fault("copy a dictionary for kernels", [&](trial& run) {
+    dictionary<std::int32_t, std::int32_t> grid(run.device());
+    grid.insert({1, 2}, {3, 4});
+    run.attempt([&] { static_cast<void>(detail::internals::argument_of(grid)); });
+    run.inspect("the codes", [&] { return grid.find({2}, {4}) == std::vector<row>{1}; });
+  });
 }
 
 }  // namespace

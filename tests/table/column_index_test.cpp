@@ -8,6 +8,7 @@
 #include <numeric>
 #include <optional>
 #include <random>
+#include <sstream>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -268,6 +269,79 @@ TEST_CASE("the files of such keys keep opening, and other containers refuse them
     CHECK_REFUSED(file_error, interval_index<std::string>::load(device, folder / "file"),
                   "damaged");
   }
+}
+
+/// Each kernel makes its key from the numbers `a`, `b` and `f` of its row.
+program dictionary_kernels() {
+  std::ostringstream source;
+  source << "#include <copse/device.h>\n";
+  for (const auto& [name, key] :
+       std::map<std::string, std::string>{{"i32", "a"},
+                                          {"f32", "f"},
+                                          {"u64", "b"},
+                                          {"i32_f32", "a, f"},
+                                          {"i32_u64", "a, b"},
+                                          {"i32_i32_u64", "a, a, b"},
+                                          {"u64_u64_i32_f32_u64", "b, b, a, f, b"}}) {
+    const std::string type = "copse_dictionary_" + name;
+    source << "kernel void find_" << name << "(global const " << type << R"(* known,
+          global const int* as, global const ulong* bs, global const float* fs, global uint* codes,
+          global uint* size) {
+        const size_t i = get_global_id(0);
+        const int a = as[i]; const ulong b = bs[i]; const float f = fs[i];)"
+           << "if (i == 0) *size = " << type << "_size(known);"
+           << "codes[i] = " << type << "_find(known, " << key << ");}\n";
+  }
+  return {test_device(), source.str()};
+}
+
+TEST_CASE("a kernel finds the keys of a dictionary of numbers, whatever their width") {
+  const context& device = test_device();
+  const program kernels = dictionary_kernels();
+  constexpr std::size_t count = 3000;
+  std::vector<std::int32_t> a;
+  std::vector<std::uint64_t> b;
+  std::vector<float> f;
+  std::vector<pair<std::int32_t, std::uint64_t>> pairs;
+  for (std::size_t i = 0; i < count; ++i) {
+    a.push_back(static_cast<std::int32_t>(i) - 9);
+    b.push_back(~(i << 31));
+    f.push_back(i == 0 ? -0.0F : i == 1 ? -NAN : static_cast<float>(a.back()) + 0.5F);
+    pairs.push_back({a.back(), b.back()});
+  }
+  // Key `i` has the code `i`, once it is among the first `size`.
+  const auto check = [&](const std::string& name, auto known, const auto&... columns) {
+    CAPTURE(name);
+    for (const std::size_t size : {std::size_t{0}, std::size_t{100}, count - 100}) {
+      known.insert(std::span(columns).first(size)...);
+      array<row> codes(device, count);
+      array<row> seen(device, 1);
+      kernel(kernels, "find_" + name)(ndrange{count}, known, array(device, a), array(device, b),
+                                      array(device, f), codes, seen);
+      numbers expected(count, npos);
+      std::iota(expected.begin(), expected.begin() + static_cast<std::ptrdiff_t>(size), 0U);
+      CHECK((codes.to_vector() == expected && seen.to_vector()[0] == size));
+    }
+  };
+  using std::int32_t, std::uint64_t;
+  check("i32", dictionary<int32_t>(device), a);
+  check("f32", dictionary<float>(device), f);
+  check("u64", dictionary<uint64_t>(device), b);
+  check("i32_f32", dictionary<int32_t, float>(device), a, f);
+  check("i32_u64", dictionary<int32_t, uint64_t>(device), a, b);
+  check("i32_u64", dictionary<pair<int32_t, uint64_t>>(device), pairs);
+  check("i32_i32_u64", dictionary<int32_t, pair<int32_t, uint64_t>>(device), a, pairs);
+  check("u64_u64_i32_f32_u64", dictionary<uint64_t, uint64_t, int32_t, float, uint64_t>(device), b,
+        b, a, f, b);
+
+  array<row> out(device, 1);
+  const auto launch = [&](const auto& container) {
+    kernel(kernels, "find_i32")(ndrange{1}, container, array(device, a), array(device, b),
+                                array(device, f), out, out);
+  };
+  CHECK_REFUSED(usage_error, launch(dictionary<float>(device)), "copse_dictionary_f32 given");
+  CHECK_REFUSED(usage_error, launch(dictionary<std::string>(device)), "has strings", "codes");
+  CHECK_REFUSED(usage_error, launch(sorted_index<std::string>(device, {"a"})), "before the launch");
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <string>
 
 #include <copse/context.hpp>
+#include <copse/detail/argument.hpp>
 #include <copse/detail/typed_column.hpp>
 
 namespace copse::detail {
@@ -36,6 +37,8 @@ class any_dictionary {
   [[nodiscard]] any_dictionary clone() const;
   /// The `notes` name types that the first columns stand for.
   void save(const std::filesystem::path& path, std::span<const std::string> notes = {}) const;
+  /// Throws `usage_error` if its keys have strings.
+  [[nodiscard]] argument as_argument() const;
 
   void find(std::span<const typed_column> key, const typed_output& codes) const;
   /// `firsts` grows to have, at each new code, the first row with that key, counted from `base`.

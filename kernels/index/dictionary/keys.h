@@ -37,19 +37,18 @@ INLINED const global void* entry_at(const global void* data, const global ulong*
   return (const global COPSE_WORD*)data + i;
 }
 
-// The constant makes it unlike a hash table's, whose keys would crowd if they came in its order.
 INLINED ulong hash_of(any_key key) {
 #if COPSE_BITS == 128
-  return copse_mix(key.low + copse_mix(key.high + 0x9E3779B97F4A7C15UL));
+  return copse_long_word_hash(key.low, key.high);
 #else
-  return copse_mix(key + 0x9E3779B97F4A7C15UL);
+  return copse_word_hash(key);
 #endif
 }
 
 #else
 
 // Most keys end within so many words, which are read once, and together.
-#define HEAD 3
+#define HEAD COPSE_HEAD_WORDS
 
 typedef struct {
   const global ulong* characters;
@@ -95,29 +94,13 @@ INLINED bool same(any_key a, any_key b) {
          common_length(a.characters, a.at + 8 * HEAD, b.characters, b.at + 8 * HEAD, rest) == rest;
 }
 
-COPSE_FUNCTION ulong stirred(ulong hash, ulong bytes) {
-  hash = (hash ^ bytes) * 0x9E3779B97F4A7C15UL;
-  return (hash ^ hash >> 32) * 0xFF51AFD7ED558CCDUL;
-}
-
 INLINED ulong hash_of(any_key key) {
-  ulong hash = key.length * 0xC4CEB9FE1A85EC53UL;
-  COPSE_UNROLL for (uint k = 0; k < HEAD; ++k) { hash = stirred(hash, key.head[k]); }
+  ulong hash = copse_length_hash(key.length);
+  COPSE_UNROLL for (uint k = 0; k < HEAD; ++k) { hash = copse_stirred(hash, key.head[k]); }
   ROLLED for (ulong done = 8 * HEAD; done < key.length; done += 8) {
-    hash = stirred(hash, bytes_at(key.characters, key.at + done, key.length - done));
+    hash = copse_stirred(hash, bytes_at(key.characters, key.at + done, key.length - done));
   }
   return copse_mix(hash);
 }
 
 #endif
-
-// PoCL would form `mul_hi` from four products.
-COPSE_FUNCTION uint home_of(ulong hash, table_shape shape) {
-  return (uint)((hash >> 32) * shape.capacity >> 32);
-}
-
-COPSE_FUNCTION uint tag_of(ulong hash, table_shape shape) { return (uint)hash & ~shape.mask; }
-
-COPSE_FUNCTION uint next_of(uint slot, table_shape shape) {
-  return slot + 1 == shape.capacity ? 0 : slot + 1;
-}

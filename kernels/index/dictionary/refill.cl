@@ -6,8 +6,9 @@ kernel void enter_codes(global uint* slots, table_shape shape, KEYS(kept)) {
     return;
   }
   const ulong hash = hash_of(KEY(kept, COPSE_ITEM));
-  const uint entry = tag_of(hash, shape) | (uint)COPSE_ITEM;
-  for (uint slot = home_of(hash, shape); atomic_cmpxchg(slots + slot, EMPTY, entry) != EMPTY;) {
-    slot = next_of(slot, shape);
+  const uint entry = copse_slot_tag(hash, shape) | (uint)COPSE_ITEM;
+  for (uint slot = copse_home_slot(hash, shape);
+       atomic_cmpxchg(slots + slot, EMPTY, entry) != EMPTY;) {
+    slot = copse_next_slot(slot, shape);
   }
 }

@@ -2,13 +2,10 @@
 #ifndef COPSE_SLOTS_H
 #define COPSE_SLOTS_H
 
-#define EMPTY 0xFFFFFFFFU
+#include <copse/dictionary.h>
 
-// As in code_table.hpp.
-typedef struct {
-  uint capacity;
-  uint mask;
-  uint size;
-} table_shape;
+#define EMPTY COPSE_EMPTY_SLOT
+
+typedef copse_table_shape table_shape;
 
 #endif

@@ -77,8 +77,8 @@ APART void look_ahead(const global uint* slots, table_shape shape, KEYS(kept), K
                       ulong first, uint rows, private probe* probes) {
   for (uint k = 0; k < rows; ++k) {
     const ulong hash = hash_of(KEY(batch, first + k));
-    probes[k].tag = tag_of(hash, shape);
-    probes[k].slot = home_of(hash, shape);
+    probes[k].tag = copse_slot_tag(hash, shape);
+    probes[k].slot = copse_home_slot(hash, shape);
   }
 #if SHARE > 1
   if (shape.capacity <= CACHED_SLOTS) {
@@ -105,21 +105,7 @@ APART void look_ahead(const global uint* slots, table_shape shape, KEYS(kept), K
 
 INLINED uint code_of(const global uint* restrict slots, table_shape shape, KEYS(kept), any_key key,
                      probe start) {
-  uint slot = start.slot;
-  uint held = slots[slot];
-  for (;;) {
-    // Apart from the comparing, so that a warp's members all compare at once.
-    while (held != EMPTY && (held & ~shape.mask) != start.tag) {
-      slot = next_of(slot, shape);
-      held = slots[slot];
-    }
-    if (held == EMPTY || same(KEY(kept, held & shape.mask), key)) {
-      break;
-    }
-    slot = next_of(slot, shape);
-    held = slots[slot];
-  }
-  return held == EMPTY ? COPSE_NPOS : held & shape.mask;
+  COPSE_RETURN_CODE(slots, shape, start.tag, start.slot, same(KEY(kept, candidate), key));
 }
 
 APART void find_share(const global uint* restrict slots, table_shape shape, KEYS(kept), KEYS(batch),
@@ -148,8 +134,8 @@ INLINED void claim_slot(global uint* slots, table_shape shape, KEYS(kept), KEYS(
   const uint claim = start.tag | (shape.size + (uint)i);
   uint slot = start.slot;
   uint held = EMPTY;
-  for (uint probes = 1;; slot = next_of(slot, shape), ++probes) {
-    for (;; slot = next_of(slot, shape), ++probes) {
+  for (uint probes = 1;; slot = copse_next_slot(slot, shape), ++probes) {
+    for (;; slot = copse_next_slot(slot, shape), ++probes) {
       held = slots[slot];
       held = held == EMPTY ? atomic_cmpxchg(slots + slot, EMPTY, claim) : held;
       if (held == EMPTY || (held ^ claim) <= shape.mask || probes % 64 == 0) {

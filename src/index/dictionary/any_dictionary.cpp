@@ -10,6 +10,7 @@
 #include "column/checks.hpp"
 #include "column/output_place.hpp"
 #include "index/dictionary/code_table.hpp"
+#include "index/dictionary/kernel_copy.hpp"
 #include "io/column_file.hpp"
 #include "io/file_frame.hpp"
 #include "runtime/fork_guard.hpp"
@@ -22,6 +23,7 @@ struct any_dictionary::content {
   record_layout layout;
   code_table table;
   bool broken = false;
+  std::unique_ptr<kernel_copy> for_kernels = std::make_unique<kernel_copy>();
 
   void check(std::span<const typed_column> key, const typed_output& codes) const {
     check_key(key);
@@ -123,7 +125,7 @@ std::size_t any_dictionary::size() const noexcept {
 }
 
 std::size_t any_dictionary::bytes() const noexcept {
-  return content_ ? content_->table.bytes() : 0;
+  return content_ ? content_->table.bytes() + content_->for_kernels->bytes() : 0;
 }
 
 void any_dictionary::verify() const {
@@ -150,6 +152,11 @@ void any_dictionary::save(const std::filesystem::path& path,
          position < notes.size() ? notes[position] : ""});
   }
   write_columns(path, std::move(saved));
+}
+
+argument any_dictionary::as_argument() const {
+  const content& own = whole();
+  return own.for_kernels->as_argument(own.layout, own.table);
 }
 
 void any_dictionary::find(std::span<const typed_column> key, const typed_output& codes) const {
@@ -185,6 +192,9 @@ void any_dictionary::insert(std::span<const typed_column> key, const typed_outpu
       own.broken = false;
     }
     throw;
+  }
+  if (changed.keys().size() != own.table.keys().size()) {
+    own.for_kernels->drop();
   }
   own.table = std::move(changed);
   own.broken = false;

@@ -269,6 +269,19 @@ code_table code_table::clone() const {
   return copy;
 }
 
+std::shared_ptr<allocation> code_table::in_one_block(std::size_t record_bytes) const {
+  const auto [capacity, mask, size] = shape();
+  const std::array<std::uint32_t, 4> header{capacity, mask, size, 0};
+  const std::size_t records_at = sizeof(header) + slots_->bytes();
+  auto block =
+      std::make_shared<allocation>(owner(), records_at + size * record_bytes, placement::by_use);
+  const region whole(block);
+  whole.from(sizeof(header)).copy_from(region(slots_), slots_->bytes());
+  whole.from(records_at).copy_from(keys_.all().data, size * record_bytes);
+  whole.upload(header.data(), sizeof(header));
+  return block;
+}
+
 bool code_table::is_sound() const {
   const std::size_t size = keys_.size();
   std::vector<std::uint32_t> held(shape().capacity);

@@ -48,6 +48,8 @@ class code_table {
   /// Allocates nothing on the device.
   void restore() const;
   [[nodiscard]] code_table clone() const;
+  /// A copy of the shape, the slots and the records, which have that size and no strings.
+  [[nodiscard]] std::shared_ptr<allocation> in_one_block(std::size_t record_bytes) const;
   /// Whether there is one slot for each code, which a search for its key finds.
   [[nodiscard]] bool is_sound() const;
 
