@@ -121,7 +121,8 @@ kernel void measure_queries(const global uint* codes, ulong count, const global 
 typedef struct {
   ulong apart;
   uint side;
-  // Zero for those that lie before. It tells the others apart only if one of a pair is empty.
+  // The low end, or zero if it lies before. Two that lie later at one distance have different low
+  // ends only if they or the query are empty.
   ulong low;
   uint row;
 } neighbour;

@@ -155,6 +155,10 @@ def test_a_gap_is_compared_exactly():
     prices = [Decimal("0.1"), Decimal("0.4")]
     assert listed(copse.cluster_intervals(prices, prices, gap=Decimal("0.3"))) == [0, 0]
     assert listed(copse.cluster_intervals(prices, prices, gap=Decimal("0.299"))) == [0, 1]
+    lows = [Decimal("0.10"), Decimal("5.00"), Decimal("9.99"), Decimal("12")]
+    assert listed(copse.cluster_intervals(lows, [5.0, 9.98, np.inf, 13.0])) == [0, 0, 1, 1]
+    padded = pa.array(lows, pa.decimal128(38, 18))
+    assert listed(copse.cluster_intervals(padded, padded, gap=Decimal("4.9"))) == [0, 0, 1, 1]
     assert listed(copse.cluster_intervals([0, 3], [0.5, 3], gap=2.5)) == [0, 0]
     assert listed(copse.cluster_intervals([0, 3], [0, 3], gap=2.9)) == [0, 1]
 

@@ -4,6 +4,7 @@
 
 #include <copse/error.hpp>
 
+#include "algorithms/cast.hpp"
 #include "algorithms/select.hpp"
 #include "table/intervals.hpp"
 #include "table/times.hpp"
@@ -15,7 +16,8 @@ shared_column cluster_codes(const interval_columns& given, const distance& gap) 
     throw usage_error("the gap is negative or NaN; give a distance of zero or more");
   }
   const context& device = given.lows.context();
-  const std::vector<column> ends = in_one_end_type(checked_ends(given, ""));
+  const std::vector<column> ends =
+      gap.count == 0 ? checked_ends(given, "") : in_one_end_type(checked_ends(given, ""));
   const data_type& type = ends[0].type();
   const std::uint64_t limit =
       gap.count == 0 || is_untyped(ends[0]) ? 0 : most_apart(gap, type, "gap");
@@ -26,7 +28,9 @@ shared_column cluster_codes(const interval_columns& given, const distance& gap) 
                                        groups, false, reversed_rows::refused})
                            .memory(device);
   const timeline by_low({codes, ends_on_device(ends[0])}, groups);
-  const timeline by_high({codes, ends_on_device(ends[1])}, groups);
+  // Rounded down to the type of the low ends, the high ones keep their order with those.
+  const timeline by_high({codes, on_device(device, convert(ends[1], type, rounding::floor).keys)},
+                         groups);
 
   const library_program kernels = range_kernels(device);
   const std::size_t size = by_low.size();

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <copse/error.hpp>
 
@@ -19,7 +21,8 @@ namespace {
 
 column checked_end(std::span<const column> key, const column& ends, const std::string& name) {
   check_times(key, ends, name);
-  // Floats that are all null have no type either, and kernels can read them.
+  // Kernels cannot read the type of nulls. As floats that are all null, they still compare with any
+  // type.
   return kernel_times(ends.type().values().id() == type_id::null
                           ? only_nulls(ends.context(), type_id::float64, ends.size())
                           : ends);
@@ -80,7 +83,7 @@ std::vector<column> in_one_end_type(std::vector<column> ends) {
     const std::vector<data_type> for_both = types_for_both(types.front(), one.type());
     types.insert(types.begin(), for_both.begin(), for_both.end());
   }
-  // Floats come first, or the values would decide the type of the distances, and their rounding.
+  // With a float among them, distances are doubles wherever those hold all the ends.
   if (std::ranges::any_of(ends, [](const column& one) { return is_float(one.type()); })) {
     types.insert(types.begin(), type_id::float64);
   }
@@ -97,12 +100,14 @@ std::vector<column> in_one_end_type(std::vector<column> ends) {
       return held;
     }
   }
-  const auto other =
-      std::ranges::find_if(ends, [&](const column& one) { return one.type() != ends[0].type(); });
+  std::set<std::string> names;
+  for (const column& one : ends) {
+    names.insert(one.type().name());
+  }
   throw usage_error(
-      fmt::format("distances need one type for the ends of {} and those of {}, but none holds all "
-                  "their values exactly; convert one of them",
-                  ends[0].type().name(), other->type().name()));
+      fmt::format("distances need one type for all ends, but none holds these values of {} "
+                  "exactly; convert the ends to one type",
+                  fmt::join(names, " and ")));
 }
 
 std::unique_ptr<const key_table> table_for(std::span<const column> key, bool searched) {

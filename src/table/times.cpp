@@ -46,8 +46,8 @@ void check_times(std::span<const column> key, const column& times, std::string_v
   }
   check_row_count(times.size());
   if (!key.empty() && key[0].size() != times.size()) {
-    throw usage_error(fmt::format("{} keys came with {} {}; give one time for each key",
-                                  key[0].size(), times.size(), name));
+    throw usage_error(fmt::format("{} keys came with {} {}; give one for each key", key[0].size(),
+                                  times.size(), name));
   }
   check_order_is_by_value(times);
 }
@@ -59,12 +59,20 @@ data_type time_type(const data_type& type) {
 }
 
 column kernel_times(const column& times) {
-  const std::optional<column> keys = exactly(times, time_type(times.type()));
-  if (!keys) {
-    throw usage_error(fmt::format("times of {} may have at most {} digits; round them",
-                                  times.type().values().name(), most_narrow_digits));
+  if (const std::optional<column> keys = exactly(times, time_type(times.type()))) {
+    return keys->to_device();
   }
-  return keys->to_device();
+  // Decimals such as those of 38 digits with 18 after the point mostly end in zeros.
+  const column decimals = times.to_device();
+  for (int scale = times.type().values().scale(); scale-- > 0;) {
+    if (const auto keys = exactly(decimals, data_type::decimal(most_narrow_digits, scale))) {
+      return *keys;
+    }
+  }
+  throw usage_error(
+      fmt::format("times and the ends of intervals may have {} digits, but these values of {} need "
+                  "more; round them",
+                  most_narrow_digits, times.type().values().name()));
 }
 
 std::optional<shared_column> codes_without(const context& device, const key_table* table,
@@ -82,7 +90,7 @@ std::optional<shared_column> codes_without(const context& device, const key_tabl
 
 std::uint64_t most_apart(const distance& limit, const data_type& type, std::string_view name) {
   if (is_time(type) != limit.unit.has_value()) {
-    throw type_error(fmt::format("the times are {}, so the {} must be {}", type.name(), name,
+    throw type_error(fmt::format("between values of {}, the {} must be {}", type.name(), name,
                                  is_time(type) ? "a duration" : "a number"));
   }
   const long double apart = ticks_in(limit, type);

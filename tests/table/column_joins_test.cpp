@@ -319,7 +319,7 @@ TEST_CASE("an as-of join refuses times and tolerances that do not suit each othe
   const column digits(device, {wide_integer{1, 0}});
   CHECK_REFUSED(usage_error, asof_join(device, numbers, digits), "18 digits");
   CHECK_REFUSED(usage_error, asof_joiner(device, names, times).probe(times), "key");
-  CHECK_REFUSED(usage_error, asof_joiner(device, names, times.slice(0, 0)), "one time for each");
+  CHECK_REFUSED(usage_error, asof_joiner(device, names, times.slice(0, 0)), "one for each");
 }
 
 }  // namespace
