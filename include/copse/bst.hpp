@@ -11,11 +11,7 @@ extern const index_descriptor bst_descriptor;
 /// A balanced binary search tree of real pointers, which the host links and kernels follow as they
 /// are. Of equal keys, the first stays. Nodes never move, and take 32 bytes (48 for 128-bit keys).
 /// Edits run on the host; where the device has memory of its own, the next search copies the tree.
-///
-///   bst(device, keys[, rows])   find, contains, floor, ceiling, count_range, range
-///   bst(device)                 insert, insert_or_assign, erase
-///
-/// These and the members that every index has are in <copse/index.hpp>.
+/// Its constructors, queries and edits are in <copse/index.hpp>.
 template <detail::key K>
 class bst : public detail::editable_index<
                 detail::ordered_index<detail::basic_index<bst<K>, K, detail::bst_descriptor>>> {

@@ -10,11 +10,7 @@ extern const index_descriptor btree_descriptor;
 
 /// A B+ tree: ordered, fast and editable. Of equal keys, the first stays. A small batch of edits
 /// moves only the nodes it touches; a large one is merged on the device.
-///
-///   btree(device, keys[, rows])   find, contains, floor, ceiling, count_range, range
-///   btree(device)                 insert, insert_or_assign, erase
-///
-/// These and the members that every index has are in <copse/index.hpp>.
+/// Its constructors, queries and edits are in <copse/index.hpp>.
 template <detail::key K>
 class btree
     : public detail::editable_index<
