@@ -32,7 +32,8 @@ class Entry:
         outer, fence = ":" * (12 - 2 * depth), ":" * (11 - 2 * depth)
         heads = []
         for signature in dict.fromkeys(self.signatures):
-            option = ":no-contents-entry:\n" if self.name in listed else ""
+            is_overload = self.name in listed and not self.members
+            option = ":no-contents-entry:\n" if is_overload else ""
             heads.append(f"{fence}{{{self.directive}}} {signature}\n{option}")
             listed.add(self.name)
         body = f"\n{self.comment}\n\n{markdown_of(self.members, depth + 1)}"
