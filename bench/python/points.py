@@ -59,7 +59,7 @@ def lattice(random: np.random.Generator, size: int) -> Any:
     return np.stack(np.unravel_index(np.arange(size), [side] * 3), axis=1) / side
 
 
-def heaps(random: np.random.Generator, size: int) -> Any:
+def duplicates(random: np.random.Generator, size: int) -> Any:
     return random.integers(10, size=(size, 3))
 
 
@@ -90,7 +90,7 @@ HARD_SHAPES: dict[str, tuple[Shape, Shape]] = {
         uniform,
     ),
     "queries around the wavy surface": (surface, uniform),
-    "queries between heaps": (heaps, lambda random, size: heaps(random, size) + 0.5),
+    "queries between duplicates": (duplicates, lambda random, size: duplicates(random, size) + 0.5),
     "queries 1e6 away": (uniform, lambda random, size: 1e6 * random.standard_normal((size, 3))),
     "queries 1e10 away": (uniform, lambda random, size: 1e10 * random.standard_normal((size, 3))),
 }

@@ -69,6 +69,10 @@ typedef struct {
   COPSE_OWN(match) limit;
   COPSE_REAL sure;
   COPSE_REAL reach;
+#ifdef COPSE_EXACT_MEASURES
+  // No point with a measure above this is nearer than the limit, though it may tie.
+  COPSE_REAL nearer_reach;
+#endif
   // The node at hand, whose positions from `first` to before `end` are yet to be read.
   copse_u32 node;
   copse_u32 first;
@@ -87,7 +91,7 @@ typedef struct {
 COPSE_INLINE COPSE_REAL COPSE_OWN(on_axis_of)(const COPSE_OWN(probe) * from, COPSE_OWN(split) cut) {
   COPSE_REAL coordinate = from->at[0];
   COPSE_EACH_AXIS(from) {
-    coordinate = axis == cut.axis % COPSE_HEAP ? from->at[axis] : coordinate;
+    coordinate = axis == cut.axis % COPSE_ALL_EQUAL ? from->at[axis] : coordinate;
   }
   return coordinate;
 }
@@ -154,7 +158,7 @@ COPSE_INLINE void COPSE_OWN(trim_trail)(COPSE_OWN(search) * own) {
   for (copse_u32 node = COPSE_WRAPS(&own->from) ? 1 : own->node, bit = 1; node > 1;
        node /= 2, bit *= 2) {
     const COPSE_OWN(split) cut = splits[node / 2];
-    const COPSE_REAL above = (COPSE_LANES > 4 ? copy.at[cut.axis % COPSE_HEAP]
+    const COPSE_REAL above = (COPSE_LANES > 4 ? copy.at[cut.axis % COPSE_ALL_EQUAL]
                                               : COPSE_OWN(on_axis_of)(&own->from, cut)) -
                              cut.value;
     const COPSE_REAL_BITS sign = (COPSE_REAL_BITS)~node << (8 * sizeof(COPSE_REAL) - 1);
@@ -419,7 +423,7 @@ COPSE_INLINE copse_u32 COPSE_OWN(mark)(COPSE_OWN(search) * own, int sought, cops
       COPSE_EACH_LANE {
         const bool is_late =
             COPSE_OWN(row_at)(own, *base + done + lane) >= COPSE_OWN(row_of)(own->limit);
-        tied |= is_late && measures[lane] > own->sure ? 1U << lane : 0;
+        tied |= is_late && measures[lane] > own->nearer_reach ? 1U << lane : 0;
       }
       near &= ~tied;
     }

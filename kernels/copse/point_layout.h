@@ -8,7 +8,7 @@
 // A search reads up to so many coordinates past the last, which repeat it.
 #define COPSE_POINT_PADDING 32U
 // A split's mark that its points seem to be all the same.
-#define COPSE_HEAP 0x100U
+#define COPSE_ALL_EQUAL 0x100U
 
 // What a GPU reads at once.
 typedef struct __attribute__((aligned(16))) {
@@ -49,7 +49,7 @@ typedef struct {
 #define COPSE_PART(type, index, part) \
   ((COPSE_GLOBAL type*)((const COPSE_GLOBAL char*)(index) + (index)->part##_at))
 
-// The child on a query's side of a split. In a heap, the lowest rows are on the left.
+// The child on a query's side of a split. Among equal points, the lowest rows are on the left.
 COPSE_INLINE copse_u32 COPSE_OWN(side_of)(COPSE_OWN(split) cut, COPSE_REAL coordinate) {
-  return (copse_u32)(coordinate > cut.value) & (copse_u32)(cut.axis < COPSE_HEAP);
+  return (copse_u32)(coordinate > cut.value) & (copse_u32)(cut.axis < COPSE_ALL_EQUAL);
 }

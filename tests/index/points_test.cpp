@@ -8,12 +8,15 @@
 #include <optional>
 #include <random>
 #include <string>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 #include <copse/copse.hpp>
 
 #include "driver/strict_driver.hpp"
 #include "harness/catch.hpp"
+#include "harness/launch_count.hpp"
 #include "harness/scratch_folder.hpp"
 #include "harness/test_device.hpp"
 #include "index/point_index/tuning.hpp"
@@ -46,11 +49,15 @@ class small_thresholds {
   ~small_thresholds() { own_ = saved_; }
 
   void keep_batches_whole() { general_->column_piece_bytes = 1 << 20; }
-  void cut_giants(std::size_t most_parts) {
-    own_.most_range_parts = most_parts;
-    own_.most_giants = 8;
+  /// Draws how ranges are ordered, cut and shared out. Gives the most giants that a batch may have.
+  std::size_t cut_giants(std::mt19937& random) {
+    own_.most_giants = std::size_t{4} << random() % 3;
+    own_.most_range_parts = own_.most_giants << (2 + random() % 3);
     own_.most_lone_matches = 20;
-    own_.most_lone_effort = 1;
+    own_.most_lone_effort = 1 + random() % 4;
+    own_.shared_count_bits = static_cast<std::uint32_t>(3 + random() % 4);
+    own_.least_ordered_queries = random() % 2 == 0 ? 20 : 1000;
+    return own_.most_giants;
   }
   /// Takes every batch of queries for a hard one.
   void always_aid() {
@@ -58,6 +65,7 @@ class small_thresholds {
     own_.easy_effort = own_.easy_effort_per_neighbour = 0;
     own_.aid_effort = -1;
   }
+  void never_aid() { own_.least_tried_queries = SIZE_MAX; }
 
  private:
   scoped_tuning general_;
@@ -232,14 +240,22 @@ void check_aided(const std::vector<point<T, D>>& points, std::vector<point<T, D>
     // The host searches without aids. Unlike the reference, it has the same bits on a sphere.
     const double radius = index.nearest(queries[0], k).distances[k / 2];
     for (const double most : {no_period, radius}) {
+      const launch_count builds("place_points");
       const neighbour_list<T> found = index.nearest(queries, k, most);
+      // Each layer is a tree, and so is that of the distinct places.
+      CHECK((builds() != 0 || points.size() < 100));
       if (options.metric != metric::great_circle) {
         CHECK(found == point_reference<T, D>(points, options).nearest(queries, k, most));
         continue;
       }
-      for (std::size_t i = 0; i < queries.size(); ++i) {
-        CHECK(index.nearest(queries[i], k, most).rows.back() == found.rows[i * k + k - 1]);
+      neighbour_list<T> expected;
+      for (const auto& query : queries) {
+        const neighbour_list<T> one = index.nearest(query, k, most);
+        expected.rows.insert(expected.rows.end(), one.rows.begin(), one.rows.end());
+        expected.distances.insert(expected.distances.end(), one.distances.begin(),
+                                  one.distances.end());
       }
+      CHECK(found == expected);
     }
   }
 }
@@ -269,18 +285,70 @@ TEST_CASE("the aids for hard queries change no answer", "[points]") {
   check_aided(slanted<float>("line", 5), queries, {}, {7});
 }
 
-TEST_CASE("a long batch of hard queries is exact with the default thresholds", "[points]") {
-  const auto check = [](const std::vector<space>& points, const shape& of_queries) {
-    const auto queries = drawn<float, 3>(of_queries, 20'000, 2);
-    auto found = point_index<float, 3>(test_device(), points).nearest(queries);
-    found.rows.resize(100);
-    found.distances.resize(100);
-    CHECK(found == point_reference<float, 3>(points).nearest({queries.data(), 100}));
+TEST_CASE("with the default thresholds, a long batch gets the aids that suit it", "[points]") {
+  const std::size_t size =
+      detail::tuning_of<detail::point_tuning>(test_device()).least_tried_queries;
+  const auto aids_for = [&](const std::vector<space>& points, const shape& of_queries,
+                            std::size_t k = 1) {
+    const point_index<float, 3> index(test_device(), points);
+    const auto queries = drawn<float, 3>(of_queries, size, 2);
+    const launch_count flats("fit_flats");
+    const launch_count places("spread_twins");
+    const launch_count trees("place_points");
+    auto found = index.nearest(queries, k);
+    found.rows.resize(100 * k);
+    found.distances.resize(100 * k);
+    CHECK(found == point_reference<float, 3>(points).nearest({queries.data(), 100}, k));
+    return std::string(places() != 0 ? "places " : "") + (flats() != 0 ? "flats " : "") +
+           (places() == 0 && trees() != 0 ? "layers " : "");
   };
-  check(slanted<float>("line", 20'000), evenly);
-  check(drawn<float, 3>(shapes().at("lattice"), 20'000, 1),
-        [](double chance, auto, auto) { return (std::floor(chance * 8) + 0.5) / 8; });
-  check(drawn<float, 3>(evenly, 20'000, 1), ever_further(31));
+  const auto uniform = drawn<float, 3>(evenly, 20'000, 1);
+  CHECK(aids_for(uniform, evenly).empty());
+  CHECK_THAT(aids_for(slanted<float>("line", 20'000), evenly), ContainsSubstring("flats"));
+  CHECK_THAT(aids_for(drawn<float, 3>(shapes().at("lattice"), 20'000, 1),
+                      [](double chance, auto, auto) { return (std::floor(chance * 8) + 0.5) / 8; }),
+             ContainsSubstring("places"));
+  const auto remote = [](double chance, auto, auto) { return 1e10 * (chance - 0.5); };
+  CHECK_THAT(aids_for(uniform, remote, 7), ContainsSubstring("layers"));
+}
+
+// The limit binds scratch only on a GPU, or under a pose of one.
+TEST_CASE("hard queries fit in any memory in which they fit without aids", "[points]") {
+  const auto points = drawn<float, 3>(shapes().at("lattice"), 3000, 1);
+  const auto queries = drawn<float, 3>(evenly, 12'000, 2);
+  const point_index<float, 3> index(test_device(), points);
+  const auto answer_in = [&](std::size_t bytes) -> std::optional<neighbour_list<float>> {
+    {
+      // This empties the pool.
+      const strict::scoped_fault full(strict::fault::allocation, 1, true);
+      REQUIRE_THROWS_AS(array<char>(test_device(), 7'777'777), out_of_memory);
+    }
+    strict::pose limited = strict::current_pose();
+    limited.memory = bytes;
+    const strict::scoped_pose posed(limited);
+    try {
+      return index.nearest(queries, 7);
+    } catch (const out_of_memory&) {
+      return std::nullopt;
+    }
+  };
+  small_thresholds small;
+  small.keep_batches_whole();
+  small.never_aid();
+  const neighbour_list<float> expected = index.nearest(queries, 7);
+  constexpr std::size_t step = 128 << 10;
+  std::size_t bytes = step;
+  while (!answer_in(bytes)) {
+    bytes += step;
+  }
+  small.always_aid();
+  // The limit rises until the aids fit too.
+  for (const launch_count spreads("spread_twins"); spreads() == 0; bytes += step) {
+    CAPTURE(bytes);
+    const bool is_right = answer_in(bytes) == expected;
+    REQUIRE(is_right);
+    REQUIRE(bytes < strict::held().bytes + (8 << 20));
+  }
 }
 
 TEST_CASE("the aids for hard queries are exact in other metrics, and in doubles", "[points]") {
@@ -291,7 +359,7 @@ TEST_CASE("the aids for hard queries are exact in other metrics, and in doubles"
     return axis == 0 ? 90 - 15 * chance : 360 * chance;
   };
   check_aided(drawn<float, 2>(grid, 2000, 1), drawn<float, 2>(polar, 30, 2), {metric::great_circle},
-              {1});
+              {1, 5});
   for (const shape& made : {shape(grid), shape(evenly)}) {
     check_aided(drawn<float, 2>(made, 2000, 1), drawn<float, 2>(ever_further(12), 36, 2),
                 {metric::chebyshev, {1, no_period}}, {5});
@@ -302,19 +370,79 @@ TEST_CASE("the aids for hard queries are exact in other metrics, and in doubles"
   }
 }
 
-TEST_CASE("giant ranges in a long batch are counted and listed with the rest", "[points]") {
-  const auto points = drawn<float, 3>(evenly, 7000, 1);
-  auto lows = drawn<float, 3>(evenly, 60, 2);
-  auto highs = drawn<float, 3>([](double chance, auto, auto) { return chance + 0.05; }, 60, 2);
-  lows[5] = lows[41] = {0, 0.25, 0};
-  highs[5] = highs[41] = {1, 1, 0.75};
+/// The lists of the `chosen` queries, in that order.
+matches picked(const matches& all, const row_list& chosen) {
+  matches some{{0}, {}};
+  for (const row query : chosen) {
+    const row_list rows = rows_of(all, query);
+    some.rows.insert(some.rows.end(), rows.begin(), rows.end());
+    some.offsets.push_back(some.rows.size());
+  }
+  return some;
+}
+
+TEST_CASE("any number of giant ranges in a long batch are counted and listed with the rest",
+          "[points]") {
+  // Batches are drawn from these ranges. The first ones are giants, all of about the same size.
+  constexpr row giant_kinds = 8;
+  constexpr row kinds = 40;
+  const auto points = drawn<float, 3>(evenly, 13'000, 1);
+  const auto places =
+      drawn<float, 3>([](double chance, auto, auto) { return 0.3 + 0.15 * chance; }, kinds, 2);
+  std::vector<float> radii;
+  std::vector<space> corners;
+  matches in_balls{{0}, {}};
+  const point_reference<float, 3> plain(points);
+  for (const auto& [x, y, z] : places) {
+    const float size = radii.size() < giant_kinds ? 0.3F : 0.03F;
+    radii.push_back(size);
+    corners.push_back({x + 1.5F * size, y + 1.5F * size, z + 1.5F * size});
+    const row_list rows = plain.within(std::vector<space>{{x, y, z}}, size).rows;
+    in_balls.rows.insert(in_balls.rows.end(), rows.begin(), rows.end());
+    in_balls.offsets.push_back(in_balls.rows.size());
+  }
+  const matches in_boxes = plain.in_box(places, corners);
+  const point_index<float, 3> index(test_device(), points);
+
+  // Around its own points, the giants are those in a dense clump.
+  const auto clumped = drawn<float, 3>(
+      [](double chance, auto i, auto) { return i % 8 == 0 ? 0.5 + chance / 8 : chance; }, 1600, 3);
+  const row_pairs pairs = pairs_in(point_reference<float, 3>(clumped).within(clumped, 0.0625));
+  const point_index<float, 3> clumped_index(test_device(), clumped);
+
   small_thresholds small;
   small.keep_batches_whole();
-  // With the second, the rest have two parts each.
-  for (const std::size_t most_parts : {64U, 128U}) {
-    small.cut_giants(most_parts);
-    check_boxes(points, lows, highs, {});
+  std::size_t rounds_with_shared_giants = 0;
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    std::mt19937 random(seed);
+    const std::size_t giants = random() % (small.cut_giants(random) + 2);
+    CAPTURE(seed, giants);
+    row_list chosen(20 + random() % 60);
+    for (std::size_t i = 0; i < chosen.size(); ++i) {
+      chosen[i] = static_cast<row>(i < giants ? random() % giant_kinds
+                                              : giant_kinds + random() % (kinds - giant_kinds));
+      std::swap(chosen[i], chosen[random() % (i + 1)]);
+    }
+    const auto of_chosen = [&](const auto& all) {
+      std::decay_t<decltype(all)> some;
+      some.reserve(chosen.size());
+      for (const row kind : chosen) {
+        some.push_back(all[kind]);
+      }
+      return some;
+    };
+    const matches balls = picked(in_balls, chosen);
+    const matches boxes = picked(in_boxes, chosen);
+    const launch_count searches("collect_ranges");
+    CHECK(index.within(of_chosen(places), of_chosen(radii)) == balls);
+    // The batch and its giants each take two launches to count, and one to list.
+    rounds_with_shared_giants += searches() == 6 ? 1U : 0U;
+    CHECK(index.count_within(of_chosen(places), of_chosen(radii)) == counts_of(balls));
+    CHECK(index.in_box(of_chosen(places), of_chosen(corners)) == boxes);
+    CHECK(index.count_in_box(of_chosen(places), of_chosen(corners)) == counts_of(boxes));
+    CHECK(clumped_index.pairs_within(0.0625) == pairs);
   }
+  CHECK(rounds_with_shared_giants >= 5);
 }
 
 TEST_CASE("a tree of points is right at every size", "[points]") {
@@ -618,9 +746,9 @@ TEST_CASE("bad points, options and queries are refused with their cause", "[poin
 }
 
 TEST_CASE("too many matches of points are counted and refused", "[points]") {
-  const std::vector<space> heap(400'000);
-  const point_index<float, 3> index(test_device(), heap);
-  CHECK_THAT(message_of<out_of_memory>([&] { return index.within(heap, 0); }),
+  const std::vector<space> equal(400'000);
+  const point_index<float, 3> index(test_device(), equal);
+  CHECK_THAT(message_of<out_of_memory>([&] { return index.within(equal, 0); }),
              ContainsSubstring("160000000000 matches"));
   CHECK_THAT(message_of<out_of_memory>([&] { return index.device_pairs_within(1); }),
              ContainsSubstring("79999800000 matches"));

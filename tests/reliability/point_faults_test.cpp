@@ -27,15 +27,15 @@ TEST_CASE("a fault in a call of a point_index throws and leaks nothing", "[relia
     CHECK(right);
   });
   for_every_fault("hard queries", [&](trial& run) {
-    const std::vector<point<float, 3>> heap(5);
-    const index_type index(run.device(), heap);
+    const std::vector<point<float, 3>> equal(5);
+    const index_type index(run.device(), equal);
     auto& tuned = detail::tuning_of<detail::point_tuning>(run.device());
     tuned.least_tried_queries = 1;
     tuned.easy_effort = tuned.easy_effort_per_neighbour = 0;
     tuned.aid_effort = -1;
     bool right = true;
     run.attempt(
-        [&] { right = index.nearest(points) == point_reference<float, 3>(heap).nearest(points); });
+        [&] { right = index.nearest(points) == point_reference<float, 3>(equal).nearest(points); });
     CHECK(right);
   });
   for_every_fault("list", [&](trial& run) {

@@ -68,7 +68,7 @@ APART void locate_share(const global COPSE_OWN(header) * restrict index,
   ROLLED for (uint level = 0; level < levels; ++level) {
     COPSE_UNROLL for (uint i = 0; i < ABREAST; ++i) {
       const COPSE_OWN(split) cut = splits[nodes[i]];
-      const COPSE_REAL coordinate = points[(ulong)own_rows[i] * axes + cut.axis % COPSE_HEAP];
+      const COPSE_REAL coordinate = points[(ulong)own_rows[i] * axes + cut.axis % COPSE_ALL_EQUAL];
       uint side = split_rows ? coordinate > cut.value : COPSE_OWN(side_of)(cut, coordinate);
       if (coordinate == cut.value && split_rows) {
         side = own_rows[i] >= split_rows[nodes[i]];
@@ -117,7 +117,7 @@ COPSE_FUNCTION uint widest_axis(const global COPSE_OWN(header) * index,
                                 const global COPSE_REAL* points, const SAMPLE_SPACE uint* rows,
                                 uint count) {
   const uint step = max(count / SURVEYED, 1U);
-  uint widest = COPSE_HEAP;
+  uint widest = COPSE_ALL_EQUAL;
   COPSE_REAL most = 0;
   COPSE_REAL scale = 1;
   ROLLED for (uint axis = 0; axis < index->axes; ++axis) {
@@ -230,7 +230,8 @@ GROUP_KERNEL split_nodes(global COPSE_OWN(header) * index, const global COPSE_RE
     }
     MEET();
     for (uint i = item; i < size; i += ITEMS) {
-      values[i] = points[(ulong)rows[i] * index->axes + axes[i >> (bits - level)] % COPSE_HEAP];
+      values[i] =
+          points[(ulong)rows[i] * index->axes + axes[i >> (bits - level)] % COPSE_ALL_EQUAL];
     }
     MEET();
     halve_parts(values, rows, size, length);

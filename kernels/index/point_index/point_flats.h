@@ -1,8 +1,8 @@
 // Bounds for the nodes whose points lie near a line or a plane. A box fits those badly if they are
 // slanted: its corners stick out towards a query, which then has to open all the nodes around.
-// Read after copse/point_index.h.
+// Read after copse/point_index.h. FLAT_BYTES is the room that the host gives each flat, or 0 if the
+// index has none.
 
-#define HAS_FLATS (COPSE_FIXED_METRIC == COPSE_EUCLIDEAN && !COPSE_FIXED_WRAPS && COPSE_AXES > 1)
 // Far more than rounding takes from a term that need not be tight.
 #define AMPLE COPSE_LITERAL(0x1p-10)
 
@@ -14,6 +14,11 @@ typedef struct __attribute__((aligned(16))) {
   // Of length 1, at right angles. A line has zeros for the second.
   COPSE_REAL directions[2][COPSE_AXES];
 } flat;
+
+#if FLAT_BYTES != 0
+// This does not compile if the host has another size.
+typedef char flat_fills_its_room[sizeof(flat) == FLAT_BYTES ? 1 : -1];
+#endif
 
 COPSE_INLINE COPSE_REAL thickness_of(const global flat* near) {
   return COPSE_REAL_OF((COPSE_REAL_BITS)near->thickness << (COPSE_BITS - 32));
@@ -87,7 +92,7 @@ COPSE_INLINE COPSE_REAL square_to_flat(const COPSE_OWN(probe) * from, const glob
 COPSE_INLINE COPSE_OWN(match)
     bound_of(const COPSE_OWN(search) * own, const global flat* flats, uint node, copse_row least) {
   const COPSE_OWN(box) bounds = COPSE_OWN(box_of)(own, node / 2, node % 2);
-#if HAS_FLATS
+#if FLAT_BYTES != 0
   if (flats && thickness_of(flats + node) < COPSE_INFINITY) {
     const COPSE_REAL square = square_to_flat(&own->from, flats + node, &bounds);
     if (square > COPSE_OWN(measure)(&own->from, COPSE_OWN(to_box)(&own->from, &bounds)) &&

@@ -15,7 +15,7 @@ typedef struct {
   const global ulong* starts;
   // A range with more matches than this is a giant, and is left for a batch of such.
   ulong most;
-  // Only in that batch: the start of each whole list. Its parts go in the order of their turns.
+  // Only in that batch: the start of each whole list. Its parts go in the order of the batch.
   const global ulong* giant_starts;
 } range_parts;
 
@@ -23,8 +23,9 @@ typedef struct {
 // 2^`bits` pieces. So that many long counts cannot crowd out a giant one, there are TIERS, each for
 // four times the effort of the last, and each with `seats` of its own.
 typedef struct {
-  // For each tier its last ticket, and then the turn in each seat. All start as npos. It is null if
-  // nothing is shared.
+  // The first TIERS entries count the requests for each tier's seats, less one. The rest are the
+  // seats, tier by tier, and each holds the number of a dropped part. Every entry starts as npos.
+  // The table is null if nothing is shared.
   global uint* table;
   uint seats;
   uint allowance;
@@ -32,10 +33,10 @@ typedef struct {
   uint bits;
 } count_sharing;
 
-COPSE_INLINE bool take_seat(count_sharing sharing, uint tier, uint turn) {
+COPSE_INLINE bool take_seat(count_sharing sharing, uint tier, uint whole) {
   const uint ticket = atomic_inc(sharing.table + tier) + 1;
   if (ticket < sharing.seats) {
-    sharing.table[TIERS + tier * sharing.seats + ticket] = turn;
+    sharing.table[TIERS + tier * sharing.seats + ticket] = whole;
   }
   return ticket < sharing.seats;
 }
@@ -48,6 +49,7 @@ APART void collect_for_share(const global COPSE_OWN(header) * restrict index, po
   const global ulong* starts = parts.starts;
   const uint pieces = TIERS * sharing.seats << sharing.bits;
   FOR_OWN_TURNS(item, sharing.bits != 0 ? pieces : batch.count << part_bits) {
+    // The part's number in the batch. In the second launch, a turn is only one piece of a part.
     const uint whole = sharing.bits != 0 ? sharing.table[TIERS + (turn >> sharing.bits)] : turn;
     if (whole == COPSE_NPOS) {
       continue;
@@ -60,7 +62,7 @@ APART void collect_for_share(const global COPSE_OWN(header) * restrict index, po
     uint home;
     const uint number = read_query(index, batch, whole >> part_bits, query, &home);
     const uint part = whole & ((1U << part_bits) - 1);
-    const uint slot = parts.giant_starts ? turn : (number << part_bits) + part;
+    const uint slot = parts.giant_starts ? whole : (number << part_bits) + part;
     if (rows && starts[slot - part + (1U << part_bits)] - starts[slot - part] > parts.most) {
       continue;
     }
@@ -82,14 +84,14 @@ APART void collect_for_share(const global COPSE_OWN(header) * restrict index, po
     ulong start = rows ? starts[slot] : 0;
     const uint room = rows ? (uint)(starts[slot + 1] - start) : 0;
     if (rows && parts.giant_starts) {
-      start += parts.giant_starts[turn >> part_bits] - starts[slot - part];
+      start += parts.giant_starts[whole >> part_bits] - starts[slot - part];
     }
     const uint least = own_rows == COPSE_NPOS ? 0 : own_rows + number + 1;
     uint count = 0;
     ROLLED for (uint tier = sharing.table && sharing.bits == 0 ? 0 : TIERS;; ++tier) {
       own.allowance = tier < TIERS ? sharing.allowance << 2 * tier : COPSE_NPOS;
       count += COPSE_OWN(collect)(&own, SOUGHT, least, rows ? rows + start : 0, room);
-      if (own.trail == 0 || take_seat(sharing, tier, turn)) {
+      if (own.trail == 0 || take_seat(sharing, tier, whole)) {
         count = own.trail == 0 ? count : 0;
         break;
       }

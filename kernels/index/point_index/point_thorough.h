@@ -17,18 +17,18 @@ COPSE_INLINE COPSE_REAL greatest_square(COPSE_REAL_BITS bits) {
   return COPSE_REAL_OF(COPSE_BITS_OF(product) - (is_above ? 1 : 0));
 }
 
-// Here, no point with a measure above `sure` is nearer than the limit, though it may tie.
+// As `set_limit`, and sets `nearer_reach` too.
 COPSE_INLINE void set_exact_limit(COPSE_OWN(search) * own, COPSE_OWN(match) limit) {
   COPSE_OWN(set_limit)(own, limit);
   const COPSE_REAL_BITS bits = COPSE_BITS_OF(COPSE_OWN(distance_of)(limit));
-  own->sure = own->reach;
+  own->nearer_reach = own->reach;
   if (COPSE_FIXED_METRIC == COPSE_EUCLIDEAN) {
     if (own->reach > 4 * COPSE_SMALL_SQUARE && own->reach < COPSE_LARGE_SQUARE) {
-      own->sure = greatest_square(bits - 1);
+      own->nearer_reach = greatest_square(bits - 1);
       own->reach = greatest_square(bits);
     }
   } else if (COPSE_FIXED_METRIC != COPSE_GREAT_CIRCLE && bits != 0) {
-    own->sure = COPSE_REAL_OF(bits - 1);
+    own->nearer_reach = COPSE_REAL_OF(bits - 1);
   }
 }
 

@@ -1,7 +1,8 @@
-// Twins are points at the same place. The tree's splits part them by row, which leaves many nodes
-// with a bit of several heaps, and so with boxes that say little. A tree of only the first point at
-// each place has no such nodes. The nearest lie at the nearest places, of which ties go to the one
-// with the lower first row.
+// Twins are equal points: they lie at the same place. The tree divides twins by row, so many nodes
+// hold a few points from each of several places, and have wide boxes. A tree of only the first
+// point at each place has no such nodes. A query first finds its k nearest places in that tree. If
+// two places are equally far, the one whose first row is lower wins. The query's k nearest points
+// are then among the twins at those k places.
 #include <copse/word.h>
 #include <index/point_index/point_batch.h>
 #include <index/point_index/point_rows.h>
@@ -23,11 +24,11 @@ COPSE_INLINE void read_row(const global COPSE_REAL* points, ulong row, COPSE_REA
   COPSE_EACH_AXIS() { point[axis] = points[row * COPSE_AXES + axis]; }
 }
 
-// Smaller heaps hardly slow a search.
-#define LEAST_HEAP 4
+// Fewer equal points than this hardly slow a search.
+#define LEAST_TWINS 4
 
-APART bool is_in_heap(const global COPSE_OWN(header) * index, const global COPSE_REAL* points,
-                      copse_row row, const global COPSE_REAL* query) {
+APART bool has_many_twins(const global COPSE_OWN(header) * index, const global COPSE_REAL* points,
+                          copse_row row, const global COPSE_REAL* query) {
   COPSE_REAL point[COPSE_AXES];
   COPSE_OWN(search) own;
   if (row == COPSE_NPOS) {
@@ -38,11 +39,11 @@ APART bool is_in_heap(const global COPSE_OWN(header) * index, const global COPSE
   read_row(points, row, point);
   COPSE_OWN(start_around)(&own, index, point, 0, COPSE_NPOS);
   own.allowance = 2 * index->depth;
-  return COPSE_OWN(collect)(&own, COPSE_BALL, 0, COPSE_NULL, 0) >= LEAST_HEAP;
+  return COPSE_OWN(collect)(&own, COPSE_BALL, 0, COPSE_NULL, 0) >= LEAST_TWINS;
 }
 
-// Counts the `trials` of point_nearest.cl that have found a point in a heap. For one that has found
-// too few, a point of its query's own leaf counts.
+// Counts the `trials` of point_nearest.cl that have found a point with many twins. For one that has
+// found too few, a point of its query's own leaf counts.
 kernel void survey_twins(const global COPSE_OWN(header) * restrict index,
                          const global COPSE_REAL* restrict points,
                          const global COPSE_REAL* restrict queries,
@@ -50,7 +51,7 @@ kernel void survey_twins(const global COPSE_OWN(header) * restrict index,
                          global uint* restrict tally) {
   const ulong turn = COPSE_ITEM;
   if (turn < count &&
-      is_in_heap(index, points, trials[turn].y, queries + turn * step * COPSE_AXES)) {
+      has_many_twins(index, points, trials[turn].y, queries + turn * step * COPSE_AXES)) {
     atomic_inc(tally);
   }
 }

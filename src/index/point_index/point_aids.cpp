@@ -12,7 +12,7 @@ namespace copse::detail {
 namespace {
 
 library_program flat_kernels(const point_core& index) {
-  return index.searching("index/point_index/point_flats.cl");
+  return index.searching("index/point_index/point_flats.cl", {{"FLAT_BYTES", flat_bytes(index)}});
 }
 
 library_program twin_kernels(const point_core& index) {
@@ -20,19 +20,25 @@ library_program twin_kernels(const point_core& index) {
 }
 
 region fitted_flats(const point_core& index) {
-  if (index.options.metric != metric::euclidean || index.wraps() || index.axes == 1) {
+  if (flat_bytes(index) == 0) {
     return region(index.owner());
   }
   const std::size_t leaves = std::size_t{1} << index.depth;
-  // A thickness, an origin and two directions.
-  region flats = region::scratch(index.owner(), 2 * leaves,
-                                 round_up((1 + 3 * index.axes) * index.real_bytes(), 16));
+  region flats = region::scratch(index.owner(), 2 * leaves, flat_bytes(index));
   flat_kernels(index)["fit_flats"](at_least(2 * leaves), index, flats);
   flat_kernels(index)["thicken_flats"](at_least(leaves * index.depth), index, flats);
   return flats;
 }
 
 }  // namespace
+
+std::size_t flat_bytes(const point_core& index) {
+  if (index.options.metric != metric::euclidean || index.wraps() || index.axes == 1) {
+    return 0;
+  }
+  // A thickness, an origin and two directions.
+  return round_up((1 + 3 * index.axes) * index.real_bytes(), 16);
+}
 
 thorough_aids::thorough_aids(const point_core& index)
     : flats(fitted_flats(index)), layers(index.owner()) {}

@@ -18,6 +18,10 @@ struct point_trial {
   double effort = 0;
 };
 
+/// The size of `flat` in kernels/index/point_index/point_flats.h, which checks it. It is 0 for a
+/// metric or a dimension that has no flats.
+std::size_t flat_bytes(const point_core& index);
+
 /// The flats and the layers of kernels/index/point_index/point_thorough.h.
 struct thorough_aids {
   /// Makes only the flats.
@@ -29,7 +33,7 @@ struct thorough_aids {
   /// As that of `query_piece`, but by the leaves of the queries' feet on the flats.
   [[nodiscard]] query_order in_order(const point_core& index, const query_piece& asked) const;
 
-  /// Null for a metric or a dimension that has none.
+  /// Null if `flat_bytes` is 0.
   region flats;
   region layers;
 };
@@ -37,7 +41,7 @@ struct thorough_aids {
 /// A tree of the first point at each place: see kernels/index/point_index/point_twins.cl.
 class distinct_places {
  public:
-  /// Whether many of the trial's queries have met heaps. Both of these need all the index's
+  /// Whether many of the trial's queries have met equal points. Both of these need all the index's
   /// `points` in the order of their rows, and block.
   static bool would_help(const query_piece& asked, const region& points, const point_trial& trial);
   distinct_places(const point_core& index, const region& points);

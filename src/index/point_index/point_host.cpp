@@ -72,7 +72,7 @@ void verify_layout(const point_core& index, const typename Layout::header* head)
                             "each point lies in the boxes above it");
         }
         const auto cut = splits[node / 2];
-        const auto coordinate = place.at(cut.axis % COPSE_HEAP);
+        const auto coordinate = place.at(cut.axis % COPSE_ALL_EQUAL);
         require_of_points(node % 2 == 0 ? coordinate <= cut.value : coordinate >= cut.value,
                           "each point lies on its side of the splits above it");
         require_of_points(least_rows[node] <= found, "no row is below a node's least");

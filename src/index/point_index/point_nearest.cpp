@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include <copse/error.hpp>
@@ -43,16 +44,18 @@ class nearest_search {
       return ordered;
     }
     const point_trial plain = tried(asked);
-    is_settled_ = repays_aids(plain, left);
-    if (is_settled_) {
-      try {
-        make_aids(asked, plain, left);
-      } catch (const out_of_memory&) {
-        // The answers are the same without them.
-        aids_.reset();
-      }
+    if (repays_aids(plain, left)) {
+      is_settled_ = may_hold_aids_ = true;
+      make_aids(asked, plain, left);
     }
     return places_ || aids_ ? in_order(asked) : ordered;
+  }
+
+  /// Frees the aids for the rest of the call. Gives false if they cannot have taken any memory.
+  bool drop_aids() {
+    aids_.reset();
+    places_.reset();
+    return std::exchange(may_hold_aids_, false);
   }
 
   event find(const query_piece& asked, const query_order& ordered, const output_part& rows,
@@ -130,9 +133,10 @@ class nearest_search {
   event launch(const query_piece& asked, const query_order& among, const point_trial* trial,
                const output_part& rows, const output_part& distances) const {
     const region none(index_.owner());
-    const library_program kernels =
-        index_.searching("index/point_index/point_nearest.cl",
-                         {{"COPSE_LISTED", listed_}, {"THOROUGH", aids_ ? 1U : 0U}});
+    const library_program kernels = index_.searching("index/point_index/point_nearest.cl",
+                                                     {{"COPSE_LISTED", listed_},
+                                                      {"THOROUGH", aids_ ? 1U : 0U},
+                                                      {"FLAT_BYTES", flat_bytes(index_)}});
     return asked.search(
         tree(), kernels["find_nearest"], among, among.entries.size,
         static_cast<std::uint32_t>(trial != nullptr ? trial->step : 1), asked.own_rows,
@@ -152,6 +156,8 @@ class nearest_search {
   std::size_t listed_;
   /// Whether a piece has been hard, after which no other is tried.
   bool is_settled_ = false;
+  /// From when `make_aids` starts until `drop_aids`.
+  bool may_hold_aids_ = false;
   std::optional<distinct_places> places_;
   /// They are for the tree of `places_`, if there is one.
   std::optional<thorough_aids> aids_;
@@ -171,19 +177,27 @@ event search_nearest(const point_core& index, const coordinates* queries, std::s
   for (piece_cutter pieces = point_pieces(index, queries, copies * search.list_bytes());
        pieces.advance();) {
     pieces.count = search.goes_by_places() ? std::min(pieces.count, most_by_places) : pieces.count;
-    const query_piece asked(index, queries, {pieces.first, pieces.count});
-    const query_order ordered = search.prepare(asked, rows.size / k - pieces.first);
-    if (search.goes_by_places() && pieces.count > most_by_places) {
-      // Cuts the same piece again.
+    try {
+      const query_piece asked(index, queries, {pieces.first, pieces.count});
+      const query_order ordered = search.prepare(asked, rows.size / k - pieces.first);
+      if (search.goes_by_places() && pieces.count > most_by_places) {
+        // Cuts the same piece again.
+        pieces.count = 0;
+        continue;
+      }
+      const point_piece answers{pieces.first * k, pieces.count * k};
+      const output_part row_part(device, rows, answers, true);
+      const output_part distance_part(device, distances, answers, false);
+      last = search.find(asked, ordered, row_part, distance_part);
+      row_part.finish();
+      distance_part.finish();
+    } catch (const out_of_memory&) {
+      if (!search.drop_aids()) {
+        throw;
+      }
+      // The answers are the same without aids, so the piece is searched again.
       pieces.count = 0;
-      continue;
     }
-    const point_piece answers{pieces.first * k, pieces.count * k};
-    const output_part row_part(device, rows, answers, true);
-    const output_part distance_part(device, distances, answers, false);
-    last = search.find(asked, ordered, row_part, distance_part);
-    row_part.finish();
-    distance_part.finish();
   }
   return last;
 }

@@ -89,9 +89,9 @@ struct point_tuning {
   /// matches, and more than `most_lone_matches`.
   std::size_t most_giants = 1024;
   std::size_t most_lone_matches = 4096;
-  /// A count is cut into 2^`shared_count_bits` pieces if it opens more nodes than this. In a very
-  /// long batch it may open one for each `ranges_per_lone_effort`, which is soon done beside the
-  /// rest.
+  /// A count that opens too many nodes is cut into 2^`shared_count_bits` pieces. The limit is
+  /// `most_lone_effort`, or the number of ranges divided by `ranges_per_lone_effort` if that is
+  /// more. In a long batch, the other ranges keep the device busy while a slow count goes on.
   std::size_t most_lone_effort = 512;
   std::size_t ranges_per_lone_effort = 8192;
   std::uint32_t shared_count_bits = 11;
