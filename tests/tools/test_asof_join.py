@@ -166,7 +166,8 @@ class AsofJoin(ProgramCase):
     def test_dates_as_web_servers_log_them(self) -> None:
         self.assert_ascending(
             ["2024-01-31T08:29:59Z"],
-            ["2024-01-31T08:30:00Z", "31/Jan/2024:09:30:00 +0100", "[31/Jan/2024:01:30:00 -0700]"],
+            ["2024-01-31T08:30:00Z", "31/Jan/2024:09:30:00 +0100", "[31/Jan/2024:01:30:00 -0700]",
+             "31 Jan 2024 0930+01:00"],
             ["2024-01-31T08:30:01Z"])
 
     def test_the_order_of_day_and_month_is_an_option(self) -> None:

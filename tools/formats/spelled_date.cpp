@@ -88,8 +88,10 @@ std::string with_iso_date(std::string_view text, date_order order) {
   while (digits < colon && is_digit(text[colon - digits - 1])) {
     ++digits;
   }
-  // The first colon follows the hour, or in a log, the year.
-  const bool has_clock = colon != text.size();
+  // The first colon follows the hour, or in a log the year, unless it is that of a zone.
+  const bool in_zone =
+      digits == 2 && colon > 2 && (text[colon - 3] == '+' || text[colon - 3] == '-');
+  const bool has_clock = colon != text.size() && !in_zone;
   std::string_view day = text.substr(0, has_clock && digits < 4 ? colon - digits : colon);
   const std::string_view clock = text.substr(has_clock && digits >= 4 ? colon + 1 : day.size());
   while (has_clock && !day.empty() &&
