@@ -4,6 +4,7 @@ import gzip
 import io
 import lzma
 import random
+import subprocess
 
 from program_case import ProgramCase, lines, main
 
@@ -239,6 +240,21 @@ class EquiJoin(ProgramCase):
         rows = outcome.out.count('"') // 2
         self.assertTrue(outcome.out == "id,note\n" + '7,"two\nlines"\n' * rows)
         self.assertTrue(outcome.status == 1 and 40_000 < rows <= 80_000)
+
+    def test_a_file_gets_the_same_output_as_a_pipe(self) -> None:
+        self.write("many", lines(["id", *range(200_000)]))
+        expected = (self.folder / "many").read_bytes()
+        # A new file, one that is appended to, and one that is overwritten in place.
+        for mode, old, before, after in [("wb", b"", b"", b""), ("ab", b"old\n", b"old\n", b""),
+                                         ("r+b", b"." * (len(expected) + 5), b"", b"..")]:
+            self.write("out", old)
+            with open(self.folder / "out", mode, buffering=0) as out:
+                subprocess.run([self.program, "many", "many", "--on=id"], cwd=self.folder,
+                               env=self.environment(), stdout=out, stderr=subprocess.PIPE,
+                               check=True)
+                out.write(b"end")
+            self.assertTrue((self.folder / "out").read_bytes()
+                            == before + expected + b"end" + after, mode)
 
     def test_an_outer_join_of_many_blocks_with_one_crowded_key(self) -> None:
         draw = random.Random(1)

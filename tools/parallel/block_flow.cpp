@@ -29,7 +29,8 @@ struct parsed_block {
 };
 
 /// Each thread takes a block all the way. At three points, the blocks pass in order: where one gets
-/// the end of the text before it, where its parse is confirmed, and where it is written.
+/// the end of the text before it, where its parse is confirmed, and where its output gets its
+/// place.
 class block_flow {
  public:
   block_flow(text_file& file, const block_rules& rules,
@@ -60,7 +61,7 @@ class block_flow {
         return;
       } catch (...) {
         std::unique_lock lock(flow_.mutex_);
-        flow_.changed_.wait(lock, [&] { return flow_.failure_ || flow_.written_ == number_; });
+        flow_.changed_.wait(lock, [&] { return flow_.failure_ || flow_.written_ >= number_; });
         flow_.failure_ = flow_.failure_ ? flow_.failure_ : std::current_exception();
         flow_.changed_.notify_all();
       }
@@ -77,11 +78,21 @@ class block_flow {
 
    private:
     void flush() override {
+      start_writing();
+      write_output(take_text());
+    }
+
+    void start_writing() {
       await_turn();
       write_output(std::exchange(flow_.heading_, {}));
-      write_output({text.data(), text.size()});
-      bytes_written_ += text.size();
+    }
+
+    /// It is valid until more is added.
+    std::string_view take_text() {
+      const std::string_view taken(text.data(), text.size());
+      bytes_written_ += taken.size();
       text.clear();
+      return taken;
     }
 
     std::optional<text_chunk> claim() {
@@ -110,13 +121,21 @@ class block_flow {
       if (const block_step step = confirmed_parse(std::move(block))) {
         step(*this);
       }
-      flush();
+      start_writing();
+      const std::string_view rest = take_text();
+      const std::optional<std::uint64_t> place = reserve_output(rest.size());
+      if (!place) {
+        write_output(rest);
+      }
       // Where each row gives many, smaller blocks let the threads format without waiting.
       flow_.shrinking_ = std::max<std::size_t>(bytes_written_ / (4 * bytes + 1), 1);
       flow_.change([&] {
         ++flow_.written_;
         flow_.held_ -= bytes;
       });
+      if (place) {
+        write_output_at(*place, rest);
+      }
     }
 
     block_step confirmed_parse(text_chunk block) {
