@@ -2,9 +2,11 @@
 
 import bisect
 import pickle
+import struct
 import subprocess
 import sys
 import uuid
+import zlib
 from decimal import Decimal
 from pathlib import Path
 
@@ -159,8 +161,8 @@ def test_ordered_categories_go_by_their_categories(form):
         assert listed(index.floor(form(["medium"]))) == [2]
         assert listed(index.find(["huge", "large"])) == [-1, 0]
         assert ranges(*index.find_all(pd.Categorical(["large", "huge"]))) == [[0, 3], []]
-    with pytest.raises(TypeError, match="no place in their order"):
-        built.lower_bound(["huge"])
+    with pytest.raises(TypeError, match=r"row 2 is none .* no place in their order"):
+        built.lower_bound(["small", None, "huge"])
     with pytest.raises(TypeError, match="against other categories"):
         built.floor(pd.Categorical(["large"], ["large", "medium", "small"], ordered=True))
     with pytest.raises(TypeError, match="in their own order"):
@@ -170,6 +172,67 @@ def test_ordered_categories_go_by_their_categories(form):
     assert listed(spans.count_overlaps(["small", "large"], ["large", "small"])) == [2, 0]
     with pytest.raises(ValueError, match="row 0 is reversed"):
         copse.IntervalIndex(form(["large"]), form(["small"]))
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        list,
+        pd.Categorical,
+        lambda names: pl.Series(names, dtype=pl.Categorical),
+        lambda names: pl.Series(names, dtype=pl.Enum(["chr2", "chr10", "chrUn"])),
+    ],
+)
+def test_a_value_that_is_none_of_the_ordered_categories_meets_no_interval(form):
+    known = pl.Series(["chr1", "chr2", "chr10"], dtype=pl.Enum(["chr1", "chr2", "chr10"]))
+    genes = copse.IntervalIndex((known, [1, 1, 1]), (known, [9, 9, 9]))
+    names = ["chr2", "chrUn", None, "chr10"]
+    lows, highs = (form(names), [1] * 4), (form(names), [2] * 4)
+    assert listed(genes.count_overlaps(lows, highs)) == [1, 0, 0, 1]
+    assert ranges(*genes.overlaps(lows, highs)) == [[1], [], [], [2]]
+    assert listed(genes.innermost(highs)) == [1, -1, -1, 2]
+    assert listed(genes.count_overlaps(lows, (form(["chr10"] * 4), [2] * 4))) == [2, 0, 0, 1]
+    assert ("chrUn", 2) not in genes
+
+
+def test_a_range_needs_no_place_for_a_value_that_both_bounds_start_with():
+    sizes = pd.Series(["large", "small"], dtype=SIZES)
+    index = copse.SortedIndex((sizes, [1, 1]))
+    lows, highs = (["huge", "small"], [0, 0]), (["huge", "large"], [5, 5])
+    assert listed(index.count_range(lows, highs)) == [0, 2]
+    assert ranges(*index.range(lows, highs)) == [[], [1, 0]]
+    with pytest.raises(TypeError, match="row 1 is none"):
+        index.range(lows, (["huge", "tiny"], [5, 5]))
+    with pytest.raises(TypeError, match="row 0 is none"):
+        copse.SortedIndex(([1, 2], sizes)).range(([0], ["huge"]), ([5], ["huge"]))
+
+
+def test_an_unordered_category_is_placed_among_ordered_ones_by_its_values():
+    index = copse.SortedIndex(pd.Series(["large", "small"], dtype=SIZES))
+    asked = pd.Categorical(["medium", None, "large"], ["huge", "large", "medium"])
+    assert listed(index.floor(asked)) == [1, -1, 0]
+
+
+def test_interval_queries_leave_ordered_categories_coded():
+    # As strings, each bound would take 100 GB.
+    names = ["a" * 10**6, "z" * 10**6]
+    lows = pd.Categorical.from_codes(np.arange(10**5) % 2, names, ordered=True)
+    highs = pd.Categorical.from_codes(1 - lows.codes, names, ordered=True)
+    counts = copse.IntervalIndex(["b"], ["y"]).count_overlaps(lows, highs)
+    assert np.array_equal(counts, highs.codes)
+
+
+@pytest.mark.parametrize("nothing", [[], [None], pd.Series([], dtype=object), pd.Categorical([])])
+def test_an_index_without_a_typed_key_finds_nothing(nothing):
+    built = copse.SortedIndex(nothing)
+    for index in (built, again(built)):
+        assert listed(index.find(["a"])) == listed(index.floor([b"a"])) == [-1]
+        assert listed(index.lower_bound(["a", None])) == [0, -1]
+        assert listed(index.count_prefix(["a"])) == listed(index.count_range(["a"], ["b"])) == [0]
+        assert ranges(*index.with_prefix(["a"])) == ranges(*index.find_all(["a"])) == [[]]
+    assert ("a", 1, "b") not in copse.SortedIndex((nothing, nothing, nothing))
+    assert "a" not in copse.HashTable(nothing)
+    assert ranges(*copse.IntervalIndex(nothing[:0], nothing[:0]).overlaps(["a"], ["b"])) == [[]]
 
 
 def test_ordered_categories_that_rise_give_any_value_its_place():
@@ -196,6 +259,12 @@ def test_the_padding_of_fixed_bytes_does_not_count():
         copse.SortedIndex([b"a", b"a\0"]).find(np.array([b"a"], "S2"))
 
 
+def test_long_runs_of_zeros_in_keys_are_told_from_padding():
+    zeros = bytes(10**5)
+    index = copse.SortedIndex([b"b" + zeros, b"cx" + zeros, b"d" + zeros + b"x"])
+    assert listed(index.find(np.array([b"a", b"b", b"c", b"d"] * 500))) == [-1, 0, -1, -1] * 500
+
+
 def test_keys_come_back_in_the_kind_that_went_in():
     times = pl.Series([2, 1], dtype=pl.Datetime("ms", "Asia/Tokyo"))
     (symbols, found), rows = copse.SortedIndex((pl.Series(["x", "x"]), times)).entries()
@@ -209,6 +278,27 @@ def test_categories_stay_coded_in_the_index_and_its_file(tmp_path):
     index.save(tmp_path / "file")
     assert max(index.bytes(), (tmp_path / "file").stat().st_size) < 10**6
     assert listed(copse.SortedIndex.load(tmp_path / "file").count(names)) == [10_000] * 20_000
+
+
+def test_a_file_does_not_repeat_one_long_string_among_many_short_ones():
+    codes = np.r_[np.arange(1, 3001), np.zeros(2000, int)]
+    names = pd.Categorical.from_codes(codes, ["x" * 50_000, *map(str, range(3000))])
+    index = copse.SortedIndex(names)
+    assert len(pickle.dumps(index)) < 2 * index.bytes()
+    assert len(pickle.dumps(copse.IntervalIndex(names, names))) < 4 * index.bytes()
+    assert listed(again(index).count(["x" * 50_000, "7"])) == [2000, 1]
+
+
+def test_a_file_with_a_code_beyond_its_categories_is_damaged(tmp_path):
+    path = tmp_path / "file"
+    copse.SortedIndex(["a", "b", "c"] * 2).save(path)
+    content = bytearray(path.read_bytes())
+    content[content.index(struct.pack("<6I", 0, 0, 1, 1, 2, 2))] = 9
+    content[24:28] = struct.pack("<I", zlib.crc32(content[32:]))
+    content[28:32] = struct.pack("<I", zlib.crc32(content[:28]))
+    path.write_bytes(content)
+    with pytest.raises(OSError, match="file': it is damaged: row 9"):
+        copse.SortedIndex.load(path)
 
 
 def test_an_index_keeps_nothing_of_its_input():
@@ -227,7 +317,7 @@ def test_an_index_keeps_nothing_of_its_input():
     [
         (lambda: copse.SortedIndex(["a"]).find([1]), TypeError, "int64 cannot be compared"),
         (lambda: copse.SortedIndex(["a"]).find([b"a"]), TypeError, "bytes cannot be compared"),
-        (lambda: copse.SortedIndex((["a"], [1])).find(["a"]), ValueError, "has 1 columns"),
+        (lambda: copse.SortedIndex((["a"], [1])).find(["a"]), ValueError, "has 1 column,"),
         (lambda: copse.SortedIndex([1]).count_prefix(["a"]), TypeError, "one column of strings"),
         (lambda: copse.IntervalIndex(["a"], [1]), TypeError, "cannot be compared"),
         (lambda: copse.IntervalIndex(["a", None], ["b", "c"]), ValueError, "null for an end"),
@@ -255,6 +345,18 @@ def test_the_first_pickles_of_such_keys_keep_opening():
     sizes, genes = pickle.loads((FIXTURES / "v2_any_keys.pickle").read_bytes())
     assert listed(sizes.lower_bound(["medium", "large"])) == [1, 1]
     assert listed(genes.innermost((["chr1", "chrX", "chrX"], [150, 100, 500]))) == [1, 2, -1]
+
+
+def test_a_kernel_names_what_it_cannot_search():
+    launch = copse.Program(
+        "#include <copse/device.h>\nkernel void k(global const copse_dictionary_i32* known) {}"
+    ).k
+    wide = copse.Dictionary()
+    wide.insert([1])
+    with pytest.raises(copse.Error, match="the dictionary copse_dictionary_i64"):
+        launch(1, wide)
+    with pytest.raises(ValueError, match="the order of its categories"):
+        launch(1, copse.SortedIndex(pd.Categorical([3, 1], [3, 1], ordered=True)))
 
 
 VOXELS = """

@@ -184,7 +184,7 @@ def test_a_dictionary_takes_its_columns_apart_or_as_a_tuple():
     assert listed(dictionary.insert(["a", "b"], [1.5, np.nan])) == [0, 1]
     assert dictionary.find("b", np.nan) == 1 and ("a", 1.5) in dictionary
     assert plain(dictionary.keys()[1]) == [(0, 1.5), NAN]
-    with pytest.raises(ValueError, match="has 1 columns, but that of this Dictionary has 2"):
+    with pytest.raises(ValueError, match="has 1 column, but that of this Dictionary has 2"):
         dictionary.find(["a"])
 
 

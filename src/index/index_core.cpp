@@ -72,7 +72,7 @@ std::size_t index_core::apply_one(edit change, const void* key, row value) {
 
 void index_core::require(bool holds, const char* invariant) const {
   if (!holds) {
-    throw error(fmt::format("this {} is corrupt: it is not so that {}", name(), invariant));
+    throw error(fmt::format("this {} is corrupt: it fails the check that {}", name(), invariant));
   }
 }
 

@@ -8,6 +8,7 @@
 #include <copse/error.hpp>
 
 #include "algorithms/masks.hpp"
+#include "column/counted_columns.hpp"
 #include "column/moves.hpp"
 #include "index/index_core.hpp"
 #include "memory/result_pages.hpp"
@@ -199,8 +200,8 @@ data_type held_type(const data_type& given) {
 
 void check_key_columns(std::size_t columns, std::size_t width, std::string_view container) {
   if (columns != width) {
-    throw usage_error(fmt::format("the key has {} columns, but that of this {} has {}", columns,
-                                  container, width));
+    throw usage_error(fmt::format("the key has {}, but that of this {} has {}",
+                                  counted_columns(columns), container, width));
   }
 }
 

@@ -60,7 +60,7 @@ std::string spelled(const argument& given) {
       break;
   }
   if (given.type.starts_with("copse_") && !given.type.starts_with("copse_pair_")) {
-    return "the index " + type;
+    return (type.starts_with("copse_dictionary_") ? "the dictionary " : "the index ") + type;
   }
   return fmt::format("{} {} {}", given.allowed == access::read ? "a read-only" : "a writable",
                      given.linked ? "arena pointer to" : "array of", type);

@@ -8,6 +8,7 @@
 
 #include "column/checks.hpp"
 #include "column/concatenate.hpp"
+#include "column/counted_columns.hpp"
 #include "column/moves.hpp"
 #include "column/output_place.hpp"
 #include "io/entry_file.hpp"
@@ -34,8 +35,8 @@ std::vector<column> admitted(std::span<const column> key, allowed_keys allowed) 
 
 std::vector<column> both_ends(std::vector<column> lows, std::span<const column> highs) {
   if (lows.size() != highs.size()) {
-    throw usage_error(fmt::format("lows has {} columns, but highs {}; give as many of each",
-                                  lows.size(), highs.size()));
+    throw usage_error(fmt::format("lows has {}, but highs {}; give as many of each",
+                                  counted_columns(lows.size()), highs.size()));
   }
   lows.insert(lows.end(), highs.begin(), highs.end());
   return lows;
@@ -55,14 +56,14 @@ std::vector<column> queries_for(const column_index& index, std::span<const colum
 
 /// Fills the output with what `answer` gives for a piece of the queries at a time.
 event answer_into(const typed_output& out, key_type type, std::span<const column> queries,
-                  const std::function<column(std::span<const column>)>& answer) {
+                  const std::function<column(std::size_t first, std::span<const column>)>& answer) {
   const context& device = queries.front().context();
   const std::size_t width = bytes_of(type);
   check_column(out, type, "answers");
   check_output({nullptr, nullptr, queries.front().size()}, 0, out, 0);
   event done;
   for_each_slice(queries, width, [&](std::size_t first, std::span<const column> piece) {
-    const shared_column part = device_values(answer(piece));
+    const shared_column part = device_values(answer(first, piece));
     const output_place place(device, part_of(out, first, part.size, width), width);
     place.memory().copy_from(part.memory(device), part.size * width);
     done = place.finish();
@@ -158,15 +159,16 @@ std::pair<std::vector<column>, buffer> any_column_index::entries() const {
 event any_column_index::answer(query asked, const typed_output& out, std::span<const column> keys,
                                std::span<const column> high) const {
   return answer_into(out, asked == query::contains ? mask_type : row_type,
-                     queries_for(core(), keys, high), [&](std::span<const column> piece) {
-                       return core().answer(asked, piece, destination::device);
+                     queries_for(core(), keys, high),
+                     [&](std::size_t first, std::span<const column> piece) {
+                       return core().answer(asked, piece, destination::device, first);
                      });
 }
 
 event any_column_index::count_prefix(const typed_output& out,
                                      std::span<const column> prefixes) const {
   return answer_into(out, row_type, queries_for(core(), prefixes),
-                     [&](std::span<const column> piece) {
+                     [&](std::size_t /*first*/, std::span<const column> piece) {
                        return core().count_prefix(piece, destination::device);
                      });
 }

@@ -3,6 +3,8 @@
 #include <array>
 #include <tuple>
 
+#include <fmt/core.h>
+
 #include <copse/error.hpp>
 #include <copse/select.hpp>
 
@@ -67,23 +69,45 @@ bool categories_rise(const column& ordered) {
                        grouping(categories, {.sorted = true}).codes());
 }
 
-column places_among_categories(const column& ordered, const column& values) {
-  const context& device = ordered.context();
+column find_among_categories(const column& ordered, const column& values) {
   const key_table known({&ordered.categories(), 1}, null_keys::equal);
-  if (values.type().id() == type_id::category) {
-    const key_table own({&values.categories(), 1}, null_keys::equal, {.codes = true});
-    const shared_column found = known.find({&values.categories(), 1});
-    if (!values.type().ordered() || own.size() != known.size() ||
-        codes_differ(device, found, own.codes())) {
-      throw type_error(
-          "an ordered category cannot be ordered against other categories; give both the same");
-    }
+  return make_column(ordered.context(), type_id::uint32,
+                     {known.find({&values, 1}), device_nulls(values)});
+}
+
+void check_no_other_order(const column& ordered, const column& values) {
+  if (!values.type().ordered()) {
+    return;
   }
-  const column_parts found{known.find({&values, 1}), device_nulls(values)};
-  if (flags_any(device, except(device, flag_equal(device, found.values, npos), found.nulls))) {
-    throw type_error("a value that is none of the ordered categories has no place in their order");
+  const key_table known({&ordered.categories(), 1}, null_keys::equal);
+  const key_table own({&values.categories(), 1}, null_keys::equal, {.codes = true});
+  const shared_column found = known.find({&values.categories(), 1});
+  if (own.size() != known.size() || codes_differ(ordered.context(), found, own.codes())) {
+    throw type_error(
+        "an ordered category cannot be ordered against other categories; give both the same");
   }
-  return make_column(device, type_id::uint32, found);
+}
+
+row_mask flag_unplaced(const column& places) {
+  const column_parts parts = device_parts(places);
+  return except(places.context(), flag_equal(places.context(), parts.values, npos), parts.nulls);
+}
+
+void refuse_unplaced(const context& device, const row_mask& unplaced, std::size_t first_row) {
+  if (flags_any(device, unplaced)) {
+    const column flags = make_column(device, type_id::boolean, {unplaced.value()});
+    throw type_error(fmt::format(
+        "the value in row {} is none of the ordered categories, and so has no place in their "
+        "order; leave it out, or add it to the categories",
+        first_row + where(device, flags).to_vector().front()));
+  }
+}
+
+column places_among_categories(const column& ordered, const column& values) {
+  check_no_other_order(ordered, values);
+  column places = find_among_categories(ordered, values);
+  refuse_unplaced(ordered.context(), flag_unplaced(places), 0);
+  return places;
 }
 
 column end_to_end(const column& first, const column& second) {

@@ -49,11 +49,53 @@ std::vector<column> shared_like(std::span<const column> piece, std::span<const c
   return columns;
 }
 
+/// Whether a category of strings has each twice on average, by their number or by their bytes.
+bool repeats_its_strings(const column& coded) {
+  if (coded.size() >= 2 * coded.categories().size()) {
+    return true;
+  }
+  const shared_column strings = host_values(coded.categories());
+  const shared_column codes = host_values(coded);
+  const auto* offsets = static_cast<const std::uint64_t*>(strings.host);
+  std::uint64_t room = 2 * offsets[strings.size];
+  for (const row code : std::span(static_cast<const row*>(codes.host), codes.size)) {
+    const std::uint64_t length = offsets[code + 1] - offsets[code];
+    if (length > room) {
+      return true;
+    }
+    room -= length;
+  }
+  return false;
+}
+
+/// An empty index may have its type only for want of one: `int64` from a column of nulls, or
+/// `float64` from an empty list. So it takes queries of any type there. This gives them with zeros
+/// for each column that does not compare, or nothing if they can stay.
+std::optional<std::vector<column>> stand_ins(const column_index& index,
+                                             std::span<const column> keys) {
+  if (index.size() != 0) {
+    return std::nullopt;
+  }
+  std::vector<column> columns(keys.begin(), keys.end());
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const data_type& held = index.types()[i % index.types().size()];
+    if ((held == type_id::int64 || held == type_id::float64) &&
+        !are_comparable(keys[i].type(), held)) {
+      const context& device = keys[i].context();
+      const shared_column zeros(
+          buffer::zeroed(device, sizeof(std::int64_t), keys[i].size(), sharing::coarse),
+          {scalar::i64});
+      columns[i] = make_column(device, type_id::int64, {zeros, device_nulls(keys[i])});
+    }
+  }
+  return std::ranges::equal(columns, keys, are_one_column) ? std::nullopt : std::optional(columns);
+}
+
 /// A file names a string by its code only if that saves room.
 std::vector<column> for_a_file(std::vector<column> key) {
   for (column& one : key) {
-    const std::optional<column>& categories = state_of(one).categories;
-    if (categories && !one.type().ordered() && 2 * categories->size() > one.size()) {
+    if (one.type().id() == type_id::category && !one.type().ordered() &&
+        !repeats_its_strings(one)) {
       one = decoded(one);
     }
   }
@@ -122,11 +164,18 @@ void column_index::save(const std::filesystem::path& path) const {
 }
 
 argument column_index::as_argument() const {
+  if (codes_.goes_by_categories()) {
+    throw usage_error(fmt::format(
+        "a kernel cannot search this {}, which goes by the order of its categories; query it "
+        "before the launch and pass the rows, or index the categories' codes",
+        index_.core().name()));
+  }
   if (!codes_.empty()) {
     std::vector<std::string> names;
     std::ranges::transform(types(), std::back_inserter(names), &data_type::name);
     throw usage_error(fmt::format(
-        "a kernel can search an index of one or two columns of numbers or times, but not this {} "
+        "a kernel can search an index of one column of numbers or times, or of two with at most 64 "
+        "bits each, but not this {} "
         "of ({}); query it before the launch and pass the rows, or number its keys with a "
         "dictionary and index the codes",
         index_.core().name(), fmt::join(names, ", ")));
@@ -162,16 +211,21 @@ column column_index::answer_numbers(query asked, std::span<const column> numbers
                                 : intervals_->count_overlaps(index_, numbers, wanted);
 }
 
-column column_index::answer(query asked, std::span<const column> keys, destination wanted) const {
+column column_index::answer(query asked, std::span<const column> keys, destination wanted,
+                            std::size_t first_row) const {
+  if (const auto zeros = stand_ins(*this, keys)) {
+    return answer(asked, *zeros, wanted, first_row);
+  }
   if (codes_.empty()) {
     return answer_numbers(asked, keys, wanted);
   }
   check(keys, asked == query::count_range ? 2 : 1);
-  const search_kind kind = intervals_ ? search_kind::ordered : kind_of_search(asked);
+  const search_kind kind = intervals_ ? search_kind::overlap : kind_of_search(asked);
   return answer_each(
       keys, wanted, coded_query_bytes * keys.size(), [&](std::span<const column> piece) {
         const std::vector<column> given = shared_like(piece, keys);
-        const std::vector<column> numbers = codes_.numbers_for(given, kind);
+        const std::vector<column> numbers = codes_.numbers_for(given, kind, first_row);
+        first_row += piece.front().size();
         return asked == query::count_range && spans_gaps_
                    ? intervals_.value().count_overlaps(index_, numbers,
                                                        codes_.flag_reversed(given, half_open()))
@@ -181,9 +235,13 @@ column column_index::answer(query asked, std::span<const column> keys, destinati
 
 match_columns column_index::list(std::span<const column> bounds) const {
   check(bounds, 2);
-  const std::vector<column> numbers = codes_.empty()
-                                          ? std::vector(bounds.begin(), bounds.end())
-                                          : codes_.numbers_for(bounds, search_kind::ordered);
+  if (const auto zeros = stand_ins(*this, bounds)) {
+    return list(*zeros);
+  }
+  const std::vector<column> numbers =
+      codes_.empty()
+          ? std::vector(bounds.begin(), bounds.end())
+          : codes_.numbers_for(bounds, intervals_ ? search_kind::overlap : search_kind::ordered);
   return !intervals_ ? numbers_.range(index_, numbers)
          : spans_gaps_
              ? intervals_->overlaps(index_, numbers, codes_.flag_reversed(bounds, half_open()))
@@ -192,22 +250,31 @@ match_columns column_index::list(std::span<const column> bounds) const {
 
 match_columns column_index::list_equal(std::span<const column> keys) const {
   check(keys, 1);
+  if (const auto zeros = stand_ins(*this, keys)) {
+    return list_equal(*zeros);
+  }
   return numbers_.range(index_, codes_.empty()
                                     ? as_both_bounds(keys)
                                     : as_both_bounds(codes_.numbers_for(keys, search_kind::exact)));
 }
 
+std::array<column, 2> column_index::bounds_of_prefixes(const column& prefixes) const {
+  const auto zeros = stand_ins(*this, {&prefixes, 1});
+  return zeros && types().size() == 1 ? std::array{zeros->front(), zeros->front()}
+                                      : codes_.bounds_of_prefixes(prefixes);
+}
+
 column column_index::count_prefix(std::span<const column> prefixes, destination wanted) const {
   check(prefixes, 1);
   return answer_each(prefixes, wanted, coded_query_bytes, [&](std::span<const column> piece) {
-    return device_values(numbers_.answer(
-        index_, query::count_range, codes_.bounds_of_prefixes(piece.front()), destination::device));
+    return device_values(numbers_.answer(index_, query::count_range,
+                                         bounds_of_prefixes(piece.front()), destination::device));
   });
 }
 
 match_columns column_index::with_prefix(std::span<const column> prefixes) const {
   check(prefixes, 1);
-  return numbers_.range(index_, codes_.bounds_of_prefixes(prefixes.front()));
+  return numbers_.range(index_, bounds_of_prefixes(prefixes.front()));
 }
 
 }  // namespace copse::detail

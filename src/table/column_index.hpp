@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <filesystem>
 #include <optional>
@@ -42,8 +43,9 @@ class column_index {
   void check_width(std::size_t columns) const;
 
   /// `count_range` takes bounds. Of intervals, it counts the overlaps, and `find` gives the
-  /// innermost.
-  [[nodiscard]] column answer(query asked, std::span<const column> keys, destination wanted) const;
+  /// innermost. An error counts the rows from `first_row`.
+  [[nodiscard]] column answer(query asked, std::span<const column> keys, destination wanted,
+                              std::size_t first_row = 0) const;
   /// The rows between the bounds, or those of the intervals that meet them.
   [[nodiscard]] match_columns list(std::span<const column> bounds) const;
   [[nodiscard]] match_columns list_equal(std::span<const column> keys) const;
@@ -62,6 +64,8 @@ class column_index {
   void check(std::span<const column> columns, std::size_t keys) const;
   [[nodiscard]] column answer_numbers(query asked, std::span<const column> numbers,
                                       destination wanted) const;
+  /// The least and the greatest number of the keys that start with each prefix.
+  [[nodiscard]] std::array<column, 2> bounds_of_prefixes(const column& prefixes) const;
   /// The keys of the entries with strings as categories, and then their rows.
   [[nodiscard]] std::vector<column> coded_entries() const;
 

@@ -10,6 +10,7 @@
 #include "algorithms/column_rows.hpp"
 #include "algorithms/take.hpp"
 #include "algorithms/transfer.hpp"
+#include "column/counted_columns.hpp"
 #include "column/moves.hpp"
 #include "index/dictionary/held_keys.hpp"
 #include "table/grouping.hpp"
@@ -53,8 +54,8 @@ any_dictionary dictionary_types::make(const context& device) const {
 
 void dictionary_types::check(const any_dictionary& dictionary, std::span<const column> key) const {
   if (key.size() != types_.size()) {
-    throw usage_error(fmt::format("the key has {} columns, but that of this dictionary has {}",
-                                  key.size(), types_.size()));
+    throw usage_error(fmt::format("the key has {}, but that of this dictionary has {}",
+                                  counted_columns(key.size()), types_.size()));
   }
   check_columns(dictionary.owner(), key);
 }

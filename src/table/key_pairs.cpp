@@ -6,6 +6,7 @@
 
 #include "algorithms/cast.hpp"
 #include "column/checks.hpp"
+#include "column/counted_columns.hpp"
 
 namespace copse::detail {
 namespace {
@@ -13,8 +14,8 @@ namespace {
 void check_as_many(std::size_t one, std::size_t other) {
   if (one == 0 || one != other) {
     throw usage_error(
-        fmt::format("one key has {} columns and the other key {}; give both the same, at least one",
-                    one, other));
+        fmt::format("one key has {} and the other key {}; give both the same, at least one",
+                    counted_columns(one), other));
   }
 }
 

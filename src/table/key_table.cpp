@@ -10,6 +10,7 @@
 #include "algorithms/cast.hpp"
 #include "algorithms/column_rows.hpp"
 #include "algorithms/transfer.hpp"
+#include "column/counted_columns.hpp"
 #include "column/moves.hpp"
 #include "column/narrow_uploads.hpp"
 #include "column/piece_cutter.hpp"
@@ -333,8 +334,8 @@ shared_column key_table::find_words(std::span<const shared_column> words) const 
 column key_table::answer(std::span<const column> given, destination wanted,
                          const std::function<shared_column(shared_column)>& finish) const {
   if (given.size() != fields_.size()) {
-    throw usage_error(fmt::format("a key of {} columns came to meet one of {}; give both as many",
-                                  given.size(), fields_.size()));
+    throw usage_error(fmt::format("a key of {} came to meet one of {}; give both as many",
+                                  counted_columns(given.size()), fields_.size()));
   }
   check_columns(device_, given);
   const std::vector<column> key = with_few_categories(given);

@@ -48,11 +48,48 @@ void replace_columns(std::vector<column>& side, std::size_t first, std::size_t w
   side.erase(start + 1, start + static_cast<std::ptrdiff_t>(width));
 }
 
+/// An index that goes by values does so for a query of ordered categories too.
+column without_order(const column& values) {
+  if (!values.type().ordered()) {
+    return values;
+  }
+  const column coded = values.to_device();
+  return make_column(coded.context(), data_type::category(coded.type().values()),
+                     device_parts(coded), coded.categories());
+}
+
 row_mask flag_greater_strings(const column& low, const column& high, bool or_equal) {
-  // An index that goes by values does so for a query of ordered categories too.
-  const auto by_value = [](const column& one) { return one.type().ordered() ? decoded(one) : one; };
   return device_values(compared(or_equal ? relation::greater_equal : relation::greater,
-                                by_value(low), by_value(high)));
+                                without_order(low), without_order(high)));
+}
+
+/// The rows of two bounds that start with the same value, or with a null.
+row_mask flag_same_start(const side_list& sides) {
+  const column& low = sides.front().front();
+  const column& high = sides.back().front();
+  if (sides.size() != 2 || !are_comparable(low.type(), high.type())) {
+    return std::nullopt;
+  }
+  const column_parts same = device_parts(compared(relation::equal, low, high));
+  return either(low.context(), same.values, same.nulls);
+}
+
+/// The places of the column at `position` among ordered categories, with a null for each value that
+/// has none. It throws instead where `search_kind` says so.
+column with_unplaced_as_nulls(const column& places, const side_list& sides, std::size_t position,
+                              search_kind kind, std::size_t first_row) {
+  const context& device = places.context();
+  const row_mask unplaced = flag_unplaced(places);
+  if (kind == search_kind::ordered) {
+    if (!flags_any(device, unplaced)) {
+      return places;
+    }
+    refuse_unplaced(device,
+                    position == 0 ? except(device, unplaced, flag_same_start(sides)) : unplaced,
+                    first_row);
+  }
+  const column_parts parts = device_parts(places);
+  return column_like(places, {parts.values, either(device, parts.nulls, unplaced)});
 }
 
 }  // namespace
@@ -112,15 +149,23 @@ void order_codes::add_values(std::size_t first, std::size_t width, side_list& si
   }
 }
 
-void order_codes::apply(const step& own, side_list& sides, search_kind kind) {
-  const bool shared = is_shared(sides, own.first, own.width);
-  std::optional<column> codes;
-  for (std::vector<column>& side : sides) {
-    if (!shared || !codes) {
-      codes = own.order->codes_for(std::span(side).subspan(own.first, own.width), kind);
-    }
-    replace_columns(side, own.first, own.width, *codes);
+void order_codes::apply(const step& own, side_list& sides, search_kind kind,
+                        std::size_t first_row) {
+  const auto codes_of = [&](const std::vector<column>& side) {
+    const column codes = own.order->codes_for(std::span(side).subspan(own.first, own.width), kind);
+    return own.order->has_gaps() || kind == search_kind::exact
+               ? codes
+               : with_unplaced_as_nulls(codes, sides, own.first, kind, first_row);
+  };
+  const column low = codes_of(sides.front());
+  const column high = is_shared(sides, own.first, own.width) ? low : codes_of(sides.back());
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    replace_columns(sides[i], own.first, own.width, i == 0 ? low : high);
   }
+}
+
+bool order_codes::goes_by_categories() const {
+  return std::ranges::any_of(steps_, [](const step& own) { return !own.order->has_gaps(); });
 }
 
 std::size_t order_codes::bytes() const noexcept {
@@ -137,10 +182,11 @@ void order_codes::verify() const {
   }
 }
 
-std::vector<column> order_codes::numbers_for(std::span<const column> keys, search_kind kind) const {
+std::vector<column> order_codes::numbers_for(std::span<const column> keys, search_kind kind,
+                                             std::size_t first_row) const {
   side_list sides = cut_into_sides(keys, types_.size());
   for (const step& own : steps_) {
-    apply(own, sides, kind);
+    apply(own, sides, kind, first_row);
   }
   return sides_in_turn(sides);
 }
@@ -174,7 +220,7 @@ row_mask order_codes::flag_reversed(std::span<const column> bounds, bool or_equa
   std::vector<data_type> types = types_;
   for (const step& own : steps_) {
     if (!own.order->has_gaps()) {
-      apply(own, sides, search_kind::ordered);
+      apply(own, sides, search_kind::overlap);
       types[own.first] = type_id::uint32;
     }
   }

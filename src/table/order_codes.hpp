@@ -10,6 +10,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <vector>
@@ -20,8 +21,15 @@ namespace copse::detail {
 
 class value_order;
 
-/// Whether a query needs a place in the order, or need only be told from the keys that differ.
-enum class search_kind : bool { exact, ordered };
+/// What becomes of a query's value that is none of a column's ordered categories.
+enum class search_kind : std::uint8_t {
+  /// It differs from all keys.
+  exact,
+  /// It is a `type_error`, unless both bounds start with it, so that no key lies between them.
+  ordered,
+  /// It counts as a null, and so meets no interval.
+  overlap
+};
 
 /// The steps of one index. They never change, and copies share them.
 class order_codes {
@@ -38,12 +46,15 @@ class order_codes {
   [[nodiscard]] const std::vector<data_type>& types() const noexcept { return types_; }
   /// Whether the last number is a code too, and not the key's last column.
   [[nodiscard]] bool codes_last_column() const noexcept { return codes_last_column_; }
+  /// Whether a column goes by the order of its categories, and not by their values.
+  [[nodiscard]] bool goes_by_categories() const;
   [[nodiscard]] std::size_t bytes() const noexcept;
   void verify() const;
 
-  /// The numbers for the columns of one key, or of two in turn. A null stays one.
-  [[nodiscard]] std::vector<column> numbers_for(std::span<const column> keys,
-                                                search_kind kind) const;
+  /// The numbers for the columns of one key, or of two in turn. A null stays one. An error counts
+  /// their rows from `first_row`.
+  [[nodiscard]] std::vector<column> numbers_for(std::span<const column> keys, search_kind kind,
+                                                std::size_t first_row = 0) const;
   /// Back from the numbers of one of its own keys. Strings come as categories.
   [[nodiscard]] std::vector<column> keys_for(std::span<const column> numbers) const;
 
@@ -63,7 +74,7 @@ class order_codes {
   };
   using side_list = std::vector<std::vector<column>>;
 
-  static void apply(const step& own, side_list& sides, search_kind kind);
+  static void apply(const step& own, side_list& sides, search_kind kind, std::size_t first_row = 0);
   /// Adds and applies a step for the values that any side has in those columns.
   void add_values(std::size_t first, std::size_t width, side_list& sides);
   void add_column(std::size_t position, side_list& sides);

@@ -1,7 +1,9 @@
 #include "table/value_orders.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <functional>
+#include <mutex>
 #include <utility>
 
 #include <fmt/core.h>
@@ -64,11 +66,13 @@ class string_order final : public value_order {
                         [&](const column& each) { return tree_.codes_past(device_values(each)); })};
   }
 
-  [[nodiscard]] std::size_t bytes() const noexcept override { return tree_.bytes(); }
+  [[nodiscard]] std::size_t bytes() const noexcept override {
+    return tree_.bytes() + length_bytes_;
+  }
 
   void verify() const override {
     if (!tree_.is_sound()) {
-      throw error("this index is corrupt: it is not so that each string is found in its own place");
+      throw error("this index is corrupt: a search for one of its strings does not find it");
     }
   }
 
@@ -86,6 +90,20 @@ class string_order final : public value_order {
     return make_column(device_, type_id::uint32, {search(strings), device_nulls(strings)});
   }
 
+  /// Each key's length without the zeros at its end. The first query that needs them finds them.
+  [[nodiscard]] shared_column unpadded_lengths() const {
+    const std::lock_guard lock(measuring_);
+    if (!lengths_) {
+      const device_column keys = on_device(device_, tree_.strings());
+      const shared_column lengths = new_column(device_, keys.size, {scalar::u64});
+      code_kernel(device_, "measure_unpadded")(at_least(keys.size), keys.characters, keys.elements,
+                                               keys.size, lengths.memory(device_));
+      lengths_ = lengths;
+      length_bytes_ = lengths.size * sizeof(std::uint64_t);
+    }
+    return *lengths_;
+  }
+
   /// For queries that equal a key which has more zeros at its end.
   [[nodiscard]] shared_column codes_with_padding(const column& strings,
                                                  const shared_column& elements) const {
@@ -94,9 +112,10 @@ class string_order final : public value_order {
     shared_column codes = new_column(device_, asked.size, row_type);
     const shared_column doubtful = new_column(device_, asked.size, mask_type);
     code_kernel(device_, "pass_padding")(
-        at_least(asked.size), keys.characters, keys.elements, static_cast<std::uint32_t>(keys.size),
-        asked.characters, asked.elements, tree_.codes(elements).memory(device_), asked.size,
-        codes.memory(device_), doubtful.memory(device_));
+        at_least(asked.size), keys.characters, keys.elements, unpadded_lengths().memory(device_),
+        static_cast<std::uint32_t>(keys.size), asked.characters, asked.elements,
+        tree_.codes(elements).memory(device_), asked.size, codes.memory(device_),
+        doubtful.memory(device_));
     if (flags_any(device_, except(device_, doubtful, device_nulls(strings)))) {
       refuse_padded_twins();
     }
@@ -106,6 +125,9 @@ class string_order final : public value_order {
   context device_;
   data_type type_;
   text_order tree_;
+  mutable std::mutex measuring_;
+  mutable std::optional<shared_column> lengths_;
+  mutable std::atomic<std::size_t> length_bytes_ = 0;
 };
 
 class number_order final : public value_order {
@@ -155,11 +177,9 @@ class category_order final : public value_order {
   [[nodiscard]] column codes_for(std::span<const column> values, search_kind kind) const override {
     const column given = comparable_with(values.front(), model_.type());
     if (kind == search_kind::ordered) {
-      return places_among_categories(model_, given);
+      check_no_other_order(model_, given);
     }
-    const key_table known({&model_.categories(), 1}, null_keys::skipped);
-    return make_column(model_.context(), type_id::uint32,
-                       {known.find({&given, 1}), device_nulls(given)});
+    return find_among_categories(model_, given);
   }
 
   [[nodiscard]] std::vector<column> values_for(const column& codes) const override {
@@ -175,7 +195,7 @@ class category_order final : public value_order {
 
   void verify() const override {
     if (grouping({&model_.categories(), 1}).size() != model_.categories().size()) {
-      throw error("this index is corrupt: it is not so that it has each category once");
+      throw error("this index is corrupt: it has a category twice");
     }
   }
 

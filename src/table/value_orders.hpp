@@ -32,7 +32,7 @@ class value_order {
       const column& /*prefixes*/) const {
     return std::nullopt;
   }
-  /// Whether it has a code for a value between two of its own.
+  /// Whether it has a code for a value between two of its own. If not, such a value gets `npos`.
   [[nodiscard]] virtual bool has_gaps() const noexcept { return true; }
 
   [[nodiscard]] virtual std::size_t bytes() const noexcept = 0;

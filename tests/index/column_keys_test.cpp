@@ -249,7 +249,7 @@ TEST_CASE("a container refuses columns that do not suit its keys") {
   CHECK_REFUSED(type_error, index.floor(column(device, {"1"})), "str");
   CHECK_REFUSED(usage_error, sorted_index<row>(device, column(device, {-1})), "uint32", "int32");
   CHECK_REFUSED(usage_error, index.find(std::tie(numbers, numbers)), "2 columns", "has 1");
-  CHECK_REFUSED(usage_error, sorted_index<mixed_pair>(device, numbers), "1 columns", "has 2");
+  CHECK_REFUSED(usage_error, sorted_index<mixed_pair>(device, numbers), "1 column,", "has 2");
   CHECK_REFUSED(usage_error, index.range(numbers, numbers.slice(0, 1)), "length");
   CHECK_REFUSED(usage_error, index.find(column(context(device.device()), {1})), "context");
   const column reversed = column::from_codes(column(device, {0, 1}), column(device, {9, 1}), true);
@@ -338,7 +338,7 @@ TEST_CASE("a dictionary numbers columns by first appearance, and gives a null no
   }
   const column odd(test_device(), {(std::int64_t{1} << 53) + 1});
   CHECK_REFUSED(usage_error, seen.insert(texts{"new"}, odd), "float64", "int64");
-  CHECK_REFUSED(usage_error, seen.find(odd), "1 columns", "has 2");
+  CHECK_REFUSED(usage_error, seen.find(odd), "1 column,", "has 2");
   CHECK(seen.size() == codes.size());
 }
 

@@ -12,7 +12,7 @@ from .._columns.arguments import Call, DeviceSource, Key, Values, check_paired
 from .._columns.source import Kind, Source
 from .._context import Context
 from .._core import Column, Saved
-from .._errors import FileError, UsageError, WrongTypeError
+from .._errors import FileError, RowError, UsageError, WrongTypeError
 from .._files import Path, as_file, path_of, saved_by
 from .._pickles import OpenedOnUse
 
@@ -115,7 +115,7 @@ class Container(OpenedOnUse, Generic[Inner]):
         self._context = _context.chosen(context)
         try:
             self._restore(file.container, file.columns(self._context._handle))
-        except (UsageError, WrongTypeError) as cause:
+        except (UsageError, WrongTypeError, RowError) as cause:
             raise FileError(f"cannot load '{os.fsdecode(path)}': it is damaged: {cause}") from None
 
     def _file(self) -> builtins.bytes | None:
@@ -179,8 +179,8 @@ class Container(OpenedOnUse, Generic[Inner]):
         high = call.key(highs, "highs", any_shape=True, width=width)
         if (low.shape, len(low.columns)) != (high.shape, len(high.columns)):
             raise UsageError(
-                f"lows has {len(low.columns)} columns of the shape {low.shape}, but highs "
-                f"{len(high.columns)} of {high.shape}; give as many of each"
+                f"lows has {len(low.columns)} column{'s' * (len(low.columns) != 1)} of the shape "
+                f"{low.shape}, but highs {len(high.columns)} of {high.shape}; give as many of each"
             )
         check_paired(low.indexes + high.indexes)
         low.columns += high.columns

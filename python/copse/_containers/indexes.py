@@ -102,9 +102,9 @@ class _OrderedIndex(_Index):
         return self._answer(Query.count_range, self._read_bounds(lows, highs))
 
     def range(self, lows: Values, highs: Values) -> tuple[Answer, Answer]:
-        """The rows of those keys, in key order, as ``(offsets, rows)``.
+        """The rows of the keys with ``low <= key <= high``, as ``(offsets, rows)``.
 
-        Query ``i`` has ``rows[offsets[i]:offsets[i + 1]]``.
+        Query ``i`` has ``rows[offsets[i]:offsets[i + 1]]``, in key order.
         """
         return self._list(self._inner.list, self._read_bounds(lows, highs))
 
@@ -217,7 +217,10 @@ class SortedIndex(_OrderedIndex):
         return give(key, self._inner.count_prefix(key.columns, key.place), key.shape)
 
     def with_prefix(self, prefixes: Values) -> tuple[Answer, Answer]:
-        """The rows of those keys, in key order, as `range` gives them.
+        """For each prefix, the rows of the keys that start with it, as ``(offsets, rows)``.
+
+        Prefix ``i`` has ``rows[offsets[i]:offsets[i + 1]]``, in key order. The key must be one
+        column of strings or bytes.
 
         Examples
         --------
@@ -232,8 +235,9 @@ class HashTable(_EditableIndex):
 
     Parameters
     ----------
-    keys : column of numbers or times, or a tuple of two
-        They set the type; an empty list stands for ``int64``. Nulls are left out.
+    keys : column of numbers, decimals or times, or a tuple of two
+        They set the type; an empty list stands for ``int64``. Nulls are left out. A decimal of
+        more than 18 digits must be the only column.
     rows, context
         As for `SortedIndex`.
 

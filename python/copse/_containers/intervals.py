@@ -67,9 +67,9 @@ class IntervalIndex(Searchable):
         return self._answer(Query.count_range, self._read_bounds(lows, highs))
 
     def overlaps(self, lows: Values, highs: Values) -> tuple[Answer, Answer]:
-        """Their rows, by low end and then by row, as ``(offsets, rows)``.
+        """The rows of the intervals that meet each query, as ``(offsets, rows)``.
 
-        Query ``i`` has ``rows[offsets[i]:offsets[i + 1]]``.
+        Query ``i`` has ``rows[offsets[i]:offsets[i + 1]]``, by low end and then by row.
         """
         return self._list(self._inner.list, self._read_bounds(lows, highs))
 

@@ -8,6 +8,7 @@
 #include <copse/error.hpp>
 
 #include "column/checks.hpp"
+#include "column/counted_columns.hpp"
 #include "column/output_place.hpp"
 #include "index/dictionary/code_table.hpp"
 #include "index/dictionary/kernel_copy.hpp"
@@ -28,8 +29,8 @@ struct any_dictionary::content {
   void check(std::span<const typed_column> key, const typed_output& codes) const {
     check_key(key);
     if (key.size() != layout.types().size()) {
-      throw usage_error(fmt::format("a key of {} columns given, but the dictionary's has {}",
-                                    key.size(), layout.types().size()));
+      throw usage_error(fmt::format("a key of {} given, but the dictionary's has {}",
+                                    counted_columns(key.size()), layout.types().size()));
     }
     check_column(codes, key_type_of<row>(), "codes");
     for (std::size_t i = 0; i < key.size(); ++i) {
@@ -130,8 +131,7 @@ std::size_t any_dictionary::bytes() const noexcept {
 
 void any_dictionary::verify() const {
   if (!whole().table.is_sound()) {
-    throw error(
-        "this dictionary is corrupt: it is not so that each key is found with its own code");
+    throw error("this dictionary is corrupt: a search for one of its keys does not give its code");
   }
 }
 

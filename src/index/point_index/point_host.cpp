@@ -38,7 +38,7 @@ typename Layout::search started_on_host(const point_core& index, const point_ran
 
 void require_of_points(bool holds, const char* invariant) {
   if (!holds) {
-    throw error(fmt::format("this point_index is corrupt: it is not so that {}", invariant));
+    throw error(fmt::format("this point_index is corrupt: it fails the check that {}", invariant));
   }
 }
 
