@@ -202,7 +202,8 @@ def test_ordered_categories_go_by_their_own_order(make):
     assert values_of(groups.min(sizes)) == ["small", None]
     assert values_of(groups.max(sizes)) == ["large", None]
     assert listed(copse.join(sizes, ordered(["small"], SIZES[::-1]))[0]) == [2]
-    for other in (ordered(["small"], SIZES[::-1]), pd.Categorical(["small"]), ["huge"]):
+    assert listed(copse.searchsorted(sizes, pd.Categorical(["medium", "large"]))) == [1, 2]
+    for other in (ordered(["small"], SIZES[::-1]), pd.Categorical(["huge"]), ["huge"]):
         with pytest.raises(TypeError, match="categories"):
             copse.searchsorted(sizes, other)
 
