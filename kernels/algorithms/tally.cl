@@ -55,8 +55,6 @@ typedef struct {
   fixed other;
 } tallied_row;
 
-#define INLINED COPSE_FUNCTION __attribute__((always_inline))
-
 // A null has no group.
 INLINED tallied_row row_at(tally_plan plan, tally_memory at, uint i) {
   tallied_row own = {at.codes ? at.codes[plan.first_code + i] : 0,

@@ -18,6 +18,9 @@
 #define APART COPSE_FUNCTION __attribute__((always_inline))
 #endif
 
+// For a function whose arguments must become constants, or whose arrays must stay in registers.
+#define INLINED COPSE_FUNCTION __attribute__((always_inline))
+
 // For a long function that few work-items call, on any device.
 #define RARE static __attribute__((noinline, unused))
 

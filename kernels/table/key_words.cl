@@ -36,8 +36,6 @@ typedef struct {
   ulong high[ABREAST];
 } wide_words;
 
-#define INLINED COPSE_FUNCTION __attribute__((always_inline))
-
 // As unsigned numbers of the same order. Without `numbers`, they are zero.
 INLINED void load_numbers(const global void* restrict numbers, number_place from, stretch own,
                           uint i, private ulong* values) {

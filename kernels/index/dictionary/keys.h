@@ -18,8 +18,6 @@
            (number) < shape.size ? kept_form : batch_form,       \
            (number) - ((number) < shape.size ? 0 : shape.size))
 
-#define INLINED COPSE_FUNCTION __attribute__((always_inline))
-
 #if COPSE_BITS != 0
 
 typedef COPSE_WORD any_key;
