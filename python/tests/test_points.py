@@ -234,3 +234,14 @@ def test_a_kernel_takes_the_index():
     values = copse.Array(QUERIES.ravel())
     program.snap(len(QUERIES), copse.PointIndex(POINTS), values)
     assert (np.asarray(values)[::3] == plain_nearest(QUERIES, POINTS, 1)[0].ravel()).all()
+
+
+def test_a_column_of_neighbours_on_the_device_fetches_rows():
+    index = copse.PointIndex(np.float32([[0], [5], [9]]))
+    rows, distances = index.nearest(copse.Array(np.float32([[8], [1]])), k=2)
+    assert copse.take(copse.Array(["a", "b", "c"]), rows[:, 0]).tolist() == ["c", "a"]
+    assert distances[:, -1].tolist() == [3, 4]
+    with pytest.raises(IndexError, match="2 columns"):
+        rows[:, 2]
+    with pytest.raises(ValueError, match="2 dimensions"):
+        rows[0]

@@ -18,7 +18,7 @@ from . import items, jax_guard, numpy_arrays, tensors
 from .arguments import Call, Values
 from .arithmetic import Arithmetic
 from .operands import type_name
-from .selections import is_one_row, selected, values_in_row
+from .selections import column_slice, is_one_row, selected, values_in_row
 from .source import Kind
 
 
@@ -207,13 +207,13 @@ class Array(Arithmetic, OpenedOnUse):
         return bool(np.asarray(self))
 
     def __getitem__(self, selection: int | slice | Values) -> Any:
-        """One value, or an `Array` of the rows that a slice, a mask or a column of rows selects."""
+        """One value, or an `Array` of the rows that a slice, a mask or a column of rows selects.
+
+        Of two dimensions, as `PointIndex.nearest` gives them, ``a[:, j]`` is one column.
+        """
+        size, columns = math.prod(self._shape), [self._values()]
         if len(self._shape) != 1:
-            raise UsageError(
-                f"this Array has {len(self._shape)} dimensions, but only one with a single "
-                "dimension has rows; take numpy.asarray of it"
-            )
-        (size,), columns = self._shape, [self._values()]
+            selection = column_slice(self._shape, selection)
         if is_one_row(selection):
             return values_in_row(self._context, columns, size, selection, "Array")[0]
         rows = self._like(selected(self._context, columns, size, selection)[0], flat=True)

@@ -16,6 +16,19 @@ def is_one_row(selection: Values) -> bool:
     return isinstance(selection, numbers.Integral) and not isinstance(selection, bool)
 
 
+def column_slice(shape: tuple[int, ...], selection: Values) -> slice:
+    """The elements that ``[:, j]`` selects among those of two dimensions."""
+    match shape, selection:
+        case (_, width), tuple((slice(start=None, stop=None, step=None), j)) if is_one_row(j):
+            if not -width <= j < width:
+                raise RowError(f"column {j} asked for, but the Array has {width} columns")
+            return slice(j % width, None, width)
+    raise UsageError(
+        f"this Array has {len(shape)} dimensions, but only one with a single dimension has rows; "
+        "take numpy.asarray of it, or a column of two dimensions with [:, j]"
+    )
+
+
 def values_in_row(
     context: Context, columns: Sequence[Column], size: int, row: Any, holder: str
 ) -> list[Any]:
