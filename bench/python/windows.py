@@ -65,7 +65,7 @@ class Totals(Check):
         values = np.asarray(answer.to_arrow() if engine.name == "cuDF" else answer, np.float64)
         if np.isnan(values.sum()):
             values = values[~np.isnan(values)]
-        return len(values), pl.DataFrame({"sum": values.sum(), "squares": values @ values})
+        return len(values), pl.DataFrame({"sum": values.sum(), "squares": np.square(values).sum()})
 
 
 def rolling(engine: Engine, table: Any, by: str | None, seconds: int, statistic: str) -> Any:

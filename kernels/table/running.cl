@@ -74,6 +74,13 @@ GROUP_KERNEL sweep_folds(const global uint* codes, const global uint* starts,
 #define MASK_WORDS (SUMMARY + 1)
 #define NO_LINK 0xFFFFU
 
+// Segments meet at the start of a block, unless that block is long enough to be worth sharing.
+COPSE_FUNCTION uint seam_near(const global uint* codes, const global uint* starts, uint count,
+                              uint segment, uint bits, uint place) {
+  const global uint* block = starts + block_at(codes, min(place, count - 1), bits);
+  return place < count && (block[1] - block[0]) / 3 < segment / 2 ? block[0] : place;
+}
+
 // Each step takes a place for each work-item. Those that have one code elect a leader, and mark
 // themselves in its mask, where each finds the one before it. Each round then doubles the length of
 // the chain that a work-item has folded. So no step is slow, however many of its codes are equal.
@@ -91,15 +98,21 @@ GROUP_KERNEL sweep_folds(const global uint* restrict codes, const global uint* r
 
   const uint item = get_local_id(0);
   global fold* kept = folds + get_group_id(0) * (ulong)slots;
-  const uint start = get_group_id(0) * segment;
-  const uint end = start + min(segment, count - start);
+  const uint even_start = get_group_id(0) * segment;
+  const uint even_end = even_start + min(segment, count - even_start);
+  const uint start = seam_near(codes, starts, count, segment, bits, even_start);
+  const uint end = seam_near(codes, starts, count, segment, bits, even_end);
+  // Nothing is carried over such a seam, and the totals are zero already.
+  if (!results && end != even_end) {
+    return;
+  }
   const fold nothing = {0};
   COPSE_UNROLL for (uint word = 0; word < MASK_WORDS; ++word) { masks[word * ITEMS + item] = 0; }
   if (item == 0) {
     last_busy_round = 0;
   }
   uint round = 0;
-  uint first = results ? start : max(start, starts[block_at(codes, end - 1, bits)]);
+  uint first = results ? start : max(start, starts[block_at(codes, even_end - 1, bits)]);
   ROLLED while (first < end) {
     const uint stop = min(end, starts[block_at(codes, first, bits) + 1]);
     ROLLED for (uint slot = item; slot < slots; slot += ITEMS) {

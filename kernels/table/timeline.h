@@ -17,9 +17,13 @@ COPSE_FUNCTION ulong word_at(const global void* times, ulong i, uint type) {
 // The first place from `first` to `end` whose time is at least `word`, or with `beyond` is greater.
 COPSE_FUNCTION uint first_place_from(const global ulong* times, uint first, uint end, ulong word,
                                      bool beyond) {
+  if (beyond && word == ULONG_MAX) {
+    return max(first, end);
+  }
+  const ulong least = word + beyond;
   ROLLED while (first < end) {
     const uint middle = first + (end - first) / 2;
-    const bool before = beyond ? times[middle] <= word : times[middle] < word;
+    const bool before = times[middle] < least;
     first = before ? middle + 1 : first;
     end = before ? end : middle;
   }

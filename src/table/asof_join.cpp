@@ -19,7 +19,7 @@ namespace {
 
 column right_times(std::span<const column> key, const column& times) {
   check_times(key, times, "right times");
-  return kernel_times(times);
+  return kernel_times(times).to_device();
 }
 
 }  // namespace

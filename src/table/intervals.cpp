@@ -25,7 +25,8 @@ column checked_end(std::span<const column> key, const column& ends, const std::s
   // type.
   return kernel_times(ends.type().values().id() == type_id::null
                           ? only_nulls(ends.context(), type_id::float64, ends.size())
-                          : ends);
+                          : ends)
+      .to_device();
 }
 
 bool have_one_type(std::span<const column> ends) {

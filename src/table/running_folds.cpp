@@ -5,6 +5,7 @@
 
 #include "column/moves.hpp"
 #include "launch/work_group.hpp"
+#include "memory/staging.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/tuning.hpp"
 #include "table/folds.hpp"
@@ -48,8 +49,9 @@ shared_column swept(const context& device, std::size_t groups, const block_order
   defines.push_back({"SLOTS", most_slots});
   const library_program kernels(device, {"table/running.cl"}, defines);
   const region none(device);
+  const std::size_t bytes = values ? bytes_of(values->values.type) : 0;
   const region numbers =
-      values ? line.arranged(values->values.memory(device), bytes_of(values->values.type)) : none;
+      values ? line.arranged(reach_column(device, values->values, bytes), bytes) : none;
   const region nulls = values ? line.arranged(memory_of(device, values->nulls), 1) : none;
   const bool moves = !line.rows().null();
   const region by_place =

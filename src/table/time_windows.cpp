@@ -8,6 +8,7 @@
 #include "algorithms/column_rows.hpp"
 #include "algorithms/transfer.hpp"
 #include "column/moves.hpp"
+#include "memory/staging.hpp"
 #include "table/times.hpp"
 #include "table/window_bounds.hpp"
 
@@ -50,7 +51,9 @@ row_windows windows_of(std::span<const column> by, const column& given, const di
   if (codes && (skipped || (table && table->present().rows()))) {
     skipped = flag_equal(device, *codes, npos);
   }
-  timeline line({memory_of(device, codes), on_device(device, readable_values(times))},
+  const shared_column numbers = readable_values(times);
+  const region reached = reach_column(device, numbers, bytes_of(numbers.type));
+  timeline line({memory_of(device, codes), {numbers.type, numbers.size, reached, region(device)}},
                 table ? table->size() : 1);
   region bounds = window_bounds(line, span);
   line.drop_keys();

@@ -60,7 +60,7 @@ data_type time_type(const data_type& type) {
 
 column kernel_times(const column& times) {
   if (const std::optional<column> keys = exactly(times, time_type(times.type()))) {
-    return keys->to_device();
+    return *keys;
   }
   // Decimals such as those of 38 digits with 18 after the point mostly end in zeros.
   const column decimals = times.to_device();

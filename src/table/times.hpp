@@ -22,8 +22,8 @@ void check_times(std::span<const column> key, const column& times, std::string_v
 /// One of 32 or 64 bits, as the kernels take it.
 data_type time_type(const data_type& type);
 
-/// On the device in their `time_type`. Decimals that need it lose the zeros at their ends, or it is
-/// a `usage_error`.
+/// In their `time_type`, and where they lie if they have it already. Decimals that need it lose the
+/// zeros at their ends, or it is a `usage_error`.
 column kernel_times(const column& times);
 
 /// The table's codes, or zeros if there is none, with `npos` for the rows that are `skipped`.

@@ -1,6 +1,7 @@
 #include "table/window_folds.hpp"
 
 #include "column/moves.hpp"
+#include "memory/staging.hpp"
 #include "table/folds.hpp"
 #include "table/window_bounds.hpp"
 
@@ -19,7 +20,8 @@ void fold_into(const column_parts& results, const row_windows& windows, const fo
   const region elements = region::scratch(device, line.size(), job.element_bytes());
   const bool counts = values.nulls && plan.least_values != 0;
   const region flags = counts ? region::scratch(device, line.size(), 1) : region(device);
-  kernels["arrange_elements"](at_least(line.tour_items()), values.values.memory(device),
+  kernels["arrange_elements"](at_least(line.tour_items()),
+                              reach_column(device, values.values, bytes_of(values.values.type)),
                               memory_of(device, values.nulls), line.rows(), line.tour(),
                               line.count(), plan, elements, flags, job.news());
   const marked_places nulls = counts ? marked_places(flags, line.size()) : marked_places(device);

@@ -7,7 +7,13 @@
 
 // Months are English, whatever the locale.
 #define ONLY_C_LOCALE 1
+// GCC 12 takes a variable of its parser for uninitialised.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <date/date.h>
+#pragma GCC diagnostic pop
 
 #include "input/ascii.hpp"
 
