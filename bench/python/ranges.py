@@ -141,7 +141,7 @@ FORMS: dict[str, Callable[[Side], Columns]] = {
 
 def with_copse(call: str, left: Columns, right: Columns) -> Any:
     if call == "cluster_intervals":
-        answer = copse.cluster_intervals(*left[1:], left[0])
+        answer = copse.cluster_intervals(left[1], left[2], left[0])
     else:
         answer = getattr(copse, call)(*left[1:], *right[1:], left[0], right[0], half_open=True)
     if isinstance(left[1], copse.Array):

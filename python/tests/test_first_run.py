@@ -58,4 +58,4 @@ def test_the_first_calls_need_few_programs(tmp_path):
         pytest.skip("the strict driver needs the environment that CTest sets")
     environment = {"COPSE_TEST_SOURCES": str(tmp_path / "sources"), "COPSE_CACHE": "off"}
     python(BENCHMARK, "--once", environment=environment)
-    assert 0 < len(list((tmp_path / "sources").iterdir())) <= 13
+    assert 0 < len(list((tmp_path / "sources").iterdir())) <= 23

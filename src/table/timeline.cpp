@@ -33,7 +33,7 @@ kernel timeline_kernel(const context& device, std::string_view name) {
   return library_program(device, {"table/timeline.cl"})[name];
 }
 
-std::uint32_t bits_for(std::uint64_t largest) {
+std::uint32_t width_of(std::uint64_t largest) {
   return static_cast<std::uint32_t>(std::bit_width(largest));
 }
 
@@ -136,11 +136,11 @@ void timeline::order(const timed_codes& side) {
   if (found.rows_fall == 0) {
     return;
   }
-  const std::uint32_t time_bits = bits_for(found.most - std::min(found.least, found.most));
+  const std::uint32_t time_bits = width_of(found.most - std::min(found.least, found.most));
   if (found.times_fall == 0) {
     order_by_code();
     plan_tour();
-  } else if (!codes_.null() && bits_for(groups_) + time_bits <= 64 && time_bits < 64) {
+  } else if (!codes_.null() && width_of(groups_) + time_bits <= 64 && time_bits < 64) {
     order_packed(side, found.least, time_bits);
   } else {
     const word_entries by_time = sort(words_in_order(side.times, region(device()), false));
@@ -156,7 +156,7 @@ void timeline::order(const timed_codes& side) {
 
 void timeline::order_by_code() {
   // In so many bits, `npos` is above every code. Blocks have no such rows.
-  const std::uint32_t bits = bits_for(groups_ - (ignored_bits_ == 0 ? 0 : 1));
+  const std::uint32_t bits = width_of(groups_ - (ignored_bits_ == 0 ? 0 : 1));
   const word_entries sorted =
       partition_by_bits({codes_, rows_, size_, sizeof(row)}, ignored_bits_, ignored_bits_ + bits);
   codes_ = sorted.words;
@@ -186,7 +186,7 @@ void timeline::plan_tour() {
   const region firsts = region::scratch(device(), legs, sizeof(row));
   timeline_kernel(device(), "first_of_legs")(at_least(legs), rows_,
                                              static_cast<std::uint32_t>(legs), firsts);
-  const std::uint32_t high = std::max(bits_for(size_ - 1), digit_bits);
+  const std::uint32_t high = std::max(width_of(size_ - 1), digit_bits);
   tour_ = partition_by_bits({firsts, region(device()), legs, sizeof(row)}, high - digit_bits, high)
               .rows;
 }
