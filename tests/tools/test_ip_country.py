@@ -155,6 +155,12 @@ class IpCountry(ProgramCase):
                          [("AU", 5), ("FR", 2), ("none", 1), ("NZ", 6), ("none", 2)])
         self.refuse("not both", "wide", "addresses", "--random", "1")
 
+    def test_a_stray_quote_hides_no_range_after_a_comment(self) -> None:
+        rows = ['1,2,US,"foo', "# comment", "3,4,DE,x", '5,6,FR,5" y']
+        for count, countries in [(4, ["US", "DE", "FR"]), (3, ["US", "DE", ""]),
+                                 (2, ["US", "", ""])]:
+            self.assertEqual(self.countries("\n".join(rows[:count]), ["1", "3", "5"]), countries)
+
     def test_a_quoted_cell_may_have_several_lines(self) -> None:
         for table in ['first,last,country,note\n1,2,NO,"one,\n\n# two ""2""\n3"\n3,4,SE,"x"\n',
                       'first,last,note,country\n1,2,"one\ntwo",NO\n3,4,"\n",SE\n',

@@ -48,25 +48,29 @@ bool leaves_quote_open(std::string_view line) {
   return std::ranges::count(line, '"') % 2 != 0 && cells_of(line).back().starts_with('"');
 }
 
-/// The row with the further lines of its quoted cell. If the next line looks like a row, the quote
-/// is only a stray one, and the row stays as it is.
+/// The row with the further lines of its quoted cell. If any of them looks like a row, or only
+/// comments follow, the quote is a stray one, and the row stays as it is.
 std::string with_further_lines(std::string_view first, line_reader& lines) {
   const place start = lines.here();
   const line_reader::position after_first = lines.mark();
   // With what `next_value` has trimmed from its end.
   std::string row(first.data(), after_first.rest.data());
   bool is_open = true;
-  bool is_second = true;
+  bool has_text = false;
   for (std::string_view line; is_open && row.size() <= longest_line && lines.next(line);) {
-    if (!trimmed(line).empty() && std::exchange(is_second, false) && looks_like_row(line)) {
+    if (looks_like_row(line)) {
       lines.rewind(after_first);
       return std::string(first);
     }
+    has_text = has_text || !(trimmed(line).empty() || trimmed(line).starts_with('#'));
     row.append(line) += '\n';
     is_open = std::ranges::count(line, '"') % 2 == 0;
   }
-  if (is_open && !is_second) {
+  if (is_open && has_text) {
     start.fail("a quote opens in this row and never closes");
+  }
+  if (is_open) {
+    return std::string(first);
   }
   row.pop_back();
   return row;
