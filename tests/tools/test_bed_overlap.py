@@ -84,6 +84,25 @@ class BedOverlap(ProgramCase):
         self.write("named", "contig 7\t1\t9\n")
         self.assertEqual(self.succeed("named", "named", "--count").out, "contig 7\t1\t9\t1\n")
 
+    def test_a_number_after_a_space_is_a_start_or_part_of_the_name(self) -> None:
+        for record in ["chr1 100\t200\t500", "chr1 100 200\t0\t5", "chrX 1e+05\t200000\t300000"]:
+            self.refuse("bad:1: the line mixes spaces and tabs", "a", self.write("bad", record))
+        self.assertEqual(self.succeed("-", "b", "--count", stdin="chr1 16\t18\t0\n").out,
+                         "chr1 16\t18\t0\t2\n")
+        names = ["chr 1", "chr 2", "scaffold 12", "scaffold 13", '"hap1 2"', "hap1 300", "a b 1"]
+        self.write("named", lines(f"{name}\t100\t200" for name in names))
+        self.assertEqual(self.succeed("named", "named", "--count").out,
+                         lines(f"{name}\t100\t200\t1" for name in names))
+
+    def test_a_bad_record_is_not_taken_for_a_header(self) -> None:
+        for first, later, message in [
+            ("chr1\tNA\tNA\n", "chr1\tNA\tNA\n", 'bad:1: "NA"'),
+            ("chr1\tnan\tnan\n", "chr1\tnan\tnan\n", 'bad:5: "nan"'),
+            ("seq\tfrom\tto\n", "chrX\tfrom\tto\n", 'bad:5: "from"'),
+            ("", "chr1\tno_start\tno_end\n", 'bad:4: "no_start"'),
+        ]:
+            self.refuse(f"{message} is not an integer", "a", self.write("bad", first + B + later))
+
     def test_headers_of_files_that_were_joined_are_skipped(self) -> None:
         for first, later in [("seq\tfrom\tto\n", "seq\tFrom\tTo\n"),
                              ("", "chrom\tchromStart\tchromEnd\n")]:

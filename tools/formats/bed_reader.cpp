@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <limits>
+#include <system_error>
 
 #include <fmt/core.h>
 
@@ -54,6 +56,43 @@ bed_fields first_fields(std::string_view line) {
                                                                                     : by_tabs;
 }
 
+bool is_interval(const bed_fields& fields) {
+  const auto read = [](std::string_view field, double& value) {
+    const auto [stop, fault] = std::from_chars(field.data(), field.data() + field.size(), value);
+    return is_position(field) && fault == std::errc{} && stop == field.data() + field.size();
+  };
+  double start = 0;
+  double end = 0;
+  return read(fields[1], start) && read(fields[2], end) && start <= end;
+}
+
+/// Whether it has the form of "chr 1" or "scaffold 12".
+bool is_numbered_name(std::string_view name) {
+  constexpr std::array nouns{"CHR",  "CHROM",    "CHROMOSOME", "CONTIG", "CTG",      "GROUP", "LG",
+                             "NODE", "SCAFFOLD", "SEGMENT",    "SEQ",    "SEQUENCE", "UNITIG"};
+  const std::string word = to_upper(name.substr(0, name.find(' ')));
+  return std::ranges::all_of(trimmed(name.substr(word.size())), is_digit) &&
+         std::ranges::any_of(nouns, [&](const char* noun) { return word.ends_with(noun); });
+}
+
+/// A number after a space in the name could also be the start of the interval.
+bed_fields record_fields(const bed_fields& first, std::string_view line, const place& where) {
+  if (first[0].find(' ') == std::string_view::npos || is_numbered_name(first[0])) {
+    return first;
+  }
+  const bed_fields by_both = split_fields(line, true);
+  if (!is_interval(by_both)) {
+    return first;
+  }
+  if (is_interval(first)) {
+    where.fail(
+        fmt::format("the line mixes spaces and tabs, so its chromosome could be {} or {}; "
+                    "put tabs between all columns, and quotes round a name with spaces",
+                    excerpt(by_both[0]), excerpt(first[0])));
+  }
+  return by_both;
+}
+
 bool is_word(std::string_view field) { return !field.empty() && is_letter(field[0]); }
 
 bool starts_with_word(std::string_view field, std::string_view word) {
@@ -69,35 +108,44 @@ bool has_position_after(std::string_view field, std::string_view line) {
 }  // namespace
 
 /// The first line may name its columns in any way. Files that are joined with cat have more
-/// headers.
-bool bed_reader::is_header(std::string_view start, std::string_view end) {
-  const std::string names = to_upper(start) + '\t' + to_upper(end);
-  if (!past_header_) {
-    header_ = names;
-    past_header_ = true;
+/// headers, which must repeat the first or name a start and an end.
+bool bed_reader::is_header(std::string_view line, std::string_view name, std::string_view start,
+                           std::string_view end) {
+  if (is_missing(start) || is_missing(end)) {
+    return false;
   }
-  const auto has = [&](const char* word) { return names.find(word) != std::string::npos; };
-  return names == header_ || (has("START") && (has("END") || has("STOP")));
+  if (!past_header_) {
+    header_ = to_upper(trimmed(line));
+    past_header_ = true;
+    return true;
+  }
+  const auto has = [](std::string_view field, const char* word) {
+    return to_upper(field).find(word) != std::string::npos;
+  };
+  return (start != end && to_upper(trimmed(line)) == header_) ||
+         (std::ranges::none_of(name, is_digit) && has(start, "START") &&
+          (has(end, "END") || has(end, "STOP")));
 }
 
 bool bed_reader::next(line_reader& lines, bed_record& record) {
   for (std::string_view line; lines.next(line);) {
-    const auto [name, start, end] = first_fields(line);
+    const bed_fields first = first_fields(line);
     const place where = lines.here();
     // Its position and a numeric ID would pass for a start and an end.
     if (line.starts_with("##fileformat=VCF")) {
       where.fail("the file is VCF; convert it to BED");
     }
-    if (trimmed(line).empty() || name.starts_with('#') || starts_with_word(name, "TRACK") ||
-        starts_with_word(name, "BROWSER")) {
+    if (trimmed(line).empty() || first[0].starts_with('#') || starts_with_word(first[0], "TRACK") ||
+        starts_with_word(first[0], "BROWSER")) {
       continue;
     }
+    const auto [name, start, end] = record_fields(first, line, where);
     if (is_word(start) && is_word(end)) {
       // A record of GFF has a source and a type there, and then its position.
       if (has_position_after(end, line)) {
         where.fail("the file is GFF or GTF; convert it to BED");
       }
-      if (is_header(start, end)) {
+      if (is_header(line, name, start, end)) {
         continue;
       }
     }

@@ -31,10 +31,11 @@ class bed_reader {
   bool next(line_reader& lines, bed_record& record);
 
  private:
-  bool is_header(std::string_view start, std::string_view end);
+  bool is_header(std::string_view line, std::string_view name, std::string_view start,
+                 std::string_view end);
 
   bool past_header_ = false;
-  /// The header's names for the start and the end, in capitals.
+  /// The first line in capitals, if it is a header.
   std::string header_;
 };
 
