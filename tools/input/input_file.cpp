@@ -1,5 +1,6 @@
 #include "input/input_file.hpp"
 
+#include <poll.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -71,11 +72,19 @@ void input_file::fail(std::string_view cause) const {
 }
 
 bool input_file::fill() {
-  if (pending_.empty() && std::feof(file_.get()) == 0) {
-    pending_ = std::span(buffer_).first(std::fread(buffer_.data(), 1, buffer_.size(), file_.get()));
-    if (std::ferror(file_.get()) != 0) {
-      fail(fmt::format("cannot read it: {}", std::strerror(errno)));
+  if (pending_.empty() && !has_ended_) {
+    // A pipe may give a single byte, which does not show whether the file is gzipped.
+    const std::size_t least = done_ == 0 ? gzip_magic.size() : 1;
+    std::size_t size = 0;
+    while (size < least && !has_ended_) {
+      const ssize_t count = ::read(fileno(file_.get()), &buffer_[size], buffer_.size() - size);
+      if (count < 0 && errno != EINTR) {
+        fail(fmt::format("cannot read it: {}", std::strerror(errno)));
+      }
+      has_ended_ = count == 0;
+      size += static_cast<std::size_t>(std::max<ssize_t>(count, 0));
     }
+    pending_ = std::span(buffer_).first(size);
     if (done_ == 0 && pending_.size() >= 2 && std::ranges::equal(pending_.first(2), gzip_magic)) {
       gzip_.reset(new z_stream{});
       if (inflateInit2(gzip_.get(), MAX_WBITS + 16) != Z_OK) {  // 16 asks for the gzip wrapper.
@@ -85,6 +94,16 @@ bool input_file::fill() {
     done_ += pending_.size();
   }
   return !pending_.empty();
+}
+
+bool input_file::await_bytes(deadline latest) const {
+  if (!latest || !pending_.empty() || has_ended_) {
+    return true;
+  }
+  const auto left =
+      std::chrono::ceil<std::chrono::milliseconds>(*latest - std::chrono::steady_clock::now());
+  pollfd watched{fileno(file_.get()), POLLIN, 0};
+  return poll(&watched, 1, static_cast<int>(std::max<std::int64_t>(left.count(), 0))) != 0;
 }
 
 std::size_t input_file::copy_some(std::span<unsigned char> out) {
@@ -126,12 +145,12 @@ std::size_t input_file::inflate_some(std::span<unsigned char> out) {
   return count;
 }
 
-std::size_t input_file::read_new(std::span<unsigned char> out) {
+std::size_t input_file::read_new(std::span<unsigned char> out, deadline latest) {
   std::span rest = out;
-  while (!rest.empty() && fill()) {
+  while (!rest.empty() && await_bytes(latest) && fill()) {
     rest = rest.subspan(gzip_ ? inflate_some(rest) : copy_some(rest));
   }
-  if (!rest.empty() && gzip_ && (gzip_->total_in != 0 || lacks_last_member_)) {
+  if (!rest.empty() && has_ended_ && gzip_ && (gzip_->total_in != 0 || lacks_last_member_)) {
     fail("the gzip data is cut short");
   }
   return out.size() - rest.size();
@@ -146,15 +165,15 @@ std::string_view input_file::peek(std::size_t bytes) {
   return std::string_view(peeked_).substr(0, bytes);
 }
 
-std::size_t input_file::read(char* out, std::size_t bytes) {
+std::size_t input_file::read(char* out, std::size_t bytes, deadline latest) {
   const std::size_t known = peeked_.copy(out, bytes, peeked_and_read_);
   peeked_and_read_ += known;
-  return known + read_new({reinterpret_cast<unsigned char*>(out + known), bytes - known});
+  return known + read_new({reinterpret_cast<unsigned char*>(out + known), bytes - known}, latest);
 }
 
 std::optional<std::uint64_t> input_file::size_if_seekable() const {
   // A file that the system makes up as it is read claims another size than it has.
-  const bool size_holds = std::feof(file_.get()) != 0 ? done_ == size_ : done_ <= size_;
+  const bool size_holds = has_ended_ ? done_ == size_ : done_ <= size_;
   return !gzip_ && size_ != 0 && size_holds ? std::optional(size_) : std::nullopt;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <utility>
 
 #include <fmt/core.h>
@@ -12,10 +13,13 @@ namespace {
 
 // A smaller block is parsed in less time than it takes to call the device.
 constexpr std::size_t least_chunk = std::size_t{1} << 18U;
-// So many blocks of a file keep all cores busy.
+// A file is cut into at least this many blocks if it is long enough, so that every core gets one.
 constexpr std::size_t least_chunks = 32;
 // Room for the end of the chunk before, so that nothing else must move.
 constexpr std::size_t room_before = std::size_t{1} << 16U;
+// A slow pipe gives a short or empty chunk after this time. What has come is then parsed, and no
+// thread goes on waiting for input after another has failed.
+constexpr std::chrono::milliseconds longest_wait{200};
 
 struct archive_kind {
   std::string_view name;
@@ -136,10 +140,11 @@ text_chunk text_file::claim(std::size_t most) {
     chunk.offset = claimed_;
     size = std::min(wanted, *total - claimed_);
   } else {
-    size = input_.read(chunk.bytes.data() + room_before, wanted);
+    size = input_.read(chunk.bytes.data() + room_before, wanted,
+                       std::chrono::steady_clock::now() + longest_wait);
   }
   chunk.bytes.resize(room_before + size);
-  chunk.is_last = size < wanted;
+  chunk.is_last = size < wanted && (total || input_.has_ended());
   claimed_ += size;
   input_.report_progress(claimed_);
   return chunk;
@@ -153,6 +158,9 @@ void text_file::load(text_chunk& chunk) const {
 }
 
 text_chunk text_file::cut(text_chunk chunk, std::size_t end) {
+  if (chunk.text().empty() && !chunk.is_last) {
+    return {};
+  }
   if (std::exchange(after_cr_, chunk.ends_with_cr) && chunk.starts_with_lf) {
     ++chunk.start;
     --chunk.line_ends;

@@ -15,7 +15,8 @@ namespace tools {
 
 namespace {
 
-// Blocks are only this large in all if single records are, as chromosomes can be.
+// No further block is cut while the threads hold this much text. Only very long records, such as
+// whole chromosomes, reach the limit.
 constexpr std::size_t most_held_bytes = std::size_t{1} << 29U;
 
 /// Ends the work on a block after an earlier one has failed.
@@ -97,7 +98,7 @@ class block_flow {
 
     std::optional<text_chunk> claim() {
       const std::lock_guard lock(flow_.claiming_);
-      if (std::exchange(flow_.has_ended_, true)) {
+      if (flow_.has_failed() || std::exchange(flow_.has_ended_, true)) {
         return std::nullopt;
       }
       number_ = flow_.claimed_++;
@@ -186,6 +187,11 @@ class block_flow {
     std::size_t bytes_written_ = 0;
     line_reader::warning_list warnings_;
   };
+
+  bool has_failed() {
+    const std::lock_guard lock(mutex_);
+    return failure_ != nullptr;
+  }
 
   template <class Condition>
   void await(Condition holds) {
