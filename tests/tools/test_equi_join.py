@@ -5,6 +5,7 @@ import io
 import lzma
 import random
 import subprocess
+import time
 
 from program_case import ProgramCase, lines, main
 
@@ -90,7 +91,10 @@ class EquiJoin(ProgramCase):
                          "id,name\n100000,p\n-12000000,q\n")
         self.assertEqual(self.joined("id,name\n1.000000000000000000e+05,p\n-1.2000000E7,q\n"),
                          "id,name\n100000,p\n-12000000,q\n")
-        for lossy in ["1.23457E+18", "1.23457e+18", "1e+18", "1.5e+00", "1.200000e+07"]:
+        self.write("orders", "id\n123460000000\n")
+        self.assertEqual(self.joined("id,name\n1.2346e+11,p\n"), "id,name\n123460000000,p\n")
+        for lossy in ["1.23457E+18", "1.23457e+18", "1e+18", "1.5e+00", "1.200000e+07",
+                      "1.23456e+11"]:
             self.refuse(f'"{lossy}"', "orders", "-", "--on", "id", stdin=f"id\n{lossy}\n")
 
     def test_a_quote_within_a_cell_is_text(self) -> None:
@@ -184,6 +188,40 @@ class EquiJoin(ProgramCase):
                          [["x\ny", "z"], ["x", "y\n\nz"]])
         doubtful = self.succeed("orders", "-", "--on=id", stdin='id\ta\n0\t"x\n1\n2\ty"\n')
         self.assertIn("warning: stdin:2: a quoted cell runs to line 4", doubtful.err)
+
+    def test_a_quote_between_tabs_hides_no_row_and_no_cell(self) -> None:
+        for right, rows in [
+            ('id\tv\n0\t"x\t\n0\ty"\t\n', [['"x'], ['y"']]),
+            ('id|v\n0|"x| |\n0|y"|\n', [['"x'], ['y"']]),
+            ('id\ta\tb\n0\t"abc\n0\tx\ty\n0\tz"\tw\n', [['"abc', ""], ["x", "y"], ['z"', "w"]]),
+            ('a\tb\tid\tn\n"x\ty"\t0\t7\n', [['"x', 'y"', "7"]]),
+            ('a\tb\tid\tn\t\n"x\ty"\t0\t7\t\n', [['"x', 'y"', "7"]]),
+            ('a\tid\tn\n"x\ty"\t0\t7\n"x\ny"\t0\t8\n', [["x\ty", "7"], ["x\ny", "8"]]),
+        ]:
+            self.assertEqual(self.parsed(right), rows, right)
+
+    def test_doubtful_quotes_between_tabs_get_one_warning(self) -> None:
+        for rows, warning in [
+            ('x\t0\t"a\nb\t0\tc"\n', "stdin:2: a quoted cell could run to line 3"),
+            ('x\t0\t"a\nb\t0"\n', "stdin:2: a quoted cell runs to line 3"),
+            ('"x\t0\ty"\n', "stdin:2: the row has all its cells only if"),
+            ('"x\ny"\t0\tz\nx\t0\t"y\nz"\n', ""),
+        ]:
+            err = self.succeed("orders", "-", "--on=id", stdin="a\tid\tb\n" + rows * 2).err
+            self.assertIn(warning, err)
+            self.assertEqual(err.count("warning: "), 1 if warning else 0, err)
+
+    def test_a_fault_is_reported_while_the_pipe_stays_open(self) -> None:
+        with subprocess.Popen([self.program, "-", "people", "--on=id"], cwd=self.folder,
+                              env=self.environment(), stdin=subprocess.PIPE, bufsize=0,
+                              stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as tool:
+            assert tool.stdin and tool.stderr
+            tool.stdin.write(b"id\r\n" + b"1\r\n" * 200_000 + b"1\r")
+            # The pause gives empty blocks, and falls within a line end.
+            time.sleep(1)
+            tool.stdin.write(b"\nx\r\n")
+            self.assertEqual(tool.wait(timeout=120), 1)
+            self.assertIn(b'stdin:200003: "x" is not an integer', tool.stderr.read())
 
     def test_row_names_as_r_writes_them(self) -> None:
         for right in ['"id"\t"n"\n"1"\t0\t10\n"2"\t-3\t\n', "id\tn\n1\t0\t10\n2\t-3\t\n",

@@ -35,7 +35,8 @@ class csv_reader {
 
  private:
   bool read_further_lines(std::string_view first);
-  [[nodiscard]] bool has_all_cells(std::string_view line) const;
+  /// The lines of the row that have been read so far.
+  [[nodiscard]] std::string_view row_text() const;
   void check_width();
   [[noreturn]] void fail(std::string_view cause) const;
 
