@@ -67,7 +67,8 @@ class partner_counter {
  public:
   partner_counter(const copse::context& device, const key_list& right, how kind)
       : most_(lists_pairs(kind) ? static_cast<std::uint32_t>(right[0].size()) : 1) {
-    // So few make the parts long enough without counting for each row.
+    // If no key has more partners than this, every left row is assumed to have the most. The parts
+    // are then still long, and no probe is needed to count.
     constexpr std::uint32_t few_partners = 32;
     if (most_ > few_partners) {
       const copse::groups groups = copse::group_by(device, right);
@@ -215,7 +216,7 @@ class file_join {
   tools::shared_device& device_;
   const keyed_rows& right_;
   std::string empty_cells_;
-  /// That of each block.
+  /// How each block is joined. For an outer join it is a left join, and `finish` adds the rest.
   how kind_;
   copse::joiner joiner_;
   partner_counter counter_;

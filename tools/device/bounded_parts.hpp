@@ -7,7 +7,7 @@
 namespace tools {
 
 /// Calls `fetch(first, size)` on runs of queries, given how many matches each has. A batch can have
-/// billions, so a run ends once it has 16 MiB of them.
+/// billions of matches, so a run ends once it has about four million, whose rows take 16 MiB.
 template <class Fetch>
 void in_bounded_parts(const std::vector<std::uint32_t>& counts, Fetch fetch) {
   constexpr std::size_t most_matches = std::size_t{1} << 22U;

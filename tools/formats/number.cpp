@@ -52,7 +52,9 @@ std::string without_exact_exponent(std::string_view text) {
   const std::size_t length = point + exponent;
   const bool has_every_digit =
       digits.size() >= length && digits.find_first_not_of('0', length) == std::string::npos;
-  // R rounds to 15 digits, drops the zeros at the end, and does so only where that is shorter.
+  // R keeps 15 digits, drops the zeros at the end, and writes an exponent only where that is
+  // shorter. C's %g, which awk uses, writes the same form but rounds to six digits. So a number
+  // that shows six or more may have been rounded, and only those that show up to five are read.
   const bool is_from_r = text.substr(mark, 2) == "e+" && power.size() == 2 && sign != "+" &&
                          point == 1 && digits.size() <= 5 && digits.front() != '0' &&
                          mantissa.back() > '0' && length <= 15 &&

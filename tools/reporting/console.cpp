@@ -73,7 +73,7 @@ void write_output(std::string_view text) {
 }
 
 std::optional<std::uint64_t> reserve_output(std::size_t bytes) {
-  // Less is written in about the time of these calls.
+  // Writing a shorter text takes no longer than the system calls that would reserve its place.
   constexpr std::size_t least_bytes = std::size_t{1} << 17U;
   struct stat file {};
   const auto length = static_cast<off_t>(bytes);
