@@ -238,7 +238,7 @@ def test_a_kernel_takes_the_index():
 
 def test_a_column_of_neighbours_on_the_device_fetches_rows():
     index = copse.PointIndex(np.float32([[0], [5], [9]]))
-    rows, distances = index.nearest(copse.Array(np.float32([[8], [1]])), k=2)
+    rows, distances = index.nearest((copse.Array(np.float32([8, 1])),), k=2)
     assert copse.take(copse.Array(["a", "b", "c"]), rows[:, 0]).tolist() == ["c", "a"]
     assert distances[:, -1].tolist() == [3, 4]
     with pytest.raises(IndexError, match="2 columns"):
