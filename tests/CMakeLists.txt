@@ -3,7 +3,7 @@ copse_find_package(ocl-icd-opencl-dev OpenCL)
 copse_find_package(libc6-dev Threads)
 
 # Optimising assertions any harder takes longer than running them.
-add_compile_options($<$<NOT:$<CONFIG:Debug>>:-O1>)
+add_compile_options($<IF:$<CONFIG:Debug>,-O0,-O1>)
 
 add_subdirectory(driver/cuda)
 add_subdirectory(driver/icd)
@@ -61,7 +61,7 @@ foreach(folder runtime memory launch types column interop algorithms io index ta
     string(REGEX REPLACE "([^,]+,?)([^,]+,?)?([^,]+,?)?" "\\1" amd-rules ${filter})
     string(REGEX REPLACE ",$" "" amd-rules ${amd-rules})
   endif()
-  foreach(posed lesser-device:nvidia,few-features:5 amd-rules:amd:7)
+  foreach(posed lesser-device:nvidia,few-features:11 amd-rules:amd:13)
     string(REPLACE ":" ";" posed ${posed})
     list(POP_FRONT posed name pose step)
     add_test(NAME ${folder}-on-${name} COMMAND copse-tests --filenames-as-tags ${${name}})
