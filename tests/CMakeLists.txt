@@ -3,7 +3,7 @@ copse_find_package(ocl-icd-opencl-dev OpenCL)
 copse_find_package(libc6-dev Threads)
 
 # Optimising assertions any harder takes longer than running them.
-add_compile_options($<IF:$<CONFIG:Debug>,-O0,-O1>)
+add_compile_options($<$<NOT:$<CONFIG:Debug>>:-O1>)
 
 add_subdirectory(driver/cuda)
 add_subdirectory(driver/icd)
