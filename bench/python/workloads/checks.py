@@ -50,7 +50,10 @@ class Check:
             answer = engine.multiples(answer, self.by, step)
         rows = engine.download(answer)
         # The sum of a group that has only nulls is zero in some libraries, and null in others.
-        rows = rows.with_columns(pl.col("^total$").fill_null(0))
+        rows = rows.with_columns(pl.col("^(total|v1)$").fill_null(0))
+        # cuDF leaves out a group that has no pair of values to correlate.
+        if "r2" in rows.columns and step == 1:
+            size = len(rows := rows.filter(pl.col("r2").is_not_nan()))
         return size, rows.sort(rows.columns)
 
     def compare(self, ours: tuple[int, pl.DataFrame], theirs: tuple[int, pl.DataFrame]) -> None:
