@@ -111,13 +111,6 @@ std::vector<column> in_one_end_type(std::vector<column> ends) {
                   fmt::join(names, " and ")));
 }
 
-std::unique_ptr<const key_table> table_for(std::span<const column> key, bool searched) {
-  return key.empty()
-             ? nullptr
-             : std::make_unique<key_table>(key, null_keys::skipped,
-                                           numbered_parts{.codes = true, .searched = searched});
-}
-
 device_column ends_on_device(const column& ends) {
   return on_device(ends.context(), readable_values(ends));
 }

@@ -3,7 +3,6 @@
 // One side of a call on intervals, from the columns that were given to what the kernels read.
 
 #include <cstddef>
-#include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -34,9 +33,6 @@ void make_comparable(std::span<column> ends);
 
 /// All in one type, in which their distances are measured, or a `usage_error`.
 std::vector<column> in_one_end_type(std::vector<column> ends);
-
-/// The codes of a key, or nothing if it has no columns.
-std::unique_ptr<const key_table> table_for(std::span<const column> key, bool searched);
 
 enum class reversed_rows : bool { skipped, refused };
 

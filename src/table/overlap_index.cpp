@@ -7,6 +7,7 @@
 #include "table/intervals.hpp"
 #include "table/key_pairs.hpp"
 #include "table/overlap_pairs.hpp"
+#include "table/times.hpp"
 
 namespace copse::detail {
 namespace {

@@ -42,12 +42,8 @@ row_windows windows_of(std::span<const column> by, const column& given, const di
   const column times = window_times(by, given, window);
   const window_span span = span_of(window, times.type(), ends);
   row_mask skipped = device_nulls(times);
-  std::optional<key_table> table;
-  if (!by.empty()) {
-    table.emplace(by, null_keys::skipped, numbered_parts{.codes = true, .searched = false});
-  }
-  const std::optional<shared_column> codes =
-      codes_without(device, table ? &*table : nullptr, skipped);
+  const std::unique_ptr table = table_for(by, false);
+  const std::optional<shared_column> codes = codes_without(device, table.get(), skipped);
   if (codes && (skipped || (table && table->present().rows()))) {
     skipped = flag_equal(device, *codes, npos);
   }

@@ -1,10 +1,8 @@
 #include "table/timeline.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "algorithms/entries.hpp"
@@ -66,10 +64,11 @@ region few_rows_in_order(const timed_codes& side) {
   if (!side.times.elements.null()) {
     key.push_back({side.times, none});
   }
-  region rows = key.empty() ? none : region::scratch(device, side.times.size, sizeof(row));
-  if (!key.empty()) {
-    few_in_order(key, rows);
+  if (key.empty()) {
+    return region(device);
   }
+  region rows = region::scratch(device, side.times.size, sizeof(row));
+  few_in_order(key, rows);
   return rows;
 }
 

@@ -75,6 +75,13 @@ column kernel_times(const column& times) {
                   most_narrow_digits, times.type().values().name()));
 }
 
+std::unique_ptr<const key_table> table_for(std::span<const column> key, bool searched) {
+  return key.empty()
+             ? nullptr
+             : std::make_unique<key_table>(key, null_keys::skipped,
+                                           numbered_parts{.codes = true, .searched = searched});
+}
+
 std::optional<shared_column> codes_without(const context& device, const key_table* table,
                                            const row_mask& skipped) {
   if (table == nullptr && !skipped) {

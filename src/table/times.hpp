@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -25,6 +26,9 @@ data_type time_type(const data_type& type);
 /// In their `time_type`, and where they lie if they have it already. Decimals that need it lose the
 /// zeros at their ends, or it is a `usage_error`.
 column kernel_times(const column& times);
+
+/// The codes of a key, or nothing if it has no columns.
+std::unique_ptr<const key_table> table_for(std::span<const column> key, bool searched);
 
 /// The table's codes, or zeros if there is none, with `npos` for the rows that are `skipped`.
 /// Nothing if they would all be zero.

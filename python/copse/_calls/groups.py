@@ -142,24 +142,19 @@ def factorize(
     return give_rows(key, groups.codes()), uniques
 
 
-class Groups(OfRows):
+class Groups(OfRows[_core.Groups]):
     """What `group_by` gives. Statistics have one element for each group."""
 
     def __init__(self, key: Key) -> None:
-        self._inner = _core.Groups.of(key.columns)
+        inner = _core.Groups.of(key.columns)
         #: Each group's key, as a tuple if a tuple was given.
-        self.keys: Answer = give_values_at(key, self._inner.firsts())
-        super().__init__(key, key.indexes)
+        self.keys: Answer = give_values_at(key, inner.firsts())
+        super().__init__(inner, key, key.indexes)
 
     @cached_property
     def codes(self) -> Answer:
         """Each row's group."""
         return give_rows(self._key, self._open.codes())
-
-    @property
-    def _open(self) -> _core.Groups:
-        self._key.context._handle  # noqa: B018
-        return self._inner
 
     def __len__(self) -> int:
         return len(self._inner)

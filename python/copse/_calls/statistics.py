@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from numbers import Real
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from .. import _core
 from .._columns.answers import Answer, give, give_unchanged
@@ -36,13 +36,23 @@ def kind_of_result(source: Source, wanted: Statistic, results: _core.Column) -> 
     return source.kind._replace(widens=True)
 
 
-class OfRows:
+Inner = TypeVar("Inner")
+
+
+class OfRows(Generic[Inner]):
     """It remembers where its rows came from, but none of their columns."""
 
-    def __init__(self, key: Key, indexes: list[Any]) -> None:
+    def __init__(self, inner: Inner, key: Key, indexes: list[Any]) -> None:
+        self._inner = inner
         self._indexes = indexes
         self._key = key
         key.sources, key.columns = [], []
+
+    @property
+    def _open(self) -> Inner:
+        """Raises if the context is closed."""
+        self._key.context._handle  # noqa: B018
+        return self._inner
 
     def _values(self, *columns: Values, picked: bool = False) -> list[Key]:
         """They are `picked` if the answer has some of them."""

@@ -13,7 +13,7 @@ from .tolerances import distance_of
 _ENDS = {**Closed.__members__, "neither": Closed.none}
 
 
-class Windows(OfRows):
+class Windows(OfRows[_core.Windows]):
     """What `rolling` gives. Each answer has one element for each row, in input order.
 
     Null values are skipped. A window without values has a sum and a count of zero, and a null for
@@ -28,13 +28,8 @@ class Windows(OfRows):
         indexes = [index for one in (own, *keys) for index in one.indexes]
         check_paired(indexes)
         columns = [column for one in keys for column in one.columns]
-        self._inner = _core.Windows.of(columns, own.only_column("times"), length, _ENDS[closed])
-        super().__init__(own, indexes)
-
-    @property
-    def _open(self) -> _core.Windows:
-        self._key.context._handle  # noqa: B018
-        return self._inner
+        inner = _core.Windows.of(columns, own.only_column("times"), length, _ENDS[closed])
+        super().__init__(inner, own, indexes)
 
     def __len__(self) -> int:
         return self._key.shape[0]
