@@ -85,6 +85,8 @@ def dtype_of(type_: str) -> np.dtype[Any]:
 
 def numbers(column: Column, dtype: np.dtype[Any] | None = None) -> NDArray[Any]:
     """Its elements, with NaN or NaT for each null; in a dtype that has neither, they are masked."""
+    if column.type.startswith("float"):
+        column = column.nulls_as_nans()
     values = column.elements()[0].view(dtype or dtype_of(column.type))
     nulls = None if column.has_sentinels else column.nulls()
     if nulls is None:
