@@ -137,8 +137,8 @@ class sorted_index<K> : public detail::general_index<sorted_index<K>, K> {
   static constexpr detail::allowed_keys allowed = detail::keys_allowed_by<K>;
 
  public:
-  /// From keys in any order. Key `i` gets row `i`, or `rows[i]`. Holds up to 2^32 - 2 entries, with
-  /// up to 2^31 - 1 distinct keys.
+  /// From keys in any order. Key `i` gets row `i`, or `rows[i]`. Holds up to 2^32 - 2 entries. A
+  /// column of strings may have up to 2^31 - 1 distinct values.
   template <detail::general_batch<K> Keys = braced,
             std::same_as<sorted_index_options> Options = sorted_index_options>
   sorted_index(const copse::context& device, Keys&& keys, Options options)
