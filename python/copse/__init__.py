@@ -1,7 +1,8 @@
 """Searches, joins and groups of columns, on a GPU or a CPU.
 
 A column is a NumPy array, a list, a pandas or Polars series, anything with Arrow's C interface, a
-tensor, or an `Array`. A tuple of columns is one key. Answers are rows: ``int64``, with -1 for none.
+tensor, or an `Array`. A tuple of columns is one key. Searches and joins give rows, which are
+positions as ``int64``, with -1 for no match. `take` fetches the values at them.
 
 >>> import copse
 >>> copse.SortedIndex([30, 10, 20]).floor([25, 5])

@@ -94,7 +94,7 @@ class Context:
 
     @property
     def device(self) -> Device:
-        """As in `devices`."""
+        """Its device, as `devices` describes it."""
         return self._device
 
     @property
@@ -109,9 +109,9 @@ class Context:
         self._handle.wait()
 
     def close(self) -> None:
-        """Refuse further calls, but for taking the values out of an `Array`.
+        """Refuse further calls. The values of an `Array` can still be copied out.
 
-        The device is released once all that was made from it has gone too.
+        The device is released once every array, table and container of this context is deleted.
         """
         self._opened = None
 

@@ -117,10 +117,12 @@ class KDTree:
 
     @property
     def mins(self) -> NDArray[np.float64]:
+        """The least coordinate on each axis."""
         return np.asarray(self.data.min(axis=0) if self.n else np.zeros(self.m))
 
     @property
     def maxes(self) -> NDArray[np.float64]:
+        """The greatest coordinate on each axis."""
         return np.asarray(self.data.max(axis=0) if self.n else np.zeros(self.m))
 
     def _index(self, p: float) -> PointIndex:

@@ -55,7 +55,7 @@ def unique(
     equal_nan : bool
         Whether all NaNs, or all NaTs, are one value.
     sorted : bool
-        Without it, the values go by first appearance, which is quicker.
+        If false, the values come in the order of first appearance, which is quicker.
     context : Context, optional
 
     Returns
@@ -153,7 +153,7 @@ class Groups(OfRows[_core.Groups]):
 
     @cached_property
     def codes(self) -> Answer:
-        """Each row's group."""
+        """For each row, the number of its group, which is that group's position in `keys`."""
         return give_rows(self._key, self._open.codes())
 
     def __len__(self) -> int:
@@ -170,42 +170,51 @@ class Groups(OfRows[_core.Groups]):
         return self._statistic(self._open.reduce, wanted, *columns, number=number)
 
     def count(self, values: Values = None) -> Answer:
-        """The number of rows, or of the values that are not null."""
+        """Each group's number of rows, or with `values`, of values that are not null."""
         if values is None:
             return give(self._key, self._open.counts())
         return self._reduce(Statistic.count, values)
 
     def sum(self, values: Values) -> Answer:
-        """Integers and ``bool`` sum in 64 bits, and decimals in 38 digits, or it is an
-        `OverflowError`. Floats and durations keep their type."""
+        """Each group's sum, which is 0 if it has no values.
+
+        Integers and ``bool`` sum in 64 bits, and decimals in 38 digits. Floats and durations keep
+        their type. An exact sum that does not fit is an `OverflowError`.
+        """
         return self._reduce(Statistic.sum, values)
 
     def min(self, values: Values) -> Answer:
-        """The least value; NaN if there is one; null for only nulls."""
+        """Each group's least value. It is NaN if any value is, and null if all are null."""
         return self._reduce(Statistic.min, values)
 
     def max(self, values: Values) -> Answer:
-        """The greatest, likewise."""
+        """Each group's greatest value. It is NaN if any value is, and null if all are null."""
         return self._reduce(Statistic.max, values)
 
     def mean(self, values: Values) -> Answer:
-        """As ``float64``, or ``float32`` for that; NaN for only nulls. Times keep their type."""
+        """Each group's mean, or NaN if it has only nulls.
+
+        It is ``float64``, except that ``float32`` and times keep their type.
+        """
         return self._reduce(Statistic.mean, values)
 
     def var(self, values: Values, ddof: int = 1) -> Answer:
-        """The variance, whose divisor is the number of values less `ddof`; NaN if that is 0."""
+        """Each group's variance, or NaN unless it has more than `ddof` values.
+
+        The divisor is the number of values minus `ddof`.
+        """
         return self._reduce(Statistic.var, values, number=number_for("ddof", ddof))
 
     def std(self, values: Values, ddof: int = 1) -> Answer:
-        """The standard deviation, which is the root of `var`."""
+        """Each group's standard deviation, which is the square root of `var`."""
         return self._reduce(Statistic.std, values, number=number_for("ddof", ddof))
 
     def median(self, values: Values) -> Answer:
-        """The middle value, or the mean of the two in the middle, in the type of `mean`."""
+        """Each group's median, in the type that `mean` gives."""
         return self._reduce(Statistic.median, values)
 
     def quantile(self, values: Values, q: float) -> Answer:
-        """Likewise at the share `q`, from 0 to 1, on the line between the two nearest values."""
+        """Each group's quantile at `q`, from 0 to 1, with linear interpolation as in NumPy."""
         return self._reduce(Statistic.quantile, values, number=number_for("q", q))
 
     def nunique(self, values: Values) -> Answer:
@@ -217,7 +226,7 @@ class Groups(OfRows[_core.Groups]):
         return self._reduce(Statistic.first, values)
 
     def last(self, values: Values) -> Answer:
-        """The last, likewise."""
+        """The last value that is not null."""
         return self._reduce(Statistic.last, values)
 
     def corr(self, values: Values, others: Values) -> Answer:
@@ -225,13 +234,14 @@ class Groups(OfRows[_core.Groups]):
         return self._reduce(Statistic.corr, values, others)
 
     def head(self, k: int, by: Values = None, descending: bool = False) -> Answer:
-        """The rows of each group's first `k`: by group, and then in order.
+        """The row numbers of the top `k` rows of each group, group by group. Pass them to `take`.
 
         Parameters
         ----------
         k : int
         by : column, or tuple of columns, optional
-            The order, which is otherwise that of the input. Rows with a null in it are left out.
+            What to sort each group by. Rows with a null in it are left out. Without it, the rows
+            keep their input order.
         descending : bool
 
         Examples

@@ -56,7 +56,9 @@ def join(
 
 
 class Joiner:
-    """The right side of `join`, prepared once for many left sides. It keeps none of its columns.
+    """The right side of `join`, prepared once for many left sides.
+
+    It copies what it needs, so you may change your columns afterwards.
 
     Parameters
     ----------
@@ -78,7 +80,7 @@ class Joiner:
         self.context, self._objects = call.context, call.objects
 
     def probe(self, left: Values, how: str = "inner") -> Answer:
-        """Give what `join` would."""
+        """Join a left side with the prepared right side, as `join` does."""
         check_choice("how", how, How.__members__)
         call = Call(self.context)
         call.objects, call.takes_objects = dict(self._objects), bool(self._objects)
@@ -173,7 +175,7 @@ class AsofJoiner:
         allow_exact_matches: bool = True,
         tolerance: Any = None,
     ) -> Answer:
-        """Give what `asof_join` would."""
+        """Give a right row for each left time, or -1. The arguments are as for `asof_join`."""
         rules = asof_rules(direction, allow_exact_matches, tolerance)
         call = Call(self.context)
         call.objects, call.takes_objects = dict(self._objects), bool(self._objects)

@@ -58,8 +58,8 @@ def overlap_join(
     Parameters
     ----------
     left_lows, left_highs : columns of numbers or times
-        With None for the high ends, the left side is points. A row with a null or a NaN meets
-        nothing, and nor does a reversed interval.
+        With None for the high ends, the left side is points. A row with a null or a NaN overlaps
+        nothing, and nor does a reversed interval, whose high end is below its low end.
     right_lows, right_highs : columns of numbers or times
         Here a reversed interval is a `ValueError`. All four may have any types that compare.
     left_by, right_by : columns, or tuples of as many columns, optional
@@ -67,7 +67,7 @@ def overlap_join(
     how : {"inner", "left", "outer", "semi", "anti"}
         As for `join`.
     half_open : bool
-        Whether intervals leave out their high end, as in BED files. An empty one meets nothing.
+        Whether intervals leave out their high end, as in BED files. An empty one overlaps nothing.
     context : Context, optional
 
     Returns
@@ -98,7 +98,7 @@ def count_overlaps(
     *,
     context: Context | None = None,
 ) -> Answer:
-    """Count the right intervals that each left row meets, without listing them.
+    """Count the right intervals that each left row overlaps, without listing them.
 
     Parameters
     ----------
@@ -133,8 +133,8 @@ def nearest_join(
 ) -> tuple[Answer, Answer]:
     """Find each left row's nearest right interval.
 
-    Of those that it meets, that is the first that `overlap_join` gives. Other ties go to the one
-    that lies before, and then to the lower row.
+    If it overlaps several, the answer is the first that `overlap_join` gives. Other ties go to the
+    interval that lies before it, and then to the lower row.
 
     Parameters
     ----------
@@ -146,9 +146,9 @@ def nearest_join(
     rows : array of int64
         A right row for each left row, or -1.
     distances : array
-        The later low end less the earlier high end, or 0 if they meet. They are ``uint64`` between
-        integers, and durations between times. Beside a -1 they are NaN or NaT, or else masked.
-        Decimals come in the kind of `left_lows`.
+        The gap between the two intervals, or 0 if they overlap. It is ``uint64`` between integers,
+        and a duration between times. Where the row is -1, it is NaN, NaT or masked. Decimals come
+        back in the library that `left_lows` came from.
 
     Examples
     --------

@@ -29,7 +29,7 @@ def searchsorted(
     Parameters
     ----------
     a : column, or tuple of columns
-        It need not be sorted; the answers are those for it in order, with nulls last.
+        It need not be sorted. The answers are positions in its sorted order, with nulls last.
     v : value, array of any shape, column, or tuple of them
     side : {"left", "right"}
         Whether to give the first suitable position, or the last.
@@ -117,7 +117,7 @@ def argsort(
     stable: bool | None = None,
     context: Context | None = None,
 ) -> Answer:
-    """Give the rows in order, as `numpy.argsort` does with ``stable=True``. Nulls come last.
+    """Give the rows that sort `a`, as `numpy.argsort` does with ``stable=True``. Nulls come last.
 
     Parameters
     ----------

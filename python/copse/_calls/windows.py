@@ -38,18 +38,21 @@ class Windows(OfRows[_core.Windows]):
         return f"<copse: the windows of {len(self):,} rows>"
 
     def count(self, values: Values = None) -> Answer:
-        """The number of rows, or of the values that are not null."""
+        """Each window's number of rows, or with `values`, of values that are not null."""
         if values is None:
             return give(self._key, self._open.reduce(_core.Request(Statistic.count)))
         return self._statistic(self._open.reduce, Statistic.count, values)
 
     def sum(self, values: Values) -> Answer:
-        """Integers and ``bool`` sum in 64 bits, and decimals in 38 digits, or it is an
-        `OverflowError`. Floats and durations keep their type."""
+        """Each window's sum, which is 0 if it has no values.
+
+        Integers and ``bool`` sum in 64 bits, and decimals in 38 digits. Floats and durations keep
+        their type. An exact sum that does not fit is an `OverflowError`.
+        """
         return self._statistic(self._open.reduce, Statistic.sum, values)
 
     def mean(self, values: Values) -> Answer:
-        """As ``float64``, or ``float32`` for that. Times keep their type."""
+        """Each window's mean, as ``float64``, except that ``float32`` and times keep their type."""
         return self._statistic(self._open.reduce, Statistic.mean, values)
 
     def min(self, values: Values) -> Answer:
@@ -61,7 +64,7 @@ class Windows(OfRows[_core.Windows]):
         return self._statistic(self._open.reduce, Statistic.max, values)
 
     def std(self, values: Values, ddof: int = 1) -> Answer:
-        """The standard deviation, whose divisor is the number of values less `ddof`."""
+        """Each window's standard deviation. The divisor is the number of values minus `ddof`."""
         number = number_for("ddof", ddof)
         return self._statistic(self._open.reduce, Statistic.std, values, number=number)
 
@@ -83,7 +86,7 @@ def rolling(
     ----------
     times : column of numbers or times
     window : number, timedelta or str
-        A number for numbers. For times a duration, such as "5m" or "1h30m".
+        Its length: a number if `times` holds numbers, or else a duration such as "5m" or "1h30m".
     by : column, or tuple of columns, optional
         The key of each row's group.
     closed : {"right", "left", "both", "none"}

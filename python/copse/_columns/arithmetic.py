@@ -83,9 +83,10 @@ class Arithmetic(OnDevice):
         return numpy_calls.apply(function, method, inputs, options)
 
     def astype(self, dtype: DTypeLike) -> Self:
-        """Convert to another type. A value beyond it is an `OverflowError`, or for floats infinite.
+        """Convert to another type. A value that does not fit is an `OverflowError`.
 
-        Floats and decimals round to the nearest, integers towards zero, and times down.
+        One that is too large for a float type becomes infinite instead. A conversion to floats or
+        decimals rounds to the nearest, one to integers towards zero, and one to times down.
 
         Parameters
         ----------
@@ -100,7 +101,7 @@ class Arithmetic(OnDevice):
         return self._like(_core.cast(self._read(), type_name(dtype)))
 
     def is_null(self) -> Self:
-        """Flag the nulls. A NaN is none.
+        """For each row, whether it is null. A NaN is not a null.
 
         Examples
         --------
@@ -110,7 +111,7 @@ class Arithmetic(OnDevice):
         return self._like(_core.is_null(self._read()))
 
     def fill_null(self, value: Values) -> Self:
-        """Put one value, or the same row of a column, in place of each null.
+        """Replace each null with `value`, which is one value or a column of the same length.
 
         Examples
         --------
@@ -142,7 +143,7 @@ class Arithmetic(OnDevice):
         return self._like(_core.floor_to(self._read(), length))
 
     def startswith(self, prefix: Values) -> Self:
-        """Flag the strings that start with one prefix, or with the same row of a column.
+        """For each string, whether it starts with `prefix`, which is one string or a column.
 
         Examples
         --------
@@ -167,7 +168,7 @@ class Arithmetic(OnDevice):
         return np.full((1,) * len(self._shape), result) if options.get("keepdims") else result
 
     def sum(self, **numpy_options: Any) -> Any:
-        """Add its values, without the nulls. A sum beyond its type is an `OverflowError`.
+        """Add its values, without the nulls. A sum that does not fit is an `OverflowError`.
 
         Examples
         --------
@@ -197,7 +198,7 @@ class Arithmetic(OnDevice):
         return self._summary("all", numpy_options, lambda values: np.bool_(_core.all_true(values)))
 
     def cumsum(self, **numpy_options: Any) -> Any:
-        """For each row, the sum up to and with it. A null adds nothing, and stays a null.
+        """The running sum, including each row's own value. A null adds nothing, and stays a null.
 
         Examples
         --------

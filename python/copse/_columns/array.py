@@ -52,10 +52,10 @@ def _bytes_in(state: Any) -> int:
 class Array(Arithmetic, OpenedOnUse):
     """A copy of a column, on the device.
 
-    A call whose first column is an `Array` or a CUDA tensor gives its answers as `Array`, so a
-    chain of calls does not cross the bus. `numpy.asarray` copies one back; `torch.from_dlpack` and
-    `cupy.from_dlpack` take it where it lies. Kernels of a `Program` may change it, and no other
-    `Array` then sees that.
+    If a call's queries, left side or keys are an `Array` or a CUDA tensor, it gives its answers as
+    `Array`, so a chain of calls stays on the device. `numpy.asarray` copies one to the host, and
+    `torch.from_dlpack` and `cupy.from_dlpack` take it without a copy. A kernel of a `Program` may
+    write to it, which never changes any other `Array`.
 
     Its operators and methods compute on the device, with another `Array`, a host column or one
     value. Result types are NumPy's, a null gives a null, and an overflow is an error.
@@ -175,16 +175,17 @@ class Array(Arithmetic, OpenedOnUse):
 
     @property
     def context(self) -> Context:
+        """The `Context` on whose device it lies."""
         return self._context
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        """That of its values in NumPy."""
+        """The nearest NumPy dtype. It is ``object`` for decimals, and has no time zone."""
         return numpy_arrays.dtype_of(self._column.type)
 
     @property
     def shape(self) -> tuple[int, ...]:
-        """One length, but for the answers to a tensor of another shape."""
+        """``(length,)``, or more dimensions for an answer such as that of `PointIndex.nearest`."""
         return self._shape
 
     def __len__(self) -> int:

@@ -45,6 +45,7 @@ class Container(OpenedOnUse, Generic[Inner]):
 
     @property
     def context(self) -> Context:
+        """The `Context` on whose device it lies."""
         return self._context
 
     @property
@@ -60,10 +61,11 @@ class Container(OpenedOnUse, Generic[Inner]):
         return self.size()
 
     def empty(self) -> bool:
+        """Whether it has no entries."""
         return self.size() == 0
 
     def bytes(self) -> int:
-        """The device memory held."""
+        """The number of bytes of device memory that it holds."""
         return self._open.bytes()
 
     def verify(self) -> None:

@@ -18,10 +18,10 @@ from .container import Container
 
 
 class Dictionary(Container[_core.Dictionary]):
-    """Numbers keys from 0 on, by first appearance. Codes never change.
+    """Gives each distinct key a code, from 0, in order of first appearance. Codes never change.
 
-    A key has up to 16 columns of any types, strings included. The first `insert` fixes them, and
-    if no context is given, chooses that as any other call does.
+    A key has up to 16 columns of any types, strings included. The first `insert` fixes the types.
+    If no context is given, it also chooses the context, as any other call does.
 
     Parameters
     ----------
@@ -126,6 +126,6 @@ class Dictionary(Container[_core.Dictionary]):
         return arrays[0] if len(arrays) == 1 else tuple(arrays)
 
     def reserve(self, keys: int) -> None:
-        """Make room for this many keys, but for the bytes of their strings."""
+        """Make room for this many keys. This reserves no room for the characters of strings."""
         self._open.reserve(count_of(keys, "keys"))
         self._reserved = keys

@@ -62,11 +62,11 @@ class _Index(Searchable):
         self._inner = _core.Index.of_keys(self._layout, columns[0], rows)
 
     def find(self, keys: Values) -> Answer:
-        """For each key, the row of the first equal one, or -1."""
+        """For each query, the row of the first key that equals it, or -1."""
         return self._ask(Query.find, keys)
 
     def contains(self, keys: Values) -> Answer:
-        """For each key, whether an equal one is present."""
+        """For each query, whether the index has a key that equals it."""
         return self._ask(Query.contains, keys)
 
     def __contains__(self, key: Values) -> bool:
@@ -81,7 +81,7 @@ class _Index(Searchable):
         )
 
     def device_entries(self) -> tuple[Answer, Array]:
-        """The same, as `Array`."""
+        """The keys and rows that `entries` gives, but on the device, as `Array`."""
         *columns, rows = self._open.entries()
         keys = tuple(Array._of(self._context, column) for column in columns)
         wide = _core.positions(rows, _core.Place(True, None))
@@ -90,11 +90,17 @@ class _Index(Searchable):
 
 class _OrderedIndex(_Index):
     def floor(self, keys: Values) -> Answer:
-        """For each key, the row of the last one that is not greater, or -1."""
+        """For each query, the row of the greatest ``key <= query``, or -1.
+
+        Of equal keys, it takes the last.
+        """
         return self._ask(Query.floor, keys)
 
     def ceiling(self, keys: Values) -> Answer:
-        """For each key, the row of the first one that is not less, or -1."""
+        """For each query, the row of the least ``key >= query``, or -1.
+
+        Of equal keys, it takes the first.
+        """
         return self._ask(Query.ceiling, keys)
 
     def count_range(self, lows: Values, highs: Values) -> Answer:
@@ -116,11 +122,11 @@ class _EditableIndex(_Index):
         return added if key.shape else bool(added)
 
     def insert(self, keys: Values, rows: Values) -> int:
-        """Add the keys that are absent, and give their number."""
+        """Add the keys that are absent, each with its row, and give how many were added."""
         return self._store(Edit.insert, keys, rows)
 
     def insert_or_assign(self, keys: Values, rows: Values) -> int:
-        """The same, but a key that is present gets its new row."""
+        """As `insert`, but a key that is already present gets the new row."""
         return self._store(Edit.insert_or_assign, keys, rows)
 
     def erase(self, keys: Values) -> int:
@@ -129,7 +135,7 @@ class _EditableIndex(_Index):
 
 
 class SortedIndex(_OrderedIndex):
-    """The fastest ordered search, over keys that do not change. Equal keys all stay.
+    """The fastest ordered index, for keys that do not change. Duplicates are kept.
 
     Parameters
     ----------
@@ -138,9 +144,9 @@ class SortedIndex(_OrderedIndex):
         categories, and a tuple by its first column, then by its second, and so on. A row with a
         null is left out.
     rows : column of integers, optional
-        What each key stands for, from 0 to 2^32 - 2. By default, its position.
+        The number that searches give for each key, from 0 to 2^32 - 2. By default, its position.
     compact : bool
-        Whether to give up speed for memory.
+        Whether to use less memory, at the cost of slower searches.
     context : Context, optional
 
     Examples
@@ -188,19 +194,22 @@ class SortedIndex(_OrderedIndex):
         super().__setstate__(state)
 
     def lower_bound(self, keys: Values) -> Answer:
-        """For each key, the number of those that are less; -1 for a null."""
+        """For each query, the number of keys that are less than it; -1 for a null."""
         return self._ask(Query.lower_bound, keys)
 
     def upper_bound(self, keys: Values) -> Answer:
-        """For each key, the number of those that are not greater; -1 for a null."""
+        """For each query, the number of keys that are less than or equal to it; -1 for a null."""
         return self._ask(Query.upper_bound, keys)
 
     def count(self, keys: Values) -> Answer:
-        """For each key, the number of equal ones."""
+        """For each query, the number of keys that equal it."""
         return self._ask(Query.count_equal, keys)
 
     def find_all(self, keys: Values) -> tuple[Answer, Answer]:
-        """The rows of all equal keys, in input order, as `range` gives them."""
+        """For each query, the rows of all keys that equal it, as ``(offsets, rows)``.
+
+        Query ``i`` has ``rows[offsets[i]:offsets[i + 1]]``, in input order.
+        """
         return self._list(self._inner.list_equal, self._read(keys))
 
     def count_prefix(self, prefixes: Values) -> Answer:
@@ -231,7 +240,7 @@ class SortedIndex(_OrderedIndex):
 
 
 class HashTable(_EditableIndex):
-    """The fastest exact search, with edits. Of equal keys, the first stays.
+    """The fastest index for exact matches, which you can edit. Of equal keys, it keeps the first.
 
     Parameters
     ----------
@@ -258,7 +267,7 @@ class HashTable(_EditableIndex):
 
 
 class BTree(_OrderedIndex, _EditableIndex):
-    """An ordered search, with edits. Of equal keys, the first stays.
+    """An ordered index that you can edit. Only the first of equal keys is kept.
 
     Parameters
     ----------
@@ -278,7 +287,7 @@ class BTree(_OrderedIndex, _EditableIndex):
 
 
 class BST(_OrderedIndex, _EditableIndex):
-    """A binary tree with the calls of `BTree`, which is quicker at large batches.
+    """A binary search tree with the methods of `BTree`. For large batches, `BTree` is quicker.
 
     Parameters
     ----------

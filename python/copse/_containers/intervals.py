@@ -13,7 +13,9 @@ _HALF_OPEN = (Saved.half_open_intervals, Saved.half_open_column_intervals)
 
 
 class IntervalIndex(Searchable):
-    """Intervals that do not change, and may nest, overlap and repeat. A row is a position.
+    """An index of intervals, for finding overlaps. They may nest, overlap and repeat.
+
+    It cannot be edited. Searches give rows, which are positions in `lows` and `highs`.
 
     Parameters
     ----------
@@ -63,18 +65,18 @@ class IntervalIndex(Searchable):
         return "half-open intervals" if self._inner.half_open else "intervals"
 
     def count_overlaps(self, lows: Values, highs: Values) -> Answer:
-        """For each query, the number of intervals that meet it. A reversed one meets none."""
+        """For each query, the number of intervals that overlap it; 0 if ``high < low``."""
         return self._answer(Query.count_range, self._read_bounds(lows, highs))
 
     def overlaps(self, lows: Values, highs: Values) -> tuple[Answer, Answer]:
-        """The rows of the intervals that meet each query, as ``(offsets, rows)``.
+        """The rows of the intervals that overlap each query, as ``(offsets, rows)``.
 
         Query ``i`` has ``rows[offsets[i]:offsets[i + 1]]``, by low end and then by row.
         """
         return self._list(self._inner.list, self._read_bounds(lows, highs))
 
     def innermost(self, points: Values) -> Answer:
-        """Of the intervals that hold each point, the one that starts last, or -1.
+        """For each point, the row of the interval that contains it and starts last, or -1.
 
         Ties go to the one that ends first, and then to the lowest row.
         """

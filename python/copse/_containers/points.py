@@ -46,11 +46,11 @@ def _periods(period: Any) -> list[float]:
 
 
 class PointIndex(Container[_core.Points]):
-    """Points that do not change, for exact searches by distance. A row is a position.
+    """A k-d tree, for exact searches for the nearest neighbours, or in a radius or a box.
 
-    Answers are those of comparing every point, and have the same bits on every device. Queries are
-    given as the points are, or as one point. A query with a NaN, an infinity or a null meets
-    nothing.
+    It cannot be edited. Searches give rows, which are positions in `points`. They equal those of a
+    brute-force search, and distances have the same bits on every device. Queries take the same
+    forms as `points`, or are one point. A query with a NaN, an infinity or a null finds nothing.
 
     Parameters
     ----------
@@ -58,9 +58,9 @@ class PointIndex(Container[_core.Points]):
         D is from 1 to 16. ``float16`` and ``float32`` give ``float32``, and other numbers
         ``float64``.
     metric : {"euclidean", "manhattan", "chebyshev", "great_circle"}
-        The last takes latitudes and longitudes in degrees, and gives metres.
+        ``"great_circle"`` takes latitudes and longitudes in degrees, and gives metres.
     period : float or sequence of D floats, optional
-        The length at which the axes wrap. An axis with an infinite one does not.
+        The length at which the axes wrap around. Give infinity for an axis that does not wrap.
     context : Context, optional
 
     Examples
@@ -115,20 +115,22 @@ class PointIndex(Container[_core.Points]):
 
     @property
     def dimensions(self) -> int:
+        """The number of coordinates of each point."""
         return self._open.width
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        """That of its coordinates and distances."""
+        """The dtype of its coordinates and distances."""
         return np.dtype(self._open.types[0])
 
     @property
     def metric(self) -> str:
+        """The name of its metric."""
         return _core.metric_names[self._open.metric]
 
     @property
     def period(self) -> tuple[float, ...] | None:
-        """One for each axis, if any wraps."""
+        """The period of each axis, or None if no axis wraps."""
         return tuple(self._open.period) or None
 
     def _own_key(self) -> Key:
@@ -219,8 +221,8 @@ class PointIndex(Container[_core.Points]):
     def within(self, queries: Values, radius: Values) -> tuple[Answer, Answer]:
         """For each query, the rows of the points up to `radius` away, as ``(offsets, rows)``.
 
-        Query ``i`` has ``rows[offsets[i]:offsets[i + 1]]``, in order. `radius` is one number, or
-        one for each query.
+        Query ``i`` has ``rows[offsets[i]:offsets[i + 1]]``, sorted by row and not by distance.
+        `radius` is one number, or one for each query.
 
         Examples
         --------
@@ -251,8 +253,8 @@ class PointIndex(Container[_core.Points]):
     def in_box(self, lows: Values, highs: Values) -> tuple[Answer, Answer]:
         """As `within`, for closed boxes with these corners, which may be infinite.
 
-        A reversed box meets nothing. On an axis that wraps, a box may run past the end, as from
-        170 to 190 degrees east.
+        A box with a low above its high is empty. On an axis that wraps, a box may run past the
+        end, as from 170 to 190 degrees east.
 
         Examples
         --------

@@ -71,8 +71,8 @@ def aggregate(
 ) -> Any:
     """Compute statistics for each group of rows that have the same key.
 
-    Null keys form a group, and null values are skipped. A group with too few values gets a null,
-    and a sum of zero.
+    Null keys form a group, and null values are skipped. A group without values gets a sum and a
+    count of 0, and a null for the other statistics.
 
     Parameters
     ----------

@@ -81,26 +81,27 @@ def merge(
     validate: str | None = None,
     context: Context | None = None,
 ) -> Any:
-    """Join two tables on equal keys, as `pandas.merge` does, in the order of `join`.
+    """Join two tables on equal keys, as `pandas.merge` does. Rows are ordered as by `join`.
 
     Null keys match each other in pandas' tables, but not in a `Table` or in those of Polars and
     Arrow.
 
     Parameters
     ----------
-    left, right : two of pandas.DataFrame, polars.DataFrame or pyarrow.Table, or a Table and any
-        A named series is a table of one column.
+    left, right : pandas.DataFrame, polars.DataFrame, pyarrow.Table or Table
+        Both must be of one library, unless one is a `Table`. A named series is a table of one
+        column.
     how : {"inner", "left", "right", "outer", "full", "cross", "semi", "anti"}
-        A right join goes by right row. ``"semi"`` and ``"anti"`` give only the left's columns,
-        and pandas' ``"left_anti"`` and ``"right_anti"`` those of both.
+        A right join keeps the order of the right rows. ``"semi"`` and ``"anti"`` give only the
+        left's columns. pandas' ``"left_anti"`` and ``"right_anti"`` work too, and give both sides'.
     on, left_on, right_on : name or array, or a list of them, optional
         The key's columns or levels in both tables, or in each. By default, all shared columns.
     suffixes : pair of str
-        For other columns that both have.
+        Added to the names of the other columns that both tables have.
     left_index, right_index : bool
         Whether pandas' index is that table's key.
     sort : bool
-        Whether the rows go by key, with nulls last.
+        Whether to sort the rows by key, with nulls last.
     indicator : bool or str
         Adds a column ``"_merge"``, or one of this name, that tells which sides each row has.
     validate : {"1:1", "1:m", "m:1", "m:m"}, optional
@@ -177,7 +178,8 @@ def merge_asof(
 
     Parameters
     ----------
-    left, right : two of pandas.DataFrame, polars.DataFrame or pyarrow.Table, or a Table and any
+    left, right : pandas.DataFrame, polars.DataFrame, pyarrow.Table or Table
+        Both must be of one library, unless one is a `Table`.
     on, left_on, right_on : name, optional
         The column of times in both tables, or in each. It may be a level of pandas' index.
     left_index, right_index : bool

@@ -100,7 +100,7 @@ class Table(OpenedOnUse):
     """Named columns of one length, on the device. It never changes.
 
     ``table["a"]`` is a column, as an `Array`, and ``table[["a", "b"]]`` a table of those. A slice,
-    a mask or a column of rows selects rows, as in an `Array`, and ``table[i]`` is a dict of one.
+    a mask or a column of row numbers selects rows, and ``table[i]`` is one row, as a dict.
 
     Parameters
     ----------
@@ -176,11 +176,12 @@ class Table(OpenedOnUse):
 
     @property
     def context(self) -> Context:
+        """The `Context` on whose device it lies."""
         return self._context
 
     @property
     def columns(self) -> list[str]:
-        """Their names."""
+        """The names of its columns, in order."""
         return self._inner.names
 
     def __len__(self) -> int:
@@ -217,7 +218,7 @@ class Table(OpenedOnUse):
         raise WrongTypeError("a Table never changes; write table = table.assign(name=values)")
 
     def assign(self, /, **columns: Values) -> "Table":
-        """Give a table with these columns too. Each takes the place of one with its name.
+        """Give a new table with these columns added. A column of the same name is replaced.
 
         Parameters
         ----------
