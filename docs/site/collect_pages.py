@@ -41,15 +41,16 @@ def without_links_to_folders(page: Path) -> str:
     )
 
 
-def write_reference(page: Path, title: str, pages: dict[str, str]) -> None:
-    """Writes the pages into a folder beside `page`, which lists them."""
+def write_reference(page: Path, title: str, pages: dict[str, str], table: str = "") -> None:
+    """Writes the pages into a folder beside `page`, which gets the table, or else lists them."""
     folder = page.with_suffix("")
     for name, text in pages.items():
         path = folder / f"{name}.md"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
-    listed = toctree((f"{folder.name}/{name}" for name in pages), ":titlesonly:")
-    page.write_text(f"{page.read_text()}\n## {title}\n{listed}")
+    options = [":titlesonly:", ":hidden:"] if table else [":titlesonly:"]
+    listed = toctree((f"{folder.name}/{name}" for name in pages), *options)
+    page.write_text(f"{page.read_text()}\n## {title}\n{table}{listed}")
 
 
 def main(xml: Path, target: Path) -> None:
@@ -63,8 +64,8 @@ def main(xml: Path, target: Path) -> None:
     readme = (ROOT / "README.md").read_text()
     (target / "index.md").write_text(readme + contents(readme))
     write_reference(target / "docs/python-api.md", "Names", python_reference.pages())
-    headers = cpp_reference.pages(xml, ROOT / "include")
-    write_reference(target / "docs/cpp-api.md", "Headers", headers)
+    headers, table = cpp_reference.pages_and_table(xml, ROOT / "include")
+    write_reference(target / "docs/cpp-api.md", "Headers", headers, table)
 
 
 if __name__ == "__main__":

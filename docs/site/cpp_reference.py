@@ -7,6 +7,7 @@ name. So a class is shown with the members that it inherits from there, a functi
 
 import re
 import textwrap
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree.ElementTree import Element, parse
@@ -211,18 +212,38 @@ def preface(header: Path) -> str:
     return re.sub(r"(?m)(^  .*\n)+", lambda rows: f"```text\n{textwrap.dedent(rows[0])}```\n", text)
 
 
-def pages(xml: Path, include: Path) -> dict[str, str]:
+def with_links_to_headers(text: str, pages: Collection[str]) -> str:
+    """Comments name a header as <copse/index.hpp> or as reduce.hpp."""
+
+    def link(named: re.Match[str]) -> str:
+        page = named[1] or named[2]
+        return f"[{page}.hpp](/docs/cpp-api/{page}.md)" if page in pages else named[0]
+
+    return re.sub(r"\\<copse/([\w/]+)\.hpp>|(?<=[^#] )(\w+)\.hpp\b", link, text)
+
+
+def names_of(entries: list[Entry]) -> str:
+    names = ("operators" if one.name.startswith("operator") else f"`{one.name}`" for one in entries)
+    return ", ".join(dict.fromkeys(names))
+
+
+def pages_and_table(xml: Path, include: Path) -> tuple[dict[str, str], str]:
+    """The pages by name, and a table of the names that each one declares."""
     headers = Headers(xml)
     texts: dict[str, str] = {}
+    declared: dict[str, list[Entry]] = {}
     for namespace in headers.namespaces:
         for header, entries in headers.entries(namespace).items():
-            texts[header] = texts.get(header, "") + (
+            page = header.removeprefix("copse/").removesuffix(".hpp")
+            declared.setdefault(page, []).extend(entries)
+            texts[page] = texts.get(page, f"# {page}.hpp\n\n") + (
                 f"`#include <{header}>`, in the namespace `{namespace}`.\n\n"
                 f"{preface(include / header)}\n```{{cpp:namespace}} {namespace}\n```\n\n"
                 + PRIVATE.sub("", markdown_of(entries))
             )
     for path in include.glob("copse/*.hpp"):
-        if "\nnamespace copse {" in path.read_text() and f"copse/{path.name}" not in texts:
+        if "\nnamespace copse {" in path.read_text() and path.stem not in texts:
             raise RuntimeError(f"Doxygen found no public name in {path}")
-    names = {header: header.removeprefix("copse/").removesuffix(".hpp") for header in sorted(texts)}
-    return {name: f"# {name}.hpp\n\n{texts[header]}" for header, name in names.items()}
+    pages = {page: with_links_to_headers(texts[page], texts) for page in sorted(texts)}
+    rows = (f"| [{page}.hpp](cpp-api/{page}.md) | {names_of(declared[page])} |\n" for page in pages)
+    return pages, "\n| header | declares |\n|---|---|\n" + "".join(rows)
