@@ -36,10 +36,13 @@ target_link_libraries(copse-tests PRIVATE copse-test-harness)
 # For scripts/compile-kernels.
 set(saving_sources COPSE_TEST_SOURCES=${CMAKE_CURRENT_BINARY_DIR}/kernel-sources)
 
+set(COPSE_TEST_INDEX_FILES ".*" CACHE STRING "A pattern for the files of tests/index/ to build")
+mark_as_advanced(COPSE_TEST_INDEX_FILES)
+
 foreach(folder runtime memory launch types column interop algorithms io index table reliability driver)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  if(NOT sources)
-    continue()
+  if(folder STREQUAL index)
+    list(FILTER sources INCLUDE REGEX "/(${COPSE_TEST_INDEX_FILES})_test\\.cpp$")
   endif()
   add_library(copse-${folder}-cases OBJECT ${sources})
   target_link_libraries(copse-${folder}-cases PRIVATE copse-test-harness)
