@@ -141,16 +141,17 @@ bool has_sentinels(held self) {
          std::ranges::none_of(data->chunks(), std::identity(), &host_chunk::nulls);
 }
 
-/// For floats on the device, which fills them in much quicker than NumPy. Any other column is
-/// itself.
-column nulls_as_nans(const column& values) {
-  const type_id id = values.type().id();
-  if (!values.on_device() || (id != type_id::float32 && id != type_id::float64)) {
-    return values;
+/// With these bits for each null, if it is on the device, which fills them in much quicker than
+/// NumPy. A column on the host is itself. The result is only good for its elements.
+guarded_column filled_on_device(held self, std::uint64_t bits) {
+  const column& values = self.inner;
+  if (!state_of(values).on_device.nulls) {
+    return self;
   }
-  const auto [numbers, nulls] = readable_parts(values);
-  const std::uint64_t nan = id == type_id::float32 ? 0x7FC00000 : 0x7FF8000000000000;
-  return nulls ? column_like(values, {filled(values.context(), numbers, nulls, nan)}) : values;
+  return guarded_call(self.owner, [&] {
+    const auto [numbers, nulls] = readable_parts(values);
+    return column_like(values, {filled(values.context(), numbers, nulls, bits)});
+  });
 }
 
 /// In place, since a kernel may have written any byte for a true.
@@ -246,7 +247,7 @@ void bind_columns(nb::module_& core) {
       .def("decoded", transforming(decoded))
       .def("with_distinct_categories", transforming(with_distinct_categories))
       .def("nans_as_nulls", transforming(nans_as_nulls))
-      .def("nulls_as_nans", transforming(nulls_as_nans))
+      .def("filled_on_device", filled_on_device)
       .def("settle_flags", settle_flags)
       .def("to_device", transforming(std::mem_fn(&column::to_device)))
       .def("copy", transforming([](const column& values) {

@@ -83,16 +83,22 @@ def dtype_of(type_: str) -> np.dtype[Any]:
     return np.dtype(type_ if is_numpys else object)
 
 
+def filled(column: Column, dtype: np.dtype[Any], missing: float | str) -> NDArray[Any]:
+    """Its elements, with `missing` for each null."""
+    column = column.filled_on_device(int.from_bytes(np.array(missing, dtype).tobytes(), "little"))
+    values = column.elements()[0].view(dtype)
+    nulls = None if column.has_sentinels else column.nulls()
+    if nulls is not None:
+        values[nulls] = missing
+    return values
+
+
 def numbers(column: Column, dtype: np.dtype[Any] | None = None) -> NDArray[Any]:
     """Its elements, with NaN or NaT for each null; in a dtype that has neither, they are masked."""
-    if column.type.startswith("float"):
-        column = column.nulls_as_nans()
-    values = column.elements()[0].view(dtype or dtype_of(column.type))
-    nulls = None if column.has_sentinels else column.nulls()
-    if nulls is None:
-        return values
-    values[nulls] = _MISSING.get(values.dtype.kind, 0)
-    return values if values.dtype.kind in _MISSING else np.ma.MaskedArray(values, nulls)
+    dtype = dtype or dtype_of(column.type)
+    values = filled(column, dtype, _MISSING.get(dtype.kind, 0))
+    nulls = None if dtype.kind in _MISSING or column.has_sentinels else column.nulls()
+    return values if nulls is None else np.ma.MaskedArray(values, nulls)
 
 
 def write(column: Column, kind: Kind) -> NDArray[Any]:

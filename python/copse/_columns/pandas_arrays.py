@@ -25,7 +25,7 @@ def write(column: Column, kind: Kind) -> Any:
     if isinstance(dtype, pd.CategoricalDtype):
         if column.categories is None:
             return write(column, kind._replace(dtype=dtype.categories.dtype))
-        codes = np.ma.filled(numpy_arrays.numbers(column, np.dtype(np.int32)), -1)
+        codes = numpy_arrays.filled(column, np.dtype(np.int32), -1)
         return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
     if isinstance(dtype, pd.ArrowDtype) or str(getattr(dtype, "storage", "")).startswith("pyarrow"):
         arrow_kind = kind._replace(dtype=getattr(dtype, "pyarrow_dtype", None))
