@@ -32,7 +32,7 @@ int point_search(cli::command_line& line) {
   std::uint32_t seed = 1;
   line.option("--points", point_count, "Points in the tree", 0, 1U << 31U);
   line.option("--queries", query_count, "Points to search from", 0, 1U << 31U);
-  line.option("-k", k, "Neighbours of each query", 1, copse::max_neighbours);
+  line.option("-k", k, "Neighbours of each query", 1, 1024);
   line.option("--compared", check_count, "Queries to compare with every point on the CPU");
   line.option("--seed", seed, "Seed of the random points");
   line.parse();

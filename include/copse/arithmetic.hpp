@@ -77,17 +77,18 @@ COPSE_COLUMN_OPERATOR(operator>=, relation::greater_equal)
 [[nodiscard]] column cast(const column& values, const data_type& type);
 
 /// `chosen` where the mask is true, `other` where it is false, and a null where it is null; in the
-/// type that they have in common.
-[[nodiscard]] column if_else(const column& mask, const operand& chosen, const operand& other);
+/// type that they have in common. Each is a column or a `constant`, as a filler and a prefix are.
+[[nodiscard]] column if_else(const column& mask, const detail::operand& chosen,
+                             const detail::operand& other);
 /// With `filler` in place of each null, likewise.
-[[nodiscard]] column fill_null(const column& values, const operand& filler);
+[[nodiscard]] column fill_null(const column& values, const detail::operand& filler);
 
 /// Each time, rounded down to a multiple of a positive duration from the start of 1970. For times
 /// with a zone other than UTC, that must divide 15 minutes, which divide every zone's offset.
 [[nodiscard]] column floor_to(const column& times, const constant& duration);
 
 /// Whether each string starts with the prefix.
-[[nodiscard]] column starts_with(const column& text, const operand& prefix);
+[[nodiscard]] column starts_with(const column& text, const detail::operand& prefix);
 
 /// Whether any number, or every one, is other than zero. They skip nulls, and block.
 [[nodiscard]] bool any_true(const column& values);

@@ -69,7 +69,10 @@ class constant {
   detail::single_value inner_;
 };
 
-/// Where either will do.
+namespace detail {
+
 using operand = std::variant<column, constant>;
+
+}  // namespace detail
 
 }  // namespace copse

@@ -10,8 +10,12 @@
 
 #include <copse/detail/internals.hpp>
 #include <copse/detail/type_name.hpp>
+#include <copse/key.hpp>
 
 namespace copse {
+
+/// A signed integer of 128 bits, as its high and its low half. Long decimals are made of these.
+using wide_integer = pair<std::int64_t, std::uint64_t>;
 
 enum class type_id : std::uint8_t {
   /// Of a column that has only nulls. It compares with every type.

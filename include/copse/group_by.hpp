@@ -116,29 +116,36 @@ template <detail::either_key Key>
   return detail::internals::make<groups>(std::span(columns));
 }
 
+namespace detail {
+
+struct named_statistic {
+  std::string name;
+  statistic wanted;
+  std::optional<std::string> source{};
+  std::optional<double> number{};
+  std::optional<std::string> other{};
+};
+
+}  // namespace detail
+
 /// One column of the result of `aggregate`.
-struct aggregation {
+class aggregation {
+ public:
   /// `{"total", "price", statistic::sum}`
   aggregation(std::string result, std::string values, statistic operation)
-      : name(std::move(result)), source(std::move(values)), wanted(operation) {}
+      : inner_{std::move(result), operation, std::move(values)} {}
   /// `{"rows", statistic::count}`
-  aggregation(std::string result, statistic operation)
-      : name(std::move(result)), wanted(operation) {}
+  aggregation(std::string result, statistic operation) : inner_{std::move(result), operation} {}
   /// `{"p90", "price", statistic::quantile, 0.9}`, or the `ddof` of a variance.
   aggregation(std::string result, std::string values, statistic operation, double argument)
-      : name(std::move(result)), source(std::move(values)), wanted(operation), number(argument) {}
+      : inner_{std::move(result), operation, std::move(values), argument} {}
   /// `{"r", "price", statistic::corr, "quantity"}`
   aggregation(std::string result, std::string values, statistic operation, std::string others)
-      : name(std::move(result)),
-        source(std::move(values)),
-        wanted(operation),
-        other(std::move(others)) {}
+      : inner_{std::move(result), operation, std::move(values), std::nullopt, std::move(others)} {}
 
-  std::string name;
-  std::optional<std::string> source;
-  statistic wanted;
-  std::optional<double> number;
-  std::optional<std::string> other;
+ private:
+  friend detail::internals;
+  detail::named_statistic inner_;
 };
 
 /// A table on the device with a row for each group: its keys, and then each aggregation. Without

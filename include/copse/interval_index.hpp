@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include <copse/general_index.hpp>
+#include <copse/detail/general_index.hpp>
 #include <copse/index.hpp>
 
 namespace copse {

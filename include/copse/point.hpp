@@ -12,9 +12,6 @@
 
 namespace copse {
 
-inline constexpr std::size_t max_dimensions = 16;
-inline constexpr std::size_t max_neighbours = 1024;
-
 template <class T, std::size_t D>
 using point = std::array<T, D>;
 
@@ -49,6 +46,9 @@ struct neighbour_list {
 };
 
 namespace detail {
+
+inline constexpr std::size_t max_dimensions = 16;
+inline constexpr std::size_t max_neighbours = 1024;
 
 template <class T, std::size_t D>
 concept point_shape =

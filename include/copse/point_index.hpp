@@ -96,7 +96,7 @@ class point_index {
   /// For each query, its `k` nearest points up to `max_distance`. `k` is from 1 to 1,024.
   [[nodiscard]] neighbour_list<T> nearest(const point_type& query, std::size_t k = 1,
                                           double max_distance = unlimited) const {
-    neighbour_list<T> found{std::vector<row>(k <= max_neighbours ? k : 0), {}};
+    neighbour_list<T> found{std::vector<row>(k <= detail::max_neighbours ? k : 0), {}};
     found.distances.resize(found.rows.size());
     inner_.nearest_one(query.data(), k, max_distance, found.rows.data(), found.distances.data());
     return found;

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <copse/general_index.hpp>
+#include <copse/detail/general_index.hpp>
 #include <copse/index.hpp>
 
 namespace copse {

@@ -43,8 +43,7 @@ class table {
   [[nodiscard]] bool empty() const noexcept { return size() == 0; }
 
   [[nodiscard]] bool contains(std::string_view name) const;
-  /// A column's place among `names()`. Here and below, a missing name is a `name_error`.
-  [[nodiscard]] std::size_t position_of(std::string_view name) const;
+  /// Here and below, a missing name is a `name_error`.
   [[nodiscard]] const column& operator[](std::string_view name) const;
 
   /// Only these columns, in this order.
@@ -76,6 +75,9 @@ class table {
 
  private:
   struct state;
+
+  [[nodiscard]] std::size_t position_of(std::string_view name) const;
+
   std::shared_ptr<const state> inner_;
 };
 

@@ -76,8 +76,9 @@ void bind_times(nb::module_& core) {
       .def("__init__", [](distance* self, std::uint64_t whole, double more, const std::string& unit,
                           int scale) {
         new (self) distance(static_cast<long double>(whole) + more);
-        self->unit = unit.empty() ? std::nullopt : std::optional(type_named(unit).unit());
-        self->scale = scale;
+        measure& made = internals::of(*self);
+        made.unit = unit.empty() ? std::nullopt : std::optional(type_named(unit).unit());
+        made.scale = scale;
       });
   nb::class_<asof_rules>(core, "AsofRules")
       .def(

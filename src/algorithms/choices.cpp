@@ -107,7 +107,7 @@ class row_choice {
 }  // namespace
 }  // namespace detail
 
-column if_else(const column& mask, const operand& chosen, const operand& other) {
+column if_else(const column& mask, const detail::operand& chosen, const detail::operand& other) {
   using namespace detail;
   const operand given = mask;
   const row_steps rows = row_steps::of({&given, &chosen, &other});
@@ -117,7 +117,7 @@ column if_else(const column& mask, const operand& chosen, const operand& other) 
   return column_like(results, {values, rows.united(nulls, unknown)});
 }
 
-column fill_null(const column& values, const operand& filler) {
+column fill_null(const column& values, const detail::operand& filler) {
   using namespace detail;
   const operand given = values.to_device();
   const row_steps rows = row_steps::of({&given, &filler});

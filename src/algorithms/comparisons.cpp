@@ -212,7 +212,7 @@ std::optional<row> code_of_value(const column& values, const constant& value) {
 
 }  // namespace detail
 
-column starts_with(const column& text, const operand& prefix) {
+column starts_with(const column& text, const detail::operand& prefix) {
   using namespace detail;
   const operand given = text;
   const row_steps rows = row_steps::of({&given, &prefix});

@@ -43,7 +43,7 @@ shared_column asof_index::probe(std::span<const column> key, const column& times
   const context& device = times_.context();
   check_columns(device, {&times, 1});
   check_times(key, times, "left times");
-  if (options.tolerance && !(options.tolerance->count >= 0)) {
+  if (options.tolerance && !(internals::of(*options.tolerance).count >= 0)) {
     throw usage_error("the tolerance is negative or NaN; give a distance, or none for any");
   }
   if (key.empty() != !table_) {

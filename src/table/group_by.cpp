@@ -68,7 +68,8 @@ table aggregate(const table& rows, const std::vector<std::string>& by,
   std::vector<std::string> names = by;
   std::set<std::string> taken(by.begin(), by.end());
   std::vector<request> requests;
-  for (const aggregation& one : wanted) {
+  for (const aggregation& given : wanted) {
+    const detail::named_statistic& one = detail::internals::of(given);
     if (!taken.insert(names.emplace_back(one.name)).second) {
       throw usage_error(fmt::format(
           "the result would have two columns '{}'; give the aggregation another name", one.name));

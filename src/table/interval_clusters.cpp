@@ -12,15 +12,15 @@
 namespace copse::detail {
 
 shared_column cluster_codes(const interval_columns& given, const distance& gap) {
-  if (!(gap.count >= 0)) {
+  const long double width = internals::of(gap).count;
+  if (!(width >= 0)) {
     throw usage_error("the gap is negative or NaN; give a distance of zero or more");
   }
   const context& device = given.lows.context();
   const std::vector<column> ends =
-      gap.count == 0 ? checked_ends(given, "") : in_one_end_type(checked_ends(given, ""));
+      width == 0 ? checked_ends(given, "") : in_one_end_type(checked_ends(given, ""));
   const data_type& type = ends[0].type();
-  const std::uint64_t limit =
-      gap.count == 0 || is_untyped(ends[0]) ? 0 : most_apart(gap, type, "gap");
+  const std::uint64_t limit = width == 0 || is_untyped(ends[0]) ? 0 : most_apart(gap, type, "gap");
   const std::unique_ptr table = table_for(given.key, false);
   const std::size_t groups = table ? table->size() : 1;
   const region codes = interval_codes(ends[0], ends[1],

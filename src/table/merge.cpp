@@ -1,6 +1,7 @@
 #include "table/merge.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <unordered_set>
 
 #include <fmt/format.h>
@@ -52,7 +53,8 @@ void check_unique(std::span<const column> key, null_keys nulls, std::string_view
 name_span right_names_of(name_span left, name_span right, std::string_view word) {
   if (!right.empty() && right.size() != left.size()) {
     throw usage_error(
-        fmt::format("{0} names {1} columns, but right_{0} {2}", word, left.size(), right.size()));
+        fmt::format("{0} and right_{0} must name as many columns, but name {1} and {2}", word,
+                    left.size(), right.size()));
   }
   return right.empty() ? left : right;
 }
@@ -135,12 +137,9 @@ class merge_builder {
   [[nodiscard]] merged_table both_sides(const std::pair<std::string, std::string>& suffixes,
                                         const std::string& indicator = {}) {
     // For each left column that is a key of the same name on both sides, its number in the key.
-    std::vector<std::optional<std::size_t>> in_key(left_.names().size());
-    for (std::size_t i = 0; i < key_.names.size(); ++i) {
-      if (key_.names[i] == key_.right_names[i]) {
-        in_key[left_.position_of(key_.names[i])] = i;
-      }
-    }
+    std::vector<std::optional<std::size_t>> in_key;
+    std::ranges::transform(left_.names(), std::back_inserter(in_key),
+                           [&](const std::string& name) { return shared_key(name); });
     std::vector<std::string> names;
     std::vector<std::optional<std::size_t>> origins;
     for (std::size_t i = 0; i < in_key.size(); ++i) {
@@ -151,7 +150,7 @@ class merge_builder {
     std::vector<column> rights;
     for (std::size_t i = 0; i < right_.names().size(); ++i) {
       const std::string& name = right_.names()[i];
-      if (!left_.contains(name) || !in_key[left_.position_of(name)]) {
+      if (!shared_key(name)) {
         names.push_back(left_.contains(name) ? name + suffixes.second : name);
         origins.emplace_back(in_key.size() + i);
         rights.push_back(right_.columns()[i]);
@@ -175,6 +174,16 @@ class merge_builder {
   }
 
  private:
+  /// Its number in the key, if both sides have that name for it.
+  [[nodiscard]] std::optional<std::size_t> shared_key(const std::string& name) const {
+    for (std::size_t i = 0; i < key_.names.size(); ++i) {
+      if (key_.names[i] == name && key_.right_names[i] == name) {
+        return i;
+      }
+    }
+    return std::nullopt;
+  }
+
   static void check_names(name_span names, const std::pair<std::string, std::string>& suffixes,
                           const std::string& indicator) {
     std::unordered_set<std::string_view> seen;

@@ -21,11 +21,12 @@ namespace {
 column window_times(std::span<const column> by, const column& times, const distance& window) {
   check_columns(times.context(), by);
   check_times(by, times, "times");
-  if (!(window.count >= 0)) {
+  const measure& length = internals::of(window);
+  if (!(length.count >= 0)) {
     throw usage_error("the window is negative or NaN; give the length of time that it looks back");
   }
   const data_type suiting =
-      window.unit ? data_type::duration(*window.unit) : data_type(type_id::float64);
+      length.unit ? data_type::duration(*length.unit) : data_type(type_id::float64);
   return nans_as_nulls(kernel_times(is_untyped(times) ? comparable_with(times, suiting) : times));
 }
 

@@ -17,7 +17,8 @@ namespace copse::detail {
 namespace {
 
 /// In the units in which that type is stored.
-long double ticks_in(const distance& limit, const data_type& type) {
+long double ticks_in(const distance& given, const data_type& type) {
+  const measure& limit = internals::of(given);
   uint128 up = power_of_ten(type.scale());
   uint128 down = power_of_ten(limit.scale);
   if (limit.unit) {
@@ -96,7 +97,7 @@ std::optional<shared_column> codes_without(const context& device, const key_tabl
 }
 
 std::uint64_t most_apart(const distance& limit, const data_type& type, std::string_view name) {
-  if (is_time(type) != limit.unit.has_value()) {
+  if (is_time(type) != internals::of(limit).unit.has_value()) {
     throw type_error(fmt::format("between values of {}, the {} must be {}", type.name(), name,
                                  is_time(type) ? "a duration" : "a number"));
   }

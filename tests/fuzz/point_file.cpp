@@ -17,7 +17,7 @@ bool loads_points(std::string_view file) {
     const saved_columns content = read_points_file(as_file(file));
     const copse::point_index_options options = saved_point_options(content, "input");
     const std::size_t axes = content.columns.size();
-    expect(axes >= 1 && axes <= copse::max_dimensions, "the points have 1 to 16 axes");
+    expect(axes >= 1 && axes <= 16, "the points have 1 to 16 axes");
     expect(options.period.empty() || options.period.size() == axes, "each axis has a period");
     saved_columns again = content;
     for (std::size_t axis = 0; axis < axes; ++axis) {

@@ -450,7 +450,7 @@ TEST_CASE("a tree of points is right at every size", "[points]") {
   for (const std::size_t size : {0U, 1U, 2U, 31U, 32U, 33U, 48U, 49U, 97U, 1025U, 40'000U}) {
     CAPTURE(size);
     const auto points = drawn<float, 3>(evenly, size, 1);
-    check_searches(points, queries, {}, {7, size == 1025 ? max_neighbours : 1});
+    check_searches(points, queries, {}, {7, size == 1025 ? 1024U : 1});
     CHECK(point_index<float, 3>(test_device(), points).bytes() <=
           std::max<std::size_t>(size * sizeof(space) * 5 / 2, 8 << 10));
   }

@@ -16,9 +16,6 @@
 
 namespace copse {
 
-/// A signed integer of 128 bits, as its high and its low half. Long decimals are made of these.
-using wide_integer = pair<std::int64_t, std::uint64_t>;
-
 namespace detail {
 
 template <class T>

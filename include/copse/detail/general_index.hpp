@@ -1,7 +1,6 @@
 #pragma once
 
-// What the ordered indexes of strings and of any columns have in common. The class here is their
-// base: use its members, but do not name it.
+// What the ordered indexes of strings and of any columns have in common.
 
 #include <array>
 #include <concepts>

@@ -38,7 +38,10 @@ def each_side(word: str, both: Names, each: Sequence[Names]) -> Sequence[Names]:
 
 def check_widths(word: str, left: Sequence[Any], right: Sequence[Any]) -> None:
     if len(left) != len(right):
-        raise UsageError(f"left_{word} names {len(left)} columns, but right_{word} {len(right)}")
+        raise UsageError(
+            f"left_{word} and right_{word} must name as many columns,"
+            f" but name {len(left)} and {len(right)}"
+        )
 
 
 def one_table(side: str, given: Any) -> Any:
