@@ -261,9 +261,15 @@ int asof_join(cli::command_line& line) {
   const std::vector<std::string> left_names = group_and_time(by.left(), on.left());
   bool has_unit = false;
   if (line.given("--tolerance")) {
-    const tools::span_option given = tools::parse_span(tolerance_text, "--tolerance");
-    rule.tolerance = given.span;
-    has_unit = given.has_unit;
+    const std::optional<tools::span_option> given = tools::parse_span(tolerance_text);
+    if (!given) {
+      cli::command_line::refuse(
+          fmt::format("--tolerance {} is not a distance; write a number such as "
+                      "0.5, or one with ns, us, ms, s, min, h or d",
+                      tools::excerpt(tolerance_text)));
+    }
+    rule.tolerance = given->span;
+    has_unit = given->has_unit;
   }
 
   tools::phase_clock clock;

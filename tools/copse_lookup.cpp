@@ -212,11 +212,11 @@ void refuse_impossible(const request& job) {
   const bool needs_ranks = job.op == "count" || job.op.ends_with("_bound");
   const bool needs_order = job.op == "floor" || job.op == "ceiling";
   if ((needs_ranks && job.index != "sorted") || (needs_order && job.index == "hash")) {
-    throw std::runtime_error(fmt::format("--index {} has no {}; use --index sorted{}", job.index,
-                                         job.op, needs_order ? ", bst or btree" : ""));
+    cli::command_line::refuse(fmt::format("--index {} has no {}; use --index sorted{}", job.index,
+                                          job.op, needs_order ? ", bst or btree" : ""));
   }
   if (job.queries.empty() && job.save.empty()) {
-    throw std::runtime_error("QUERIES is required, unless there is --save");
+    cli::command_line::refuse("QUERIES is required, unless there is --save");
   }
   if (job.queries_kind.format == tools::key_format::saved_index) {
     throw std::runtime_error(job.queries + " is a saved index, which can only be KEYS");

@@ -243,8 +243,8 @@ int equi_join(cli::command_line& line) {
   line.flag("--text", as_text, "Compare keys as text, not as integers");
   line.choice(
       "--how", how_name, hows,
-      "Every pair of rows; also the left rows without a partner; also such right rows; only "
-      "the left rows with a partner; or those with none");
+      "inner: every pair of rows; left: also the left rows without a partner; outer: also such "
+      "right rows; semi: only the left rows with a partner; anti: those with none");
   line.flag("--check", checked, "Compare every answer with the CPU's");
   line.parse();
   if (on.left().empty()) {

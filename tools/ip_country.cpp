@@ -201,7 +201,7 @@ int ip_country(cli::command_line& line) {
   line.flag("--check", checked, "Compare every answer with the CPU's");
   line.parse();
   if (random_count != 0 && line.given("ADDRESSES")) {
-    throw std::runtime_error("give ADDRESSES or --random, not both");
+    cli::command_line::refuse("give ADDRESSES or --random, not both");
   }
 
   tools::phase_clock clock;

@@ -11,7 +11,7 @@ extern const index_descriptor bst_descriptor;
 /// A balanced binary search tree of real pointers, which the host links and kernels follow as they
 /// are. Of equal keys, the first stays. Nodes never move, and take 32 bytes (48 for 128-bit keys).
 /// Edits run on the host; where the device has memory of its own, the next search copies the tree.
-/// Its constructors, queries and edits are in <copse/index.hpp>.
+/// It inherits its constructors, queries and edits from <copse/index.hpp>.
 template <detail::key K>
 class bst : public detail::editable_index<
                 detail::ordered_index<detail::basic_index<bst<K>, K, detail::bst_descriptor>>> {

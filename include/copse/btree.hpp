@@ -10,7 +10,7 @@ extern const index_descriptor btree_descriptor;
 
 /// A B+ tree: ordered, fast and editable. Of equal keys, the first stays. A small batch of edits
 /// moves only the nodes it touches; a large one is merged on the device.
-/// Its constructors, queries and edits are in <copse/index.hpp>.
+/// It inherits its constructors, queries and edits from <copse/index.hpp>.
 template <detail::key K>
 class btree
     : public detail::editable_index<

@@ -36,7 +36,7 @@ class row_error : public usage_error {
   using usage_error::usage_error;
 };
 
-/// A sum does not fit its type. Nothing was changed.
+/// A sum, a result of arithmetic or a converted value does not fit its type. Nothing was changed.
 class overflow_error : public error {
  public:
   using error::error;

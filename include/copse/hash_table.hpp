@@ -12,7 +12,7 @@ extern const index_descriptor hash_table_descriptor;
 
 /// An unordered index, in which a search usually reads one bucket. Of equal keys, the first stays.
 /// Batches of edits run on the device, single edits on the host.
-/// Its other members are in <copse/index.hpp>.
+/// It inherits its other members from <copse/index.hpp>.
 template <detail::key K>
 class hash_table : public detail::editable_index<
                        detail::basic_index<hash_table<K>, K, detail::hash_table_descriptor>> {

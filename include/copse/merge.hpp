@@ -21,6 +21,7 @@ struct merge_options {
   std::vector<std::string> right_on{};
   /// Added to the names that both sides have.
   std::pair<std::string, std::string> suffixes{"_x", "_y"};
+  /// Whether a null key matches a null key.
   bool nulls_equal = false;
   /// Whether a key that repeats on that side is a `usage_error`.
   bool left_unique = false;
@@ -43,8 +44,11 @@ struct merge_asof_options {
   /// Columns that must be equal in both rows, and their names in the right table if those differ.
   std::vector<std::string> by{};
   std::vector<std::string> right_by{};
+  /// The direction and the tolerance, and whether an equal time matches.
   asof_options<distance> match{};
+  /// Added to the names that both sides have.
   std::pair<std::string, std::string> suffixes{"_x", "_y"};
+  /// Whether a null key matches a null key.
   bool nulls_equal = false;
 };
 

@@ -15,7 +15,8 @@ namespace copse {
 template <class T, std::size_t D>
 using point = std::array<T, D>;
 
-/// kernels/copse/point_numbers.h repeats these values.
+// kernels/copse/point_numbers.h repeats these values.
+/// How the distance between two points is measured.
 enum class metric : std::uint32_t {
   euclidean,
   /// The sum of the differences.

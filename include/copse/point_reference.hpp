@@ -108,15 +108,15 @@ class point_reference {
 
   [[nodiscard]] T between(const point_type& one, const point_type& other) const {
     point_type gaps;
-    T sum = 0;
+    T total = 0;
     for (std::size_t axis = 0; axis < D; ++axis) {
       const T direct = std::abs(one[axis] - other[axis]);
       gaps[axis] = direct > periods_[axis] - direct ? periods_[axis] - direct : direct;
-      sum += gaps[axis];
+      total += gaps[axis];
     }
     const T largest = std::ranges::max(gaps);
     return metric_ == metric::great_circle ? arc(one[0], other[0], gaps.back())
-           : metric_ == metric::manhattan  ? sum
+           : metric_ == metric::manhattan  ? total
            : metric_ == metric::chebyshev  ? largest
                                            : hypotenuse(gaps, largest);
   }
@@ -126,14 +126,14 @@ class point_reference {
     const bool is_moderate = largest > static_cast<T>(1e-9) && largest < static_cast<T>(1e9);
     const int exponent =
         is_moderate || largest == 0 || largest == infinity ? 0 : std::ilogb(largest);
-    T sum = 0;
+    T total = 0;
     for (const T gap : gaps) {
       const T scaled = exponent == 0 ? gap : std::ldexp(gap, -exponent);
       // Or a compiler might fuse the product with the sum.
       const volatile T square = scaled * scaled;
-      sum += square;
+      total += square;
     }
-    return exponent == 0 ? std::sqrt(sum) : std::ldexp(std::sqrt(sum), exponent);
+    return exponent == 0 ? std::sqrt(total) : std::ldexp(std::sqrt(total), exponent);
   }
 
   /// By the chords from one place to the other, and to the other's antipode.

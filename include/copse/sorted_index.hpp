@@ -34,7 +34,8 @@ inline const index_descriptor& layout_for(sorted_index_options options) {
 
 /// The fastest ordered search, over keys that do not change. Equal keys all stay, in input order.
 /// On smooth keys a search reads one bucket; on any keys, at most a few and then one node per level
-/// of a tree. Keys that arrive sorted store no rows. Its other members are in <copse/index.hpp>.
+/// of a tree. Keys that arrive sorted store no rows. It inherits its other members from
+/// <copse/index.hpp>.
 template <detail::ordered_key K>
 class sorted_index : public detail::ordered_index<
                          detail::basic_index<sorted_index<K>, K, detail::sorted_index_descriptor>> {

@@ -431,7 +431,7 @@ def zoned_day():
         (lambda: far_day().floor("0s"), ValueError, "positive"),
         (lambda: ends().startswith("a"), TypeError, "prefix"),
         (lambda: ends().fill_null("a"), TypeError, "no type in common"),
-        (lambda: copse.where(ends(), 1, 2), TypeError, "a mask is of bool"),
+        (lambda: copse.where(ends(), 1, 2), TypeError, "a mask must be of bool"),
         (lambda: 0 < ends() < 5, ValueError, r"any\(\) or all\(\)"),
         (lambda: ends()[2], IndexError, "row 2"),
         (lambda: ends()[[0, 2]], IndexError, "row 2"),

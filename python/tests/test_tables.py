@@ -318,6 +318,8 @@ ONE = {"id": [1, 2], "name": ["a", "b"]}
         (KeyError, "right.*'size'", lambda t: copse.merge(t, t, left_on="id", right_on="size")),
         (TypeError, "'id'.*int64", lambda t: copse.merge(t, t, left_on="id", right_on="name")),
         (ValueError, "'name'", lambda t: copse.merge(t, t, on="id", suffixes=("", ""))),
+        (TypeError, "collect", lambda t: copse.Table(t.to_polars().lazy())),
+        (TypeError, "right.*collect", lambda t: copse.merge(t, t.to_polars().lazy())),
         (ValueError, "left repeat", lambda t: copse.merge(t[[0, 0]], t, validate="1:1")),
         (ValueError, "no index", lambda t: copse.merge(t, t, left_on="id", right_index=True)),
         (ValueError, "one column of times", lambda t: copse.merge_asof(t, t)),
@@ -366,6 +368,7 @@ def test_the_repr_shows_the_first_rows_and_columns():
     assert "1,000 rows x 2 columns" in repr(table) and len(lines) == 14
     assert lines[1:3] == [["id", "name"], ["int64", "str"]] and lines[4] == ["1", "null"]
     assert repr(copse.Table(drawn(1, 3))).splitlines()[1].endswith("bytes  ...")
+    assert " of 1 category[str] on " in repr(copse.Array(pd.Categorical(["a"])))
     assert sys.getsizeof(table) > 8000 and "0 rows x 0 columns" in repr(copse.Table({}))
 
 

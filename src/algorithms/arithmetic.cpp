@@ -312,7 +312,7 @@ column floor_to(const column& times, const constant& duration) {
   };
   if (is_offset_from_utc(type.zone()) && !divides(15, time_unit::minute)) {
     throw usage_error(fmt::format(
-        "times of {} are floored only to a duration that divides 15 minutes, since a longer one "
+        "times of {} are floored only to a duration that divides 15 minutes, since any other "
         "depends on the zone's offset; for UTC's hours or days, convert them to {} first",
         type.name(), data_type::instant(type.unit(), "UTC").name()));
   }

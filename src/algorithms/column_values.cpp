@@ -139,9 +139,9 @@ detail::column_buffers column::elements_as(const data_type& wanted,
   }
   if (fallback == nullptr && null_count() != 0) {
     throw usage_error(
-        fmt::format("the column has {} nulls, which an array cannot hold; give a fallback for "
-                    "them, as in values<T>(0)",
-                    null_count()));
+        fmt::format("the column has nulls in {} of its rows, and an array cannot hold them; give a "
+                    "fallback for them, as in {}",
+                    null_count(), as_text ? "values<std::string>(\"\")" : "values<T>(0)"));
   }
   const std::optional<column> exact =
       exactly(as_counts(decoded(*this)), as_text ? type_id::text : wanted);

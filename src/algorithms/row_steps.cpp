@@ -60,7 +60,7 @@ void throw_faults(std::uint32_t faults, const data_type& result) {
                                      result.name(),
                                      is_time(result)      ? "a coarser unit"
                                      : is_decimal(result) ? "a smaller scale or to floats"
-                                                          : "a wider type"));
+                                                          : "a type that holds it"));
   }
 }
 
@@ -225,8 +225,9 @@ column shown_text(const context& device, const single_value& value) {
 
 column checked_mask(const column& mask) {
   if (mask.type().values() != type_id::boolean && !is_untyped(mask)) {
-    throw type_error(fmt::format("a mask is of bool, but this is of {}; compare it with something",
-                                 mask.type().values().name()));
+    throw type_error(
+        fmt::format("a mask must be of bool, but this one is of {}; compare it with something",
+                    mask.type().values().name()));
   }
   return cast(mask, type_id::boolean);
 }

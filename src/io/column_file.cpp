@@ -99,14 +99,19 @@ bool is_of_container(const file_reader& file, saved_container container) {
          std::bit_cast<column_details>(file.header().details).container == container;
 }
 
-saved_columns read_columns(file_reader& file) {
-  const auto details = std::bit_cast<column_details>(file.header().details);
-  if (details.container < saved_container::dictionary ||
-      details.container > saved_container::half_open_column_intervals) {
+saved_container container_of(const file_reader& file) {
+  const saved_container named = std::bit_cast<column_details>(file.header().details).container;
+  if (named < saved_container::dictionary || named > saved_container::half_open_column_intervals) {
     file.refuse("it is of another container: it holds one of a later release");
   }
+  return named;
+}
+
+saved_columns read_columns(file_reader& file) {
+  const auto details = std::bit_cast<column_details>(file.header().details);
+  const saved_container container = container_of(file);
   // A table may have more columns than the details can count.
-  const bool of_table = is_laid_out_as_table(details.container);
+  const bool of_table = is_laid_out_as_table(container);
   const std::size_t columns = of_table ? file.header().count : details.columns;
   file.expect_at_least(columns * sizeof(column_heading));
   std::vector<column_heading> headings(columns);
@@ -116,7 +121,7 @@ saved_columns read_columns(file_reader& file) {
     file.refuse("it is damaged: it has no columns, or one of an impossible type or size");
   }
 
-  saved_columns content{details.container, of_table ? 0 : file.header().count, {}};
+  saved_columns content{container, of_table ? 0 : file.header().count, {}};
   std::uint64_t bytes = 0;
   for (const column_heading& heading : headings) {
     bytes += sizeof(heading) + heading.note_bytes + heading.characters +

@@ -80,6 +80,9 @@ struct saved_columns {
 /// Replaces the file atomically. Throws `file_error`.
 void write_columns(const std::filesystem::path& path, saved_columns content);
 
+/// What a file of version 2 says that it is of. Throws `file_error` if this release lacks that.
+saved_container container_of(const file_reader& file);
+
 /// Whether it has version 2, and says that it is of this container.
 bool is_of_container(const file_reader& file, saved_container container);
 

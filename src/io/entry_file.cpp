@@ -96,9 +96,8 @@ saved_entries read_entries(const std::filesystem::path& path, key_type type) {
   }
   if (file.header().version != entries_version &&
       !is_of_container(file, saved_container::entries)) {
-    file.refuse(
-        "it is of another container: it holds typed columns, such as a dictionary's, and not an "
-        "index's entries");
+    file.refuse(fmt::format("it is of another container: it holds {}, and not an index's entries",
+                            content_of(container_of(file))));
   }
   saved_columns content = read_any_version(file);
   saved_column& keys = content.columns[0];

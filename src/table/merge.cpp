@@ -45,8 +45,8 @@ void check_unique(std::span<const column> key, null_keys nulls, std::string_view
   const std::size_t present =
       key.front().size() - (skipped ? selection(skipped->memory(device), skipped->size).size() : 0);
   if (grouping(key, {.nulls = nulls, .with_codes = false}).size() != present) {
-    throw usage_error(
-        fmt::format("the merge allows each key once there, but the keys of {} repeat", side));
+    throw usage_error(fmt::format(
+        "the keys of {} repeat, but the merge was asked to validate that they are unique", side));
   }
 }
 

@@ -187,6 +187,8 @@ operator_types types_of(binary_operator wanted, const data_type& left, const dat
                   zones_differ ? "give both a time zone, or neither"
                   : wanted >= binary_operator::bit_and
                       ? "it takes bool or integers, so put comparisons beside it in parentheses"
+                  : family_of(left) == type_family::text && family_of(right) == type_family::text
+                      ? "strings can only be compared"
                       : "convert one of them"));
 }
 

@@ -110,7 +110,7 @@ TEST_CASE("values come back exactly, or not at all") {
   CHECK(ids.values<std::int64_t>(5).to_vector() == counts{(1LL << 53) + 1, 5, -1});
   CHECK(ids.slice(1, 2).values<float>(0.5F).to_vector() == std::vector{0.5F, -1.F});
   CHECK(ids.slice(2, 1).values<std::int8_t>().to_vector() == std::vector<std::int8_t>{-1});
-  CHECK_REFUSED(usage_error, ids.values<std::int64_t>(), "1 nulls", "fallback");
+  CHECK_REFUSED(usage_error, ids.values<std::int64_t>(), "nulls in 1 of its rows", "fallback");
   CHECK_REFUSED(usage_error, ids.values<double>(0), "int64", "float64");
   CHECK_REFUSED(usage_error, ids.values<std::uint64_t>(0), "uint64");
   CHECK_REFUSED(usage_error, column(device, {2}).values<bool>(), "bool");

@@ -36,6 +36,9 @@ pkg-config --exact-version="$version" copse
 read -ra flags <<<"$CXXFLAGS $(pkg-config --cflags --libs copse)"
 "$CXX" -std=c++20 consumer/own_clhpp.cpp "${flags[@]}" -Wl,-rpath,"$prefix/$libdir" -o own_clhpp
 ./own_clhpp
+# Through pkg-config the headers are not the system's, so a user's warnings apply to them.
+"$CXX" -std=c++20 -fsyntax-only -Wshadow -Werror -I"$prefix/include" -x c++ - \
+  <<<'#include <copse/copse.hpp>'
 
 if ((tools)); then
   prefix/bin/copse-devices

@@ -277,7 +277,8 @@ TEST_CASE("a released file of a table loads, and is refused with any byte change
       CHECK_REFUSED(file_error, table::load(test_device(), folder / "file"), "cannot load");
     }
   }
-  CHECK_REFUSED(file_error, hash_table<float>::load(test_device(), path), "another container");
+  CHECK_REFUSED(file_error, hash_table<float>::load(test_device(), path), "another container",
+                "a table");
   CHECK_REFUSED(file_error, dictionary<float>::load(test_device(), path), "a table");
   CHECK_REFUSED(file_error, table::load(test_device(), path.parent_path() / "v2_u32_f64.copse"),
                 "another container");

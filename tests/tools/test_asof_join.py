@@ -84,9 +84,13 @@ class AsofJoin(ProgramCase):
         ]:
             self.assertTrue(matches(right, left, enough), enough)
             self.assertFalse(matches(right, left, too_little), too_little)
-        for tolerance, message in [("-1", "is no distance"), ("2 weeks", "is no distance"),
-                                   ("2ms", "the times are numbers, whose unit is unknown")]:
-            self.refuse(message, "-", "quotes", *KEYS, f"--tolerance={tolerance}", stdin=TRADES)
+        for tolerance, message, status in [
+            ("-1", "is not a distance", 2),
+            ("2 weeks", "is not a distance", 2),
+            ("2ms", "the times are numbers, whose unit is unknown", 1),
+        ]:
+            self.refuse(message, "-", "quotes", *KEYS, f"--tolerance={tolerance}", stdin=TRADES,
+                        status=status)
 
     def test_dates_that_can_mean_only_one_day(self) -> None:
         self.assert_ascending(

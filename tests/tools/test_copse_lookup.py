@@ -156,9 +156,11 @@ class CopseLookup(ProgramCase):
 
     def test_an_impossible_request_says_what_to_use(self) -> None:
         self.refuse("--index bst has no count; use --index sorted",
-                    "keys", "queries", "--index=bst", "--op=count")
-        self.refuse("--index hash has no floor", "keys", "queries", "--index=hash", "--op=floor")
-        self.refuse("QUERIES is required", "keys")
+                    "keys", "queries", "--index=bst", "--op=count", status=2)
+        self.refuse("--index hash has no floor", "keys", "queries", "--index=hash", "--op=floor",
+                    status=2)
+        self.refuse("QUERIES is required", "keys", status=2)
+        self.refuse("give --type f64 for fractions", "-", "queries", stdin="2.5")
 
     def test_a_full_disk_is_an_error(self) -> None:
         with open("/dev/full", "wb") as full:

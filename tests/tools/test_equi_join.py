@@ -141,6 +141,7 @@ class EquiJoin(ProgramCase):
             ("id,id\n", 'bad:1: "id" names more than one column'),
             ('id,name\n1,"a\nb"\n1.5,c\n', 'bad:4: "1.5" is not an integer'),
             (f"id\n{BIG + 1}\n", f'bad:2: "{BIG + 1}" is out of range'),
+            ("id,name\nC01,a\n", "or give --text for keys that are text"),
             ("id,name\n1,a,b\n", "bad:2: the header names 2 columns"),
             ('id,name\n1,"5" disk"\n', "bad:2: the row has a stray or unclosed quote"),
             ('id,name\n1,"a \\"b\\" c"\n', "bad:2: the row has a quote that is escaped with"),

@@ -153,7 +153,7 @@ class IpCountry(ProgramCase):
         counts = re.findall(r"^(\w+) +(\d+) ", outcome.out, re.MULTILINE)
         self.assertEqual([(name, round(int(count) / 2500)) for name, count in counts],
                          [("AU", 5), ("FR", 2), ("none", 1), ("NZ", 6), ("none", 2)])
-        self.refuse("not both", "wide", "addresses", "--random", "1")
+        self.refuse("not both", "wide", "addresses", "--random", "1", status=2)
 
     def test_a_stray_quote_hides_no_range_after_a_comment(self) -> None:
         rows = ['1,2,US,"foo', "# comment", "3,4,DE,x", '5,6,FR,5" y']

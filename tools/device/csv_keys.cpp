@@ -51,7 +51,7 @@ void csv_keys::read(const csv_reader& rows) {
     } else if (is_missing(text)) {
       has_null = true;
     } else {
-      number = parse_number<std::int64_t>(text, rows.here());
+      number = parse_number<std::int64_t>(text, rows.here(), "give --text for keys that are text");
     }
 
     if (is_folded()) {

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 #include "formats/number.hpp"
 #include "input/line_reader.hpp"
@@ -43,9 +44,12 @@ class sosd_reader {
 /// The keys in lines that have one number each.
 template <class K>
 buffer<K> read_keys(line_reader& lines) {
+  constexpr std::string_view remedy =
+      std::is_integral_v<K> ? "give --type f64 for fractions, and start a header with #"
+                            : "start a header with #";
   buffer<K> keys;
   for (std::string_view line; lines.next_value(line);) {
-    keys.push_back(parse_number<K>(line, lines.here()));
+    keys.push_back(parse_number<K>(line, lines.here(), remedy));
   }
   return keys;
 }

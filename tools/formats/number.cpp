@@ -15,11 +15,13 @@ namespace tools {
 
 namespace {
 
-std::string_view advice_on(std::string_view text) {
-  if (std::none_of(text.begin(), text.end(), is_digit)) {
-    return "";
+std::string advice_on(std::string_view text, std::string_view remedy) {
+  if (std::ranges::none_of(text, is_digit)) {
+    return remedy.empty() ? "" : fmt::format("; {}", remedy);
   }
-  return "; write one number in plain digits, with no unit and no thousands separator";
+  return fmt::format(
+      "; write one number in plain digits, with no unit and no thousands separator{}{}",
+      remedy.empty() ? "" : ", or ", remedy);
 }
 
 template <class T>
@@ -75,7 +77,7 @@ bool is_missing(std::string_view text) {
 }
 
 template <class T>
-T parse_number(std::string_view text, const place& where) {
+T parse_number(std::string_view text, const place& where, std::string_view remedy) {
   // from_chars takes no plus, nor a minus for an unsigned type.
   const bool negated = std::is_unsigned_v<T> && text.starts_with('-');
   const bool skip_sign = negated || (text.starts_with('+') && !text.starts_with("+-"));
@@ -87,13 +89,13 @@ T parse_number(std::string_view text, const place& where) {
   const std::string_view rest(stop, end);
   if (std::is_integral_v<T> && !rest.empty()) {
     if (const std::string digits = without_exact_exponent(text); digits != text) {
-      return parse_number<T>(digits, where);
+      return parse_number<T>(digits, where, remedy);
     }
   }
   const bool whole = rest.empty() || (std::is_integral_v<T> && (rest == ".0" || rest == ".00"));
   if (fault == std::errc::invalid_argument || !whole) {
     where.reject(text, fmt::format("is not {}{}", std::is_integral_v<T> ? "an integer" : "a number",
-                                   advice_on(text)));
+                                   advice_on(text, remedy)));
   }
   if (fault != std::errc{} || (negated && value != 0)) {
     reject_range<T>(text, where);
@@ -101,11 +103,11 @@ T parse_number(std::string_view text, const place& where) {
   return value;
 }
 
-template std::int32_t parse_number(std::string_view, const place&);
-template std::uint32_t parse_number(std::string_view, const place&);
-template std::int64_t parse_number(std::string_view, const place&);
-template std::uint64_t parse_number(std::string_view, const place&);
-template float parse_number(std::string_view, const place&);
-template double parse_number(std::string_view, const place&);
+template std::int32_t parse_number(std::string_view, const place&, std::string_view);
+template std::uint32_t parse_number(std::string_view, const place&, std::string_view);
+template std::int64_t parse_number(std::string_view, const place&, std::string_view);
+template std::uint64_t parse_number(std::string_view, const place&, std::string_view);
+template float parse_number(std::string_view, const place&, std::string_view);
+template double parse_number(std::string_view, const place&, std::string_view);
 
 }  // namespace tools

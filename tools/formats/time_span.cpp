@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
-#include <stdexcept>
 
 #include <fmt/core.h>
 #include <copse/error.hpp>
@@ -40,7 +39,7 @@ time_span since_zero(instant time) {
 
 time_span span_between(instant early, instant late) { return since_zero(late) - since_zero(early); }
 
-span_option parse_span(std::string_view text, std::string_view option) {
+std::optional<span_option> parse_span(std::string_view text) {
   const std::size_t length = text.find_last_of("0123456789.") + 1;
   const std::string_view name = trimmed(text.substr(length));
   const auto* const unit = std::ranges::find(time_units, name, &time_unit::name);
@@ -52,19 +51,17 @@ span_option parse_span(std::string_view text, std::string_view option) {
     // Its message speaks of a file.
   }
   if (span < 0 || !parse.has_numbers() || (!name.empty() && unit == time_units.end())) {
-    throw std::runtime_error(fmt::format(
-        "{} {} is no distance; write a number such as 0.5, or one with ns, us, ms, s, min, h or d",
-        option, excerpt(text)));
+    return std::nullopt;
   }
   if (name.empty()) {
-    return {span, false};
+    return span_option{span, false};
   }
   // More than any two dates are apart, and little enough to multiply.
   const time_span most = time_span{1} << 100U;
   const std::int64_t each = unit->nanoseconds;
-  return {each < nanoseconds_in_one ? span / (nanoseconds_in_one / each)
-                                    : std::min(span, most) * (each / nanoseconds_in_one),
-          true};
+  return span_option{each < nanoseconds_in_one ? span / (nanoseconds_in_one / each)
+                                               : std::min(span, most) * (each / nanoseconds_in_one),
+                     true};
 }
 
 }  // namespace tools

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "formats/time_parser.hpp"
@@ -17,7 +18,7 @@ struct span_option {
 };
 
 /// A number that is not negative, with or without a unit of time; a unit turns it into seconds.
-/// Throws `std::runtime_error`, which names `option`.
-span_option parse_span(std::string_view text, std::string_view option);
+/// Nothing for any other text.
+std::optional<span_option> parse_span(std::string_view text);
 
 }  // namespace tools

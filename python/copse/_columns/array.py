@@ -22,6 +22,10 @@ from .selections import column_slice, is_one_row, selected, values_in_row
 from .source import Kind
 
 
+def shown_type(column: Column) -> str:
+    return column.type if column.categories is None else f"category[{column.type}]"
+
+
 def _state_of(column: Column) -> dict[str, Any]:
     """Its memory as the device has it."""
     categories = column.categories
@@ -324,4 +328,6 @@ class Array(Arithmetic, OpenedOnUse):
         size = " x ".join(f"{length:,}" for length in self._shape) or "one"
         if self._pickled:
             return f"<copse.Array of {size} {self._pickled['type']} from a pickle>"
-        return f"<copse.Array of {size} {self._column.type} on {self._context.device.name}>"
+        held = self._column
+        type_ = shown_type(held) if isinstance(held, Column) else held.type
+        return f"<copse.Array of {size} {type_} on {self._context.device.name}>"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from .._columns.array import Array
+from .._columns.array import Array, shown_type
 from .._errors import UsageError
 
 SHOWN_ROWS = 10
@@ -29,8 +29,7 @@ def shown(names: Sequence[str], first_rows: Callable[[str], Array], size: int) -
     columns = []
     for name in names[:_SHOWN_COLUMNS]:
         values = first_rows(name)
-        own = values._values()
-        type_ = own.type if own.categories is None else f"category[{own.type}]"
+        type_ = shown_type(values._values())
         columns.append([_cell(name), type_, *_cells(values), *["..."] * (size > SHOWN_ROWS)])
     if len(names) > _SHOWN_COLUMNS:
         columns.append(["..."] * len(columns[0]))

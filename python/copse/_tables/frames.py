@@ -204,6 +204,8 @@ def host_frame(call: Call, side: str, table: Any) -> Frame | None:
         return PandasFrame(call, side, table)
     if isinstance(table, getattr(sys.modules.get("polars"), "DataFrame", ())):
         return PolarsFrame(call, side, table)
+    if isinstance(table, getattr(sys.modules.get("polars"), "LazyFrame", ())):
+        raise WrongTypeError(f"{side} is a LazyFrame; call its collect() first")
     if isinstance(table, getattr(sys.modules.get("pyarrow"), "RecordBatch", ())):
         table = sys.modules["pyarrow"].Table.from_batches([table])
     is_arrows = isinstance(table, getattr(sys.modules.get("pyarrow"), "Table", ()))
