@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "harness/dispatch.hpp"
 #include "harness/runners.hpp"
 #include "harness/sampling.hpp"
 #include "peers/thrust_peer.hpp"
+#include "runtime/tuning.hpp"
 
 namespace bench {
 namespace {
@@ -26,7 +28,11 @@ measurement build_keys(fixture& shared, const scenario& task) {
       index.reset();
       // A context keeps freed memory, so only a new one has to allocate.
       const copse::context device(shared.device().device());
+      // So few keys would otherwise be sorted by another program.
+      std::size_t& brief_max_rows = copse::detail::tuning_of(device).brief_max_rows;
+      const std::size_t usual = std::exchange(brief_max_rows, 0);
       build(device, few).context().wait();
+      brief_max_rows = usual;
       return watch.seconds_of([&] {
         index.emplace(build(device, keys));
         device.wait();
