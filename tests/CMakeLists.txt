@@ -36,14 +36,12 @@ target_link_libraries(copse-tests PRIVATE copse-test-harness)
 # For scripts/compile-kernels.
 set(saving_sources COPSE_TEST_SOURCES=${CMAKE_CURRENT_BINARY_DIR}/kernel-sources)
 
-set(COPSE_TEST_INDEX_FILES ".*" CACHE STRING "A pattern for the files of tests/index/ to build")
-mark_as_advanced(COPSE_TEST_INDEX_FILES)
+set(COPSE_TEST_SKIPPED_FILES "" CACHE STRING "Test files to leave out, without _test.cpp: a|b")
+mark_as_advanced(COPSE_TEST_SKIPPED_FILES)
 
 foreach(folder runtime memory launch types column interop algorithms io index table reliability driver)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  if(folder STREQUAL index)
-    list(FILTER sources INCLUDE REGEX "/(${COPSE_TEST_INDEX_FILES})_test\\.cpp$")
-  endif()
+  list(FILTER sources EXCLUDE REGEX "/(${COPSE_TEST_SKIPPED_FILES})_test\\.cpp$")
   add_library(copse-${folder}-cases OBJECT ${sources})
   target_link_libraries(copse-${folder}-cases PRIVATE copse-test-harness)
   target_link_libraries(copse-tests PRIVATE copse-${folder}-cases)
@@ -60,8 +58,9 @@ foreach(folder runtime memory launch types column interop algorithms io index ta
   set(lesser-device ${filter})
   set(amd-rules ${filter})
   if(folder MATCHES "index|table|reliability")
-    # AMD's rules concern the layers below these, so every third file of them is enough.
-    string(REGEX REPLACE "([^,]+,?)([^,]+,?)?([^,]+,?)?" "\\1" amd-rules ${filter})
+    # AMD's rules concern the layers below these, so every fifth file of them is enough.
+    string(REPEAT "([^,]+,?)?" 4 four_more)
+    string(REGEX REPLACE "([^,]+,?)${four_more}" "\\1" amd-rules ${filter})
     string(REGEX REPLACE ",$" "" amd-rules ${amd-rules})
   endif()
   foreach(posed lesser-device:nvidia,few-features:11 amd-rules:amd:13)

@@ -44,6 +44,8 @@ def test_a_pipe_gets_that_line_only_in_a_notebook(empty_caches, notebook):
 
 
 def test_after_warming_the_first_calls_compile_nothing(empty_caches):
+    # Which kernels are compiled does not depend on how well, and optimising them takes minutes.
+    empty_caches["POCL_EXTRA_BUILD_FLAGS"] = "-cl-opt-disable"
     python("-m", "copse", "--warm", environment=empty_caches)
     warmed = compiled_in(empty_caches["XDG_CACHE_HOME"])
     assert warmed
