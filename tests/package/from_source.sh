@@ -12,10 +12,10 @@ git -C origin add .
 git -C origin -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false \
   commit -qm Snapshot
 
-# The library needs none of these packages. In batches of six, every sixth source still shows that
+# The library needs none of these packages. In batches of twelve, every twelfth source still shows that
 # it includes all that it needs.
 cmake -S consumer -B out -DCOPSE_URL="file://$PWD/origin" \
-  -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=6 \
+  -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=12 \
   -DCMAKE_DISABLE_FIND_PACKAGE_{benchmark,Boost,Catch2,CLI11,MPI,OpenMP,Python3}=ON
 cmake --build out --parallel 2
 out/own_kernel

@@ -12,7 +12,7 @@ from .._core import Column
 from .._errors import UsageError, WrongTypeError
 from .source import Kind, Rows, Source
 
-_MISSING = {"f": np.nan, "M": "NaT", "m": "NaT"}
+_MISSING: dict[str, float | str] = {"f": np.nan, "M": "NaT", "m": "NaT"}
 
 
 @cache
