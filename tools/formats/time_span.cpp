@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstdint>
 
-#include <fmt/core.h>
 #include <copse/error.hpp>
 
 #include "input/ascii.hpp"
