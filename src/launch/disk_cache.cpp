@@ -104,7 +104,7 @@ std::optional<cached_binary> load_binary(const std::string& key) {
   if (!in.ignore()) {
     return std::nullopt;
   }
-  entry.binary.assign(std::istreambuf_iterator<char>(in), {});
+  entry.binary = in.view().substr(static_cast<std::size_t>(in.tellg()));
   mark_as_used(entry_path(key));
   return entry;
 }

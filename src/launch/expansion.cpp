@@ -56,10 +56,13 @@ file_options file_options_of(const std::string& options) {
   return found;
 }
 
+/// By their normal paths.
+using files_in_memory = std::map<fs::path, const source_file*>;
+
 class expander {
  public:
-  expander(std::vector<source_file> in_memory, const program_options& options)
-      : in_memory_(std::move(in_memory)),
+  expander(const files_in_memory& in_memory, const program_options& options)
+      : in_memory_(in_memory),
         folders_(options.include_paths),
         code_(options.compiler_options + "\n") {
     const file_options given = file_options_of(options.compiler_options);
@@ -94,7 +97,7 @@ class expander {
     bool included = false;
     bool once = false;
     for (const source_line& line : lines) {
-      code_ += line.code + "\n";
+      code_.append(line.code).push_back('\n');
       const directive found = directive_of(line.code);
       note(found);
       if (found.name == "pragma" && found.rest == "once" && !once) {
@@ -141,10 +144,8 @@ class expander {
   }
 
   [[nodiscard]] const source_file* in_memory(const fs::path& name) const {
-    const auto found = std::ranges::find(in_memory_, name.lexically_normal(), [](const auto& file) {
-      return fs::path(file.name).lexically_normal();
-    });
-    return found == in_memory_.end() ? nullptr : &*found;
+    const auto found = in_memory_.find(name.lexically_normal());
+    return found == in_memory_.end() ? nullptr : found->second;
   }
 
   void note(const directive& found) {
@@ -214,7 +215,7 @@ class expander {
     return std::nullopt;
   }
 
-  std::vector<source_file> in_memory_;
+  const files_in_memory& in_memory_;
   std::vector<fs::path> folders_;
   std::vector<std::string> open_files_;
   /// The conditionals around the current line.
@@ -262,14 +263,21 @@ std::string with_origins(const std::string& log, const expanded_source& source) 
 
 expanded_source expand(std::span<const source_file> files, std::span<const source_file> headers,
                        const program_options& options) {
-  std::vector<source_file> in_memory(headers.begin(), headers.end());
-  in_memory.insert(in_memory.end(), files.begin(), files.end());
-  for (source_file& file : library_sources()) {
+  files_in_memory in_memory;
+  // Of two files with one name, the first counts.
+  const auto offer = [&](const source_file& file) {
+    in_memory.emplace(fs::path(file.name).lexically_normal(), &file);
+  };
+  std::ranges::for_each(headers, offer);
+  std::ranges::for_each(files, offer);
+  const std::vector<source_file> library = library_sources();
+  for (const source_file& file : library) {
     if (file.name.starts_with("copse/")) {
-      in_memory.push_back(std::move(file));
+      offer(file);
     }
   }
-  in_memory.push_back({instances_header, ""});
+  source_file instances{instances_header, ""};
+  offer(instances);
 
   const auto run = [&] {
     expander pass(in_memory, options);
@@ -279,8 +287,8 @@ expanded_source expand(std::span<const source_file> files, std::span<const sourc
     return pass;
   };
   const expander first = run();
-  in_memory.back().text = instances_for(first.code());
-  return in_memory.back().text.empty() ? first.result() : run().result();
+  instances.text = instances_for(first.code());
+  return instances.text.empty() ? first.result() : run().result();
 }
 
 }  // namespace copse::detail

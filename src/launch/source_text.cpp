@@ -17,6 +17,14 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
+/// The length of the start of `text` in which no line, comment or quotation can begin or end.
+std::size_t plain_length(std::string_view text) {
+  const auto is_special = [](char letter) {
+    return letter == '\n' || letter == '\\' || letter == '/' || letter == '"' || letter == '\'';
+  };
+  return static_cast<std::size_t>(std::ranges::find_if(text, is_special) - text.begin());
+}
+
 /// Reads one logical line from the front of `text`, and gives its length.
 std::size_t scan_line(std::string_view text, std::string& code) {
   char quote = 0;
@@ -24,7 +32,10 @@ std::size_t scan_line(std::string_view text, std::string& code) {
   std::size_t at = 0;
   while (at < text.size() && text[at] != '\n') {
     const std::string_view rest = text.substr(at);
-    if (rest.starts_with("\\\n") || rest.starts_with("\\\r\n")) {
+    if (const std::size_t plain = plain_length(rest); plain != 0) {
+      code += rest.substr(0, in_comment ? 0 : plain);
+      at += plain;
+    } else if (rest.starts_with("\\\n") || rest.starts_with("\\\r\n")) {
       at += rest.find('\n') + 1;
     } else if (in_comment) {
       ++at;
