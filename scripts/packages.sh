@@ -4,9 +4,10 @@
 demo_packages=(g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
   libfmt-dev zlib1g-dev libcli11-dev)
 module_packages=("${demo_packages[@]}" python3 python3-dev python3-venv)
-test_packages=("${module_packages[@]}" "libcatch2-dev|catch2" libbenchmark-dev libboost-dev
-  libabsl-dev libcsv-dev libhowardhinnant-date-dev libopenmpi-dev openmpi-bin git
-  "pkgconf|pkg-config" dpkg-dev file bedtools)
+# Debian 12's usual Boost lacks the flat hash map, which is the benchmarks' strongest peer.
+test_packages=("${module_packages[@]}" "libcatch2-dev|catch2" libbenchmark-dev
+  "libboost1.81-dev|libboost-dev" libabsl-dev libcsv-dev libhowardhinnant-date-dev libopenmpi-dev
+  openmpi-bin git "pkgconf|pkg-config" dpkg-dev file bedtools)
 site_packages=("${module_packages[@]}" doxygen)
 clang_packages=(clang libclang-rt-dev libomp-dev)
 lint_packages=("${test_packages[@]}" "${clang_packages[@]}" clang-format clang-tidy shellcheck)
