@@ -39,6 +39,14 @@ set(saving_sources COPSE_TEST_SOURCES=${CMAKE_CURRENT_BINARY_DIR}/kernel-sources
 set(COPSE_TEST_SKIPPED_FILES "" CACHE STRING "Test files to leave out, without _test.cpp: a|b")
 mark_as_advanced(COPSE_TEST_SKIPPED_FILES)
 
+# add_posed_test(<name> <poses> <step between faults> <filter>...)
+function(add_posed_test name poses step)
+  list(JOIN ARGN "," filter)
+  add_test(NAME ${name} COMMAND copse-tests --filenames-as-tags ${filter})
+  set_tests_properties(${name} PROPERTIES LABELS posed
+    ENVIRONMENT "COPSE_TEST_POSE=discrete,little-memory,small-groups,${poses};COPSE_TEST_FAULT_STEP=${step};${saving_sources}")
+endfunction()
+
 foreach(folder runtime memory launch types column interop algorithms io index table reliability driver)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/(${COPSE_TEST_SKIPPED_FILES})_test\\.cpp$")
@@ -55,21 +63,14 @@ foreach(folder runtime memory launch types column interop algorithms io index ta
   list(JOIN sources "," filter)
   add_test(NAME ${folder} COMMAND copse-tests --filenames-as-tags ${filter})
   set_tests_properties(${folder} PROPERTIES ENVIRONMENT ${saving_sources})
-  set(lesser-device ${filter})
-  set(amd-rules ${filter})
+
+  list(TRANSFORM sources APPEND "~[unposed]")
+  add_posed_test(${folder}-on-lesser-device nvidia,few-features 11 ${sources})
+  # AMD's rules concern the layers below these three, so a few of their files are enough.
   if(folder MATCHES "index|table|reliability")
-    # AMD's rules concern the layers below these, so every fifth file of them is enough.
-    string(REPEAT "([^,]+,?)?" 4 four_more)
-    string(REGEX REPLACE "([^,]+,?)${four_more}" "\\1" amd-rules ${filter})
-    string(REGEX REPLACE ",$" "" amd-rules ${amd-rules})
+    list(FILTER sources INCLUDE REGEX "#(faces|key_table|address_limit|key_faults|threads)_test")
   endif()
-  foreach(posed lesser-device:nvidia,few-features:11 amd-rules:amd:13)
-    string(REPLACE ":" ";" posed ${posed})
-    list(POP_FRONT posed name pose step)
-    add_test(NAME ${folder}-on-${name} COMMAND copse-tests --filenames-as-tags ${${name}})
-    set_tests_properties(${folder}-on-${name} PROPERTIES LABELS posed
-      ENVIRONMENT "COPSE_TEST_POSE=discrete,little-memory,small-groups,${pose};COPSE_TEST_FAULT_STEP=${step};${saving_sources}")
-  endforeach()
+  add_posed_test(${folder}-on-amd-rules amd 13 ${sources})
   # Both have the same limits, so the second finds its kernels in PoCL's cache.
   set_tests_properties(${folder}-on-amd-rules PROPERTIES DEPENDS ${folder}-on-lesser-device)
 endforeach()

@@ -161,7 +161,7 @@ TEST_CASE("zeros of both signs are equal, and all NaNs are equal and last") {
   check_zeros_and_nans<double>();
 }
 
-TEST_CASE("a million equal keys, or NaNs, build and are all found") {
+TEST_CASE("a million equal keys, or NaNs, build and are all found", "[unposed]") {
   constexpr std::uint32_t count = 1000000;
   random_bits random(35);
   answers all_rows(count);

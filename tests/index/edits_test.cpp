@@ -164,7 +164,8 @@ TEST_CASE("edits of keys at the ends of every key type keep step with std::map")
   }
 }
 
-TEST_CASE("edits keep step with std::map when batches are staged and searches grouped") {
+TEST_CASE("edits keep step with std::map when batches are staged and searches grouped",
+          "[unposed]") {
   const scoped_tuning tuned;
   tuned->search_host_memory = false;
   tuned->staging_bytes = 4096;

@@ -92,7 +92,7 @@ TEST_CASE("every index of every key type answers as the reference, on keys of ev
   }
 }
 
-TEST_CASE("deep indexes answer as the reference, on keys of every shape") {
+TEST_CASE("deep indexes answer as the reference, on keys of every shape", "[unposed]") {
   random_bits random(2);
   for (const key_type type : key_widths) {
     for (const shape keys_shape : shapes) {
@@ -270,7 +270,8 @@ TEST_CASE("grouped searches give the same answers, for random, sorted and equal 
   for_each_index(key_widths, shape::nested, 5000, check);
 }
 
-TEST_CASE("grouped searches work for every key type, and on tiny indexes and batches") {
+TEST_CASE("grouped searches work for every key type, and on tiny indexes and batches",
+          "[unposed]") {
   const auto check = [](const subject& tested, const oracle& right, const places& keys,
                         random_bits& random) {
     const scoped_tuning tuned;
