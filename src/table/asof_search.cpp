@@ -8,6 +8,19 @@
 #include "types/rules.hpp"
 
 namespace copse::detail {
+namespace {
+
+// A sweep of fewer left rows spends its time on passing the right ones.
+constexpr std::size_t most_right_rows_per_left = 64;
+// About so many sweeps take as long as indexing the right rows.
+constexpr std::size_t most_short_sweeps = 32;
+
+}  // namespace
+
+bool asof_search::affords_sweep(std::size_t left_rows) const {
+  return left_rows >= right_.times.size / most_right_rows_per_left ||
+         short_probes_++ < most_short_sweeps;
+}
 
 shared_column asof_search::keys_of(const timed_codes& side, std::int32_t step) const {
   const context& device = side.codes.owner();
@@ -68,7 +81,7 @@ shared_column asof_search::match(const timed_codes& left, direction way, bool ex
   const asof_sweep sweep{left, right_, groups_};
   const bool bisects = device.device().kind != device_kind::cpu &&
                        std::max(count, right_.times.size) < tuning_of(device).brief_max_rows;
-  const bool sweeps = !bisects && sweep.applies();
+  const bool sweeps = !bisects && affords_sweep(count) && sweep.applies();
   const auto closest = [&](bool later) {
     return way == (later ? direction::backward : direction::forward) ? region(device)
            : bisects                                                 ? bisect(left, later, exact)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
@@ -26,6 +27,8 @@ class asof_search {
                                     std::uint64_t most_apart) const;
 
  private:
+  /// A sweep passes all right rows, so only the first few short probes may have one.
+  [[nodiscard]] bool affords_sweep(std::size_t left_rows) const;
   /// These two are as `asof_sweep::closest`, for any order and device. The second is for short
   /// sides on a GPU: it needs no kernels for 128-bit keys, and its few launches take less time than
   /// building an index.
@@ -36,6 +39,7 @@ class asof_search {
 
   timed_codes right_;
   std::size_t groups_;
+  mutable std::atomic<std::size_t> short_probes_ = 0;
   mutable std::mutex building_;
   mutable std::optional<any_index> index_;
   mutable std::optional<timeline> ordered_;

@@ -4,6 +4,7 @@
 
 #include "column/draws.hpp"
 #include "harness/catch.hpp"
+#include "harness/launch_count.hpp"
 #include "runtime/refusal.hpp"
 #include "table/plain_joins.hpp"
 
@@ -85,6 +86,24 @@ TEST_CASE("an as-of join finds a key's only row at the far end of ordered times"
   std::fill(expected.begin() + 1, expected.end(), 2999);
   CHECK(asof_join(test_device(), asked, times, keys, times, {.direction = direction::forward}) ==
         expected);
+}
+
+TEST_CASE("many short probes of an as-of joiner do not each pass all its rows") {
+  row_list times(3000);
+  std::iota(times.begin(), times.end(), 0);
+  const asof_joiner latest(test_device(), times);
+  const auto probe_often = [&] {
+    for (row time = 0; time < 40; ++time) {
+      CHECK(latest.probe(row_list{time, 5000}) == row_list{time, 2999});
+    }
+  };
+  probe_often();
+  const launch_count checks("find_disorder");
+  const launch_count sweeps("sweep");
+  probe_often();
+  CHECK(checks() + sweeps() == 0);
+  CHECK(latest.probe(times) == times);
+  CHECK(sweeps() == (test_device().device().kind == device_kind::cpu ? 1U : 0U));
 }
 
 TEST_CASE("distances between the ends of a type do not overflow") {
