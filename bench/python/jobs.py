@@ -21,6 +21,13 @@ class Way:
     run: Callable[[], Any]
     #: Brings the answer to a form that is the same for all the ways, outside the timing.
     normal: Callable[[Any], Any] = np.asarray
+    #: Another call for the same answer. The quicker of the two counts.
+    alternative: Callable[[], Any] | None = None
+
+
+def _on_polars(query: pl.LazyFrame, normal: Callable[[Any], Any]) -> Way:
+    """Its default engine is the quicker on many rows, and that of its eager calls on few."""
+    return Way(query.collect, normal, partial(query.collect, engine="in-memory"))
 
 
 @dataclass(frozen=True)
@@ -79,7 +86,7 @@ def isin(given: Setting) -> dict[str, Way]:
     return {
         "Copse": Way(lambda: copse.isin(queries, known)),
         "pandas": Way(partial(pd.Series(queries).isin, known)),
-        "Polars": Way(polars.collect, lambda table: table["key"].to_numpy()),
+        "Polars": _on_polars(polars, lambda table: table["key"].to_numpy()),
         **given.on_cupy("isin", queries, known),
     }
 
@@ -88,8 +95,8 @@ def _polars_join(left: pl.Series, right: pl.Series) -> Way:
     """In any order, which is quicker."""
     lefts = left.to_frame("key").with_row_index("left").lazy()
     rights = right.to_frame("key").with_row_index("right").lazy()
-    return Way(
-        lefts.join(rights, on="key").select("left", "right").collect,
+    return _on_polars(
+        lefts.join(rights, on="key").select("left", "right"),
         lambda pairs: pairs.sort("left").to_numpy().T,
     )
 
@@ -127,14 +134,13 @@ def unique(given: Setting) -> dict[str, Way]:
     return {
         "Copse": Way(lambda: copse.unique(values)),
         "NumPy": Way(lambda: np.unique(values)),
-        "Polars": Way(pl.LazyFrame({"key": values}).unique().sort("key").collect, np.ravel),
+        "Polars": _on_polars(pl.LazyFrame({"key": values}).unique().sort("key"), np.ravel),
     }
 
 
 def group_sum(given: Setting, few: bool) -> dict[str, Way]:
     keys = given.drawn(given.groups(few))
     values = given.random.integers(1000, size=given.rows)
-    # Its lazy engine is several times as fast as its eager one.
     polars = pl.LazyFrame({"key": keys, "value": values}).group_by("key").sum()
     pandas = pd.DataFrame({"key": keys, "value": values})
 
@@ -148,7 +154,7 @@ def group_sum(given: Setting, few: bool) -> dict[str, Way]:
             lambda: pandas.groupby("key", sort=False).sum(),
             lambda sums: sums.sort_index().reset_index().to_numpy().T,
         ),
-        "Polars": Way(polars.collect, lambda sums: sums.sort("key").to_numpy().T),
+        "Polars": _on_polars(polars, lambda sums: sums.sort("key").to_numpy().T),
     }
 
 
@@ -167,7 +173,7 @@ def asof_join(given: Setting) -> dict[str, Way]:
     trades, quotes = _trades_and_quotes(given)
     quotes["row"] = np.arange(len(quotes["time"]))
     pandas = pd.DataFrame(trades), pd.DataFrame(quotes)
-    left, right = pl.DataFrame(trades), pl.DataFrame(quotes)
+    left, right = pl.LazyFrame(trades), pl.LazyFrame(quotes)
     columns = trades["time"], quotes["time"], trades["symbol"], quotes["symbol"]
     return {
         "Copse": Way(lambda: copse.asof_join(*columns)),
@@ -175,8 +181,8 @@ def asof_join(given: Setting) -> dict[str, Way]:
             lambda: pd.merge_asof(*pandas, on="time", by="symbol"),
             lambda table: table["row"].fillna(-1).to_numpy(),
         ),
-        "Polars": Way(
-            lambda: left.join_asof(right, on="time", by="symbol", check_sortedness=False),
+        "Polars": _on_polars(
+            left.join_asof(right, on="time", by="symbol", check_sortedness=False),
             lambda table: table["row"].fill_null(-1).to_numpy(),
         ),
     }

@@ -98,6 +98,8 @@ def measure(job: Job, rows: int, options: argparse.Namespace) -> Result:
         # These two have nothing to warm up that would show in a call of seconds.
         if name not in ("NumPy", "pandas") or seconds[name] < 3:
             seconds[name] = median_seconds(way.run, options.seconds)
+        if way.alternative:
+            seconds[name] = min(seconds[name], median_seconds(way.alternative, options.seconds))
     return Result(rows, seconds, max(growth, 0))
 
 
