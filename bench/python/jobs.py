@@ -25,7 +25,7 @@ class Way:
     alternative: Callable[[], Any] | None = None
 
 
-def _on_polars(query: pl.LazyFrame, normal: Callable[[Any], Any]) -> Way:
+def on_polars(query: pl.LazyFrame, normal: Callable[[Any], Any]) -> Way:
     """Its default engine is the quicker on many rows, and that of its eager calls on few."""
     return Way(query.collect, normal, partial(query.collect, engine="in-memory"))
 
@@ -86,7 +86,7 @@ def isin(given: Setting) -> dict[str, Way]:
     return {
         "Copse": Way(lambda: copse.isin(queries, known)),
         "pandas": Way(partial(pd.Series(queries).isin, known)),
-        "Polars": _on_polars(polars, lambda table: table["key"].to_numpy()),
+        "Polars": on_polars(polars, lambda table: table["key"].to_numpy()),
         **given.on_cupy("isin", queries, known),
     }
 
@@ -95,7 +95,7 @@ def _polars_join(left: pl.Series, right: pl.Series) -> Way:
     """In any order, which is quicker."""
     lefts = left.to_frame("key").with_row_index("left").lazy()
     rights = right.to_frame("key").with_row_index("right").lazy()
-    return _on_polars(
+    return on_polars(
         lefts.join(rights, on="key").select("left", "right"),
         lambda pairs: pairs.sort("left").to_numpy().T,
     )
@@ -134,7 +134,7 @@ def unique(given: Setting) -> dict[str, Way]:
     return {
         "Copse": Way(lambda: copse.unique(values)),
         "NumPy": Way(lambda: np.unique(values)),
-        "Polars": _on_polars(pl.LazyFrame({"key": values}).unique().sort("key"), np.ravel),
+        "Polars": on_polars(pl.LazyFrame({"key": values}).unique().sort("key"), np.ravel),
     }
 
 
@@ -154,7 +154,7 @@ def group_sum(given: Setting, few: bool) -> dict[str, Way]:
             lambda: pandas.groupby("key", sort=False).sum(),
             lambda sums: sums.sort_index().reset_index().to_numpy().T,
         ),
-        "Polars": _on_polars(polars, lambda sums: sums.sort("key").to_numpy().T),
+        "Polars": on_polars(polars, lambda sums: sums.sort("key").to_numpy().T),
     }
 
 
@@ -181,7 +181,7 @@ def asof_join(given: Setting) -> dict[str, Way]:
             lambda: pd.merge_asof(*pandas, on="time", by="symbol"),
             lambda table: table["row"].fillna(-1).to_numpy(),
         ),
-        "Polars": _on_polars(
+        "Polars": on_polars(
             left.join_asof(right, on="time", by="symbol", check_sortedness=False),
             lambda table: table["row"].fill_null(-1).to_numpy(),
         ),

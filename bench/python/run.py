@@ -88,18 +88,22 @@ def measure(job: Job, rows: int, options: argparse.Namespace) -> Result:
     del answer
     time.sleep(rest)
     growth -= with_answer - resident_bytes()
-    seconds = {}
-    for name, way in ways.items():
-        if name != "Copse":
-            answer, seconds[name] = timed(way.run)
-            if not np.array_equal(way.normal(answer), expected, equal_nan=True):
-                sys.exit(f"On {rows:,} rows, the answers of Copse and {name} differ.")
-            del answer
+
+    def peer_seconds(name: str, run: Callable[[], Any]) -> float:
+        answer, first = timed(run)
+        if not np.array_equal(ways[name].normal(answer), expected, equal_nan=True):
+            sys.exit(f"On {rows:,} rows, the answers of Copse and {name} differ.")
+        del answer
         # These two have nothing to warm up that would show in a call of seconds.
-        if name not in ("NumPy", "pandas") or seconds[name] < 3:
-            seconds[name] = median_seconds(way.run, options.seconds)
-        if way.alternative:
-            seconds[name] = min(seconds[name], median_seconds(way.alternative, options.seconds))
+        is_long = name in ("NumPy", "pandas") and first >= 3
+        return first if is_long else median_seconds(run, options.seconds)
+
+    seconds = {
+        name: median_seconds(way.run, options.seconds)
+        if name == "Copse"
+        else min(peer_seconds(name, run) for run in (way.run, way.alternative) if run)
+        for name, way in ways.items()
+    }
     return Result(rows, seconds, max(growth, 0))
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 import polars as pl
 
 import copse
-from jobs import Job, Setting, Way
+from jobs import Job, Setting, Way, on_polars
 from workloads.db_benchmark import group_table, many_of
 from workloads.drawing import uniform
 
@@ -36,8 +36,8 @@ def _digest(table: Any) -> list[int]:
     return [len(frame), hashes.collect().item()]
 
 
-def _ways(ours: Callable[[], Any], **peers: Callable[[], Any]) -> dict[str, Way]:
-    return {name: Way(run, _digest) for name, run in ({"Copse": ours} | peers).items()}
+def _ways(ours: Callable[[], Any], polars: pl.LazyFrame) -> dict[str, Way]:
+    return {"Copse": Way(ours, _digest), "Polars": on_polars(polars, _digest)}
 
 
 def inner_merge(given: Setting, key: str, as_arrow: bool) -> dict[str, Way]:
@@ -49,7 +49,7 @@ def inner_merge(given: Setting, key: str, as_arrow: bool) -> dict[str, Way]:
     ours = [one.to_arrow() if as_arrow else one for one in (left, right)]
     return _ways(
         lambda: copse.merge(ours[0], ours[1], on=key),
-        Polars=left.lazy().join(right.lazy(), on=key).collect,
+        left.lazy().join(right.lazy(), on=key),
     )
 
 
@@ -59,7 +59,7 @@ def large_merge(given: Setting) -> dict[str, Way]:
     right = _right_table("key", keys + given.rows // 10, given)
     return _ways(
         lambda: copse.merge(left, right, on="key"),
-        Polars=left.lazy().join(right.lazy(), on="key").collect,
+        left.lazy().join(right.lazy(), on="key"),
     )
 
 
@@ -69,13 +69,13 @@ def left_merge(given: Setting, as_pandas: bool) -> dict[str, Way]:
     right = _right_table("id6", np.arange(1, count + 1) + count // 10, given)
     if as_pandas:
         frames = left.to_pandas(), right.to_pandas()
-        return _ways(
-            lambda: copse.merge(*frames, "left", "id6"),
-            pandas=lambda: pd.merge(*frames, "left", "id6"),
-        )
+        return {
+            "Copse": Way(lambda: copse.merge(*frames, "left", "id6"), _digest),
+            "pandas": Way(lambda: pd.merge(*frames, "left", "id6"), _digest),
+        }
     return _ways(
         lambda: copse.merge(left, right, "left", "id6"),
-        Polars=left.lazy().join(right.lazy(), "id6", "left").collect,
+        left.lazy().join(right.lazy(), "id6", "left"),
     )
 
 
@@ -90,7 +90,7 @@ def merge_asof(given: Setting) -> dict[str, Way]:
     peer = left.lazy().join_asof(right.lazy(), on="time", by="symbol", check_sortedness=False)
     return _ways(
         lambda: copse.merge_asof(left, right, on="time", by="symbol", suffixes=("", "_right")),
-        Polars=peer.collect,
+        peer,
     )
 
 

@@ -203,6 +203,7 @@ class Suite:
                 name,
                 (self.ours, Polars()),
                 lambda e: partial(calls[e is not self.ours], table(e), other(e)),
+                Check("id4") if name.startswith("aggregate") else Check(),
             )
 
 

@@ -76,7 +76,10 @@ def rolling(engine: Engine, table: Any, by: str | None, seconds: int, statistic:
         return getattr(windows, statistic)(table["value"])
     if isinstance(engine, Polars):
         wanted = getattr(pl.col("value"), f"rolling_{statistic}_by")("time", window)
-        return table.lazy().select(wanted if by is None else wanted.over(by)).collect()["value"]
+        # Each of its engines is the quicker for one of these.
+        if by is None:
+            return table.lazy().select(wanted).collect(engine="in-memory")["value"]
+        return table.lazy().select(wanted.over(by)).collect()["value"]
     from workloads import cudf_windows
 
     return cudf_windows.rolling(table, by, window, statistic)

@@ -11,7 +11,7 @@ namespace copse::detail {
 namespace {
 
 // A sweep of fewer left rows spends its time on passing the right ones.
-constexpr std::size_t most_right_rows_per_left = 64;
+constexpr std::size_t most_right_rows_per_left = 128;
 // About so many sweeps take as long as indexing the right rows.
 constexpr std::size_t most_short_sweeps = 32;
 

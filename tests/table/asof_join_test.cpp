@@ -91,19 +91,25 @@ TEST_CASE("an as-of join finds a key's only row at the far end of ordered times"
 TEST_CASE("many short probes of an as-of joiner do not each pass all its rows") {
   row_list times(3000);
   std::iota(times.begin(), times.end(), 0);
-  const asof_joiner latest(test_device(), times);
+  const row_list keys(times.size(), 7);
+  const asof_joiner latest(test_device(), keys, times);
   const auto probe_often = [&] {
-    for (row time = 0; time < 40; ++time) {
-      CHECK(latest.probe(row_list{time, 5000}) == row_list{time, 2999});
+    for (row time = 0; time < 20; ++time) {
+      const row_list asked{time, time, 5000};
+      CHECK(latest.probe(row_list{7, 8, 7}, asked) == row_list{time, npos, 2999});
+      CHECK(latest.probe(row_list{7, 8, 7}, asked, {direction::forward, false}) ==
+            row_list{time + 1, npos, npos});
     }
   };
-  probe_often();
-  const launch_count checks("find_disorder");
+  const std::size_t on_cpu = test_device().device().kind == device_kind::cpu ? 1 : 0;
   const launch_count sweeps("sweep");
   probe_often();
-  CHECK(checks() + sweeps() == 0);
-  CHECK(latest.probe(times) == times);
-  CHECK(sweeps() == (test_device().device().kind == device_kind::cpu ? 1U : 0U));
+  CHECK(sweeps() == 32 * on_cpu);
+  const launch_count checks("find_disorder");
+  probe_often();
+  CHECK(checks() == 0);
+  CHECK(latest.probe(keys, times) == times);
+  CHECK(sweeps() == 33 * on_cpu);
 }
 
 TEST_CASE("distances between the ends of a type do not overflow") {

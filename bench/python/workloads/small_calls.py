@@ -54,10 +54,10 @@ SMALL_CALLS: dict[str, tuple[Call, Call]] = {
     ),
     "aggregate": (
         lambda t, _: copse.aggregate(t, ["id4"], v3=("v3", "sum")),
-        lambda t, _: t.group_by("id4", maintain_order=True).agg(pl.sum("v3")),
+        lambda t, _: t.group_by("id4").agg(pl.sum("v3")),
     ),
     "aggregate by strings": (
         lambda t, _: copse.aggregate(t, ["id1"], v1=("v1", "sum"), v3=("v3", "mean")),
-        lambda t, _: t.group_by("id1", maintain_order=True).agg(pl.sum("v1"), pl.mean("v3")),
+        lambda t, _: t.group_by("id1").agg(pl.sum("v1"), pl.mean("v3")),
     ),
 }
