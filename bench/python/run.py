@@ -88,22 +88,18 @@ def measure(job: Job, rows: int, options: argparse.Namespace) -> Result:
     del answer
     time.sleep(rest)
     growth -= with_answer - resident_bytes()
-
-    def peer_seconds(name: str, run: Callable[[], Any]) -> float:
-        answer, first = timed(run)
-        if not np.array_equal(ways[name].normal(answer), expected, equal_nan=True):
-            sys.exit(f"On {rows:,} rows, the answers of Copse and {name} differ.")
-        del answer
-        # These two have nothing to warm up that would show in a call of seconds.
-        is_long = name in ("NumPy", "pandas") and first >= 3
-        return first if is_long else median_seconds(run, options.seconds)
-
-    seconds = {
-        name: median_seconds(way.run, options.seconds)
-        if name == "Copse"
-        else min(peer_seconds(name, run) for run in (way.run, way.alternative) if run)
-        for name, way in ways.items()
-    }
+    seconds = {"Copse": median_seconds(ways.pop("Copse").run, options.seconds)}
+    for name, way in ways.items():
+        times = []
+        for run in filter(None, (way.run, way.alternative)):
+            answer, first = timed(run)
+            if not np.array_equal(way.normal(answer), expected, equal_nan=True):
+                sys.exit(f"On {rows:,} rows, the answers of Copse and {name} differ.")
+            del answer
+            # These two have nothing to warm up that would show in a call of seconds.
+            is_long = name in ("NumPy", "pandas") and first >= 3
+            times.append(first if is_long else median_seconds(run, options.seconds))
+        seconds[name] = min(times)
     return Result(rows, seconds, max(growth, 0))
 
 
