@@ -339,16 +339,16 @@ def print_races(
 
 
 @lru_cache(maxsize=4)
-def placed(shape: Shape, size: int, seed: int, arrays: Any) -> Any:
+def placed(shape: Shape, size: int, dtype: str, seed: int, arrays: Any) -> Any:
     """Many rows share their uniform points or queries."""
-    return arrays.asarray(drawn(shape, size, "float32", seed))
+    return arrays.asarray(drawn(shape, size, dtype, seed))
 
 
 def hard_seconds(name: str, options: argparse.Namespace) -> list[float]:
     """For k of 1 and of 16."""
     arrays = importlib.import_module("cupy") if options.on_card else np
     points, queries = (
-        placed(shape, options.points, seed, arrays)
+        placed(shape, options.points, options.hard, seed, arrays)
         for seed, shape in enumerate(HARD_SHAPES[name], 1)
     )
     # In float64, no square of these leaves the range.
@@ -379,7 +379,13 @@ def main() -> None:
         "--seconds", type=float, help="how long to repeat each call: 0.5, or 0.1 with --hard"
     )
     parser.add_argument("--on-card", action="store_true", help="CuPy's tensors, beside jztree")
-    parser.add_argument("--hard", action="store_true", help="awkward shapes, beside uniform points")
+    parser.add_argument(
+        "--hard",
+        nargs="?",
+        const="float32",
+        choices=["float32", "float64"],
+        help="awkward shapes, beside uniform points; in float32 unless a type follows",
+    )
     options = parser.parse_args()
     if options.seconds is None:
         options.seconds = 0.1 if options.hard else 0.5
